@@ -1,0 +1,20 @@
+"""Find out whether a similarity is good for your labels, and turn it into a classifier."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that the command line starts fast.
+_HOMES = {
+    "Dataset": "simlearn.data",
+    "InputError": "simlearn.errors",
+    "load": "simlearn.data",
+    "read_matrix": "simlearn.io",
+}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'simlearn' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

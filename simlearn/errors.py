@@ -1,0 +1,23 @@
+"""The errors that bad input raises."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The message names the cause, the place (line, column, id) and the way out."""
+
+
+class ChoiceNeeded(InputError):
+    """The input does not tell something that only the user can: `option` must be given as one of `choices`."""
+
+    def __init__(self, message: str, option: str = "", choices: Iterable[str] = ()) -> None:
+        super().__init__(message)
+        self.option = option
+        self.choices = tuple(choices)
+
+
+def name_some(values: Iterable[object], most: int = 5) -> str:
+    """Quote the first few values for a message: `'a', 'b' and 7 more`."""
+    quoted = [repr(str(value)) for value in values]
+    shown = ", ".join(quoted[:most])
+    return shown if len(quoted) <= most else f"{shown} and {len(quoted) - most:,} more"

@@ -1,0 +1,15 @@
+"""How long work reports on itself."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float, str], None]
+"""Called with the share done, from 0 to 1, and what is being done. It may raise, to stop the work."""
+
+
+def silent(share: float, doing: str) -> None:
+    """Report to nobody."""
+
+
+def part(progress: Progress, start: float, stop: float) -> Progress:
+    """The callback for a step that takes the work from `start` to `stop`."""
+    return lambda share, doing: progress(start + share * (stop - start), doing)
