@@ -1,0 +1,57 @@
+"""The registry of similarities, and which of them suit which items."""
+
+from typing import Any
+
+import numpy as np
+
+from simlearn.registry import Registry
+from simlearn.similarities import gower, graphs, histograms, series, strings, vectors
+from simlearn.similarities.items import as_strings, item_type, spread_sample
+
+SIMILARITIES = Registry(
+    "similarity",
+    vectors.RBF,
+    vectors.LAPLACIAN,
+    vectors.LINEAR,
+    vectors.COSINE,
+    vectors.POLYNOMIAL,
+    vectors.TANH,
+    vectors.MANHATTAN,
+    gower.GOWER,
+    vectors.TANIMOTO,
+    strings.EDIT,
+    strings.KMER,
+    strings.TFIDF,
+    series.DTW,
+    histograms.EMD,
+    histograms.INTERSECTION,
+    graphs.SHARED_NEIGHBOURS,
+    graphs.SHORTEST_PATH,
+)
+
+_DEFAULTS = {
+    "numbers": ("rbf", "The items are rows of numbers."),
+    "counts": ("rbf", "The items are rows of numbers."),
+    "mixed": ("gower", "The rows hold categories."),
+    "embeddings": ("cosine", "Each item is one vector, as embeddings are."),
+    "nodes": ("shared-neighbours", "The items are nodes of a graph."),
+}
+_WORDS_IN_A_TEXT = 3
+
+
+def default_similarity(items: Any) -> tuple[str, str]:
+    """The name that "auto" stands for with these items, and the reason."""
+    held = item_type(items)
+    if held != "strings":
+        return _DEFAULTS[held]
+    texts = as_strings(items)
+    if np.mean([len(text.split()) for text in texts[spread_sample(len(texts), 2000)]]) >= _WORDS_IN_A_TEXT:
+        return "tfidf", "The items are texts of several words."
+    if strings.mean_length(texts) >= strings.LONG_STRING:
+        return "kmer", "The items are long sequences."
+    return "edit", "The items are short strings."
+
+
+def suitable_similarities(items: Any) -> list[str]:
+    held = item_type(items)
+    return [similarity.name for similarity in SIMILARITIES if held in similarity.suits]

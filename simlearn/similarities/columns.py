@@ -1,0 +1,109 @@
+"""Column handling for tables: fitted on the training items, then applied to any items."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from simlearn.errors import InputError, name_some
+from simlearn.similarities.entry import State
+from simlearn.similarities.items import as_frame, as_numbers, as_text, is_numeric
+
+# Rarer categories get no indicator, so that a column of names cannot make the table n x n.
+_MOST_INDICATORS = 200
+UNSEEN = -1.0
+
+
+def fit_layout(items: Any) -> State:
+    """Which columns there are, and the categories (commonest first) of those that are not numbers."""
+    if sparse.issparse(items):
+        return {"names": None, "categories": [None] * items.shape[1]}
+    frame = as_frame(items)
+    is_named = frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns)
+    return {
+        "names": list(frame.columns) if is_named and isinstance(items, pd.DataFrame) else None,
+        "categories": [None if is_numeric(column) else _categories(column) for _, column in frame.items()],
+    }
+
+
+def split_columns(items: Any, state: State) -> tuple[np.ndarray, np.ndarray]:
+    """The numeric columns, and the others as category codes. NaN is a gap in both; a new category is `UNSEEN`."""
+    frame = as_frame(items)
+    if state["names"] is not None and all(isinstance(name, str) for name in frame.columns):
+        if missing := [name for name in state["names"] if name not in frame.columns]:
+            raise InputError(f"The items lack columns that the training items had: {name_some(missing)}. Add them.")
+        frame = frame[state["names"]]
+    _check_width(frame.shape[1], state)
+    known = {position: values for position, values in enumerate(state["categories"]) if values is not None}
+    codes = np.empty((len(frame), len(known)))
+    for place, (position, categories) in enumerate(known.items()):
+        found, values = pd.factorize(frame.iloc[:, position])
+        positions = pd.Index(categories, dtype=object).get_indexer([as_text(value) for value in values])
+        codes[:, place] = np.append(positions, np.nan)[found]
+    numeric = [position for position in range(frame.shape[1]) if position not in known]
+    return as_numbers(frame.iloc[:, numeric] if known else frame), codes
+
+
+def fit_vectors(items: Any, *, standardize: bool, centre: bool = False) -> State:
+    """Learn to turn rows into vectors. `centre` asks for centred columns even where they are not standardised."""
+    state = fit_layout(items)
+    if sparse.issparse(items):
+        rows = _as_sparse_rows(items)
+        mean = rows.mean(axis=0)
+        deviation = np.sqrt(np.maximum(rows.power(2).mean(axis=0) - mean**2, 0))
+        is_constant = deviation <= 1e-7 * np.abs(mean)
+    else:
+        numbers, _ = split_columns(items, state)
+        is_gap = np.isnan(numbers)
+        known = np.ma.masked_array(numbers, is_gap) if is_gap.any() else numbers
+        mean, deviation = np.ma.filled(known.mean(axis=0), 0.0), np.ma.filled(known.std(axis=0), 0.0)
+        is_constant = deviation <= len(numbers) * np.finfo(float).eps * np.abs(mean)
+    # Centring would fill a sparse matrix.
+    is_centred = (standardize or centre) and not sparse.issparse(items)
+    return state | {
+        "sparse": sparse.issparse(items),
+        "fill": mean,
+        "centre": mean if is_centred else np.zeros_like(mean),
+        "spread": np.where(is_constant, 1.0, deviation) if standardize else np.ones_like(mean),
+    }
+
+
+def to_vectors(items: Any, state: State) -> Any:
+    """Rows as vectors: gaps filled with the column's mean, numbers rescaled, an indicator per category."""
+    if state["sparse"]:
+        rows = _as_sparse_rows(items if sparse.issparse(items) else as_numbers(as_frame(items)))
+        _check_width(rows.shape[1], state)
+        rows.data /= state["spread"][rows.indices]
+        return rows
+    numbers, codes = split_columns(items, state)
+    vectors = np.array(numbers, order="C")
+    np.copyto(vectors, state["fill"], where=np.isnan(vectors))
+    vectors -= state["centre"]
+    vectors /= state["spread"]
+    sizes = [min(len(values), _MOST_INDICATORS) for values in state["categories"] if values is not None]
+    indicators = [codes[:, [place]] == np.arange(size) for place, size in enumerate(sizes)]
+    return np.hstack([vectors, *indicators]) if indicators else vectors
+
+
+def _categories(column: pd.Series) -> list[str]:
+    codes, values = pd.factorize(column)
+    counts = np.bincount(codes[codes >= 0], minlength=len(values))
+    ranked = sorted(zip(-counts, map(as_text, values), strict=True))
+    return list(dict.fromkeys(text for _, text in ranked))
+
+
+def _as_sparse_rows(items: Any) -> sparse.csr_array:
+    rows = sparse.csr_array(items, dtype=np.float64, copy=True)
+    rows.sum_duplicates()
+    if not np.isfinite(rows.data).all():
+        raise InputError("The sparse items hold NaN or infinite values. Replace them, or pass a dense table.")
+    return rows
+
+
+def _check_width(found: int, state: State) -> None:
+    if found != len(state["categories"]):
+        raise InputError(
+            f"The items have {found:,} columns, but the training items had {len(state['categories']):,}. "
+            "Give the same columns, in the same order."
+        )

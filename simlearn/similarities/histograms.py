@@ -1,0 +1,112 @@
+"""Similarities between rows taken as distributions of mass: histograms and small images."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from simlearn.errors import InputError
+from simlearn.similarities.columns import fit_layout, split_columns
+from simlearn.similarities.entry import Parameter, Params, Similarity, State
+from simlearn.similarities.items import as_frame, as_numbers, spread_sample
+from simlearn.similarities.products import manhattan_distances
+
+# The transport problem has a cell for each pair of pixels.
+_MOST_PIXELS = 64 * 64
+
+
+def _fit_bins(items: Any, params: Params) -> tuple[Params, State]:
+    state = fit_layout(items)
+    return params, state | {"categories": [None] * len(state["categories"])}
+
+
+def _as_shares(items: Any, state: State) -> np.ndarray:
+    """Rows that sum to 1. A gap holds no mass, and a row without any is spread evenly."""
+    masses = np.nan_to_num(split_columns(items, state)[0])
+    if (masses < 0).any():
+        row, position = np.argwhere(masses < 0)[0]
+        raise InputError(
+            f"Item {row + 1} has {masses[row, position]:g} in bin {position + 1}, but a histogram cannot be negative. "
+            "Choose a similarity such as 'rbf'."
+        )
+    masses[masses.sum(axis=1) == 0] = 1
+    return np.ascontiguousarray(masses / masses.sum(axis=1, keepdims=True))
+
+
+def _guess_image_width(items: Any, bins: int) -> int:
+    if getattr(items, "ndim", 2) == 3:
+        return items.shape[2]
+    side = math.isqrt(bins)
+    if side < 4 or side**2 != bins:
+        return 1
+    rows = np.nan_to_num(as_numbers(as_frame(items)))
+    rows = rows[spread_sample(len(rows), 500)]
+    # In an image, the value one line further on is a neighbour; in a histogram it is further than half a line on.
+    line_on, half_a_line_on = (np.abs(rows[:, lag:] - rows[:, :-lag]).mean() for lag in (side, side // 2))
+    return side if line_on < 0.9 * half_a_line_on else 1
+
+
+def _fit_ground(items: Any, params: Params) -> tuple[Params, State]:
+    _, state = _fit_bins(items, params)
+    bins = len(state["categories"])
+    width = params["image_width"] or _guess_image_width(items, bins)
+    if bins % width:
+        raise InputError(f"{bins:,} columns do not make an image {width} wide. Give an image_width that divides them.")
+    is_image = 1 < width < bins
+    if is_image and bins > _MOST_PIXELS:
+        raise InputError(f"'emd' takes images of up to {_MOST_PIXELS:,} pixels, and these have {bins:,}. Shrink them.")
+    return {"image_width": width}, state | {"costly": is_image}
+
+
+def _earth_movers(a: np.ndarray, b: np.ndarray, params: Params, _: State) -> np.ndarray:
+    width, bins = params["image_width"], a.shape[1]
+    if width in (1, bins):
+        return manhattan_distances(a.cumsum(axis=1), b.cumsum(axis=1))
+    line, column = np.divmod(np.arange(bins), width)
+    pixels = column + 1j * line
+    return np.array([[_transport_cost(source - target, pixels) for target in b] for source in a])
+
+
+def _transport_cost(surplus: np.ndarray, pixels: np.ndarray) -> float:
+    """Under a metric, mass that both images have in a pixel stays there: only the difference moves."""
+    from ot import emd
+
+    gives, takes = surplus > 0, surplus < 0
+    if not (gives.any() and takes.any()):
+        return 0.0
+    moved = surplus[gives].sum()
+    lengths = np.abs(pixels[gives, None] - pixels[takes])
+    plan = emd(
+        surplus[gives] / moved,
+        surplus[takes] / surplus[takes].sum(),
+        lengths,
+        numItermax=10_000_000,
+        center_dual=False,
+        check_marginals=False,
+    )
+    return float(moved * np.vdot(plan, lengths))
+
+
+EMD = Similarity(
+    name="emd",
+    description="earth mover's distance: the least work that turns one histogram or small image into the other",
+    kind="distance",
+    suits=("counts",),
+    parameters=(
+        Parameter("image_width", "pixels per line, or 1 for a histogram; by default guessed", int, None, (1, None)),
+    ),
+    costly=True,
+    fit=_fit_ground,
+    prepare=_as_shares,
+    compare=_earth_movers,
+)
+INTERSECTION = Similarity(
+    name="intersection",
+    description="histogram intersection: the share of their mass that two rows have in the same bins",
+    kind="similarity",
+    suits=("counts",),
+    fit=_fit_bins,
+    prepare=_as_shares,
+    # min(a, b) = (a + b - |a - b|) / 2, and each row sums to 1.
+    compare=lambda a, b, *_: np.maximum(1 - manhattan_distances(a, b) / 2, 0),
+)

@@ -1,0 +1,105 @@
+"""A similarity fitted to some items: the one object through which items are compared."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from simlearn.errors import InputError
+from simlearn.io.contents import Kind
+from simlearn.similarities.catalog import SIMILARITIES, default_similarity
+from simlearn.similarities.entry import Params, State
+from simlearn.similarities.items import count_items
+
+
+@dataclass(frozen=True, eq=False)
+class Measure:
+    """A named similarity with its parameters and fitted column handling, or a user's function.
+
+    A named one is rebuilt from its first four fields, which hold only plain arrays and what JSON can.
+    """
+
+    name: str
+    kind: Kind
+    params: Params
+    state: State = field(default_factory=dict, repr=False)
+    function: Callable[..., float] | None = None
+
+    @property
+    def costly(self) -> bool:
+        return self.function is not None or bool(self.state.get("costly", SIMILARITIES[self.name].costly))
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether f(a, b) is known to equal f(b, a)."""
+        return self.function is None
+
+    def prepare(self, items: Any) -> Any:
+        """Training or new items in the form that `compare` takes: an array, dense or sparse, with a row per item."""
+        count_items(items)
+        if self.function is not None:
+            return _untouched(items)
+        return SIMILARITIES[self.name].prepare(items, self.state)
+
+    def compare(self, a: Any, b: Any) -> np.ndarray:
+        """The raw value between each prepared item of `a` and each of `b`, as a fresh float64 array."""
+        if a.shape[0] == 0 or b.shape[0] == 0:
+            return np.empty((a.shape[0], b.shape[0]))
+        if self.function is not None:
+            return _call_on_pairs(partial(self.function, **self.params), a, b)
+        return np.ascontiguousarray(SIMILARITIES[self.name].compare(a, b, self.params, self.state), dtype=np.float64)
+
+
+def fit_measure(
+    similarity: str | Callable[..., float],
+    items: Any,
+    params: Mapping[str, Any] | None = None,
+    *,
+    kind: str | None = None,
+) -> Measure:
+    """Fit "auto", a name from `SIMILARITIES` or a function f(a, b, **params) to the training items.
+
+    `kind` says whether a function is a "similarity" (the default) or a "distance". A name knows its own.
+
+    >>> measure = fit_measure("edit", ["kitten", "sitting"])
+    >>> measure.compare(measure.prepare(["kitten"]), measure.prepare(["sitting", "mitten"]))
+    array([[3., 1.]])
+    """
+    if not isinstance(params, Mapping | None):
+        raise InputError(f"The similarity's parameters must be a dict, such as {{'width': 2}}, not {params!r}.")
+    if kind not in (None, "similarity", "distance"):
+        raise InputError(f"Unknown kind {kind!r}. Choose one of: similarity, distance.")
+    if count_items(items) == 0:
+        raise InputError("There are no items to compare.")
+    if callable(similarity):
+        name = getattr(similarity, "__name__", type(similarity).__name__)
+        return Measure(name, "distance" if kind == "distance" else "similarity", dict(params or {}), {}, similarity)
+    is_auto = isinstance(similarity, str) and similarity == "auto"
+    entry = SIMILARITIES[default_similarity(items)[0] if is_auto else similarity]
+    return Measure(entry.name, entry.kind, *entry.fit(items, entry.resolve(params or {})))
+
+
+def _untouched(items: Any) -> Any:
+    if sparse.issparse(items):
+        return items.tocsr()
+    if isinstance(items, np.ndarray):
+        return items
+    each = (row for _, row in items.iterrows()) if isinstance(items, pd.DataFrame) else iter(items)
+    return np.fromiter(each, dtype=object, count=len(items))
+
+
+def _call_on_pairs(function: Callable[[Any, Any], float], a: Any, b: Any) -> np.ndarray:
+    values = np.empty((a.shape[0], b.shape[0]))
+    others = list(b)
+    for row, item in enumerate(a):
+        for column, other in enumerate(others):
+            value = function(item, other)
+            try:
+                values[row, column] = float(value.item() if isinstance(value, np.ndarray) else value)
+            except (TypeError, ValueError):
+                raise InputError(f"The similarity function must return one number, but gave {value!r:.80}.") from None
+    return values

@@ -1,0 +1,117 @@
+"""Similarities between strings: sequences, names and short texts."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from simlearn.errors import InputError
+from simlearn.similarities.entry import Parameter, Params, Similarity, State
+from simlearn.similarities.items import as_strings, spread_sample
+from simlearn.similarities.products import cosines, overlaps
+
+LONG_STRING = 250
+"""From this mean length on, an edit distance takes longer than looking one up."""
+
+_WORD = r"\w+"
+_HASH_BITS = 62
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def mean_length(strings: np.ndarray) -> float:
+    return float(np.mean([len(string) for string in strings[spread_sample(len(strings), 2000)]]))
+
+
+def _edit_distances(a: np.ndarray, b: np.ndarray, params: Params, _: State) -> np.ndarray:
+    from rapidfuzz.distance import Levenshtein
+    from rapidfuzz.process import cdist
+
+    scorer = Levenshtein.normalized_distance if params["relative"] else Levenshtein.distance
+    return cdist(a.tolist(), b.tolist(), scorer=scorer, dtype=np.float64)
+
+
+def _fit_kmers(items: Any, params: Params) -> tuple[Params, State]:
+    strings = as_strings(items)
+    k = params["k"]
+    if k is None:
+        # The shortest k at which a k-mer is unlikely (1 in 10) to turn up in a string by chance.
+        text = "".join(strings[spread_sample(len(strings), 200)]).upper()
+        shares = np.unique(_code_points(text), return_counts=True)[1] / max(len(text), 1)
+        letters, length = max(1 / max(np.sum(shares**2), 1e-9), 2), max(mean_length(strings), 1)
+        k = int(np.clip(np.ceil(np.log(10 * length) / np.log(letters)), 1, max(length // 2, 1)))
+    return {"k": k}, {"k": k}
+
+
+def _code_points(string: str) -> np.ndarray:
+    return np.frombuffer(string.encode("utf-32-le", "surrogatepass"), dtype="<u4").astype(np.uint64)
+
+
+def _kmer_hashes(string: str, k: int) -> np.ndarray:
+    """Hashes stand in for a vocabulary, which would hold the training items and miss the k-mers of new ones."""
+    letters = _code_points(string.upper())
+    if not len(letters):
+        return np.empty(0, dtype=np.int64)
+    k = min(k, len(letters))
+    hashes = np.zeros(len(letters) - k + 1, dtype=np.uint64)
+    for offset in range(k):
+        hashes = (hashes + letters[offset : offset + len(hashes)]) * _HASH_MULTIPLIER
+    return np.unique(hashes >> np.uint64(64 - _HASH_BITS)).astype(np.int64)
+
+
+def _kmer_sets(items: Any, state: State) -> sparse.csr_array:
+    sets = [_kmer_hashes(string, state["k"]) for string in as_strings(items)]
+    starts = np.cumsum([0, *map(len, sets)])
+    columns = np.concatenate([np.empty(0, dtype=np.int64), *sets])
+    return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(sets), 2**_HASH_BITS))
+
+
+def _fit_words(items: Any, params: Params) -> tuple[Params, State]:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    strings = as_strings(items)
+    try:
+        weighting = TfidfVectorizer(token_pattern=_WORD).fit(strings)
+    except ValueError:
+        raise InputError("The texts hold no words for 'tfidf' to weigh. Try 'edit' or 'kmer'.") from None
+    return params, {"words": weighting.get_feature_names_out().tolist(), "weights": weighting.idf_}
+
+
+def _weighted_words(items: Any, state: State) -> sparse.csr_array:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    counter = CountVectorizer(token_pattern=_WORD, vocabulary=state["words"], dtype=np.float64)
+    counts = sparse.csr_array(counter.transform(as_strings(items)))
+    counts.data *= state["weights"][counts.indices]
+    return counts
+
+
+EDIT = Similarity(
+    name="edit",
+    description="Levenshtein's distance: the fewest insertions, deletions and substitutions",
+    kind="distance",
+    suits=("strings",),
+    parameters=(Parameter("relative", "divide by the length of the longer string", bool, False),),
+    costly=True,
+    fit=lambda items, params: (params, {"costly": mean_length(as_strings(items)) >= LONG_STRING}),
+    prepare=lambda items, _: as_strings(items),
+    compare=_edit_distances,
+)
+KMER = Similarity(
+    name="kmer",
+    description="the share of their substrings of length k that two strings have in common, whatever the case",
+    kind="similarity",
+    suits=("strings",),
+    parameters=(Parameter("k", "the substrings' length; by default too long to match by chance", int, None, (1, 64)),),
+    fit=_fit_kmers,
+    prepare=_kmer_sets,
+    compare=lambda a, b, *_: overlaps(a, b),
+)
+TFIDF = Similarity(
+    name="tfidf",
+    description="the cosine between word counts, with rare words weighted up",
+    kind="similarity",
+    suits=("strings",),
+    fit=_fit_words,
+    prepare=_weighted_words,
+    compare=lambda a, b, *_: cosines(a, b),
+)

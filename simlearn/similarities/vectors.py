@@ -1,0 +1,153 @@
+"""Similarities between rows taken as vectors."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from simlearn.similarities.columns import fit_vectors, to_vectors
+from simlearn.similarities.entry import Parameter, Params, Similarity, State
+from simlearn.similarities.items import ItemType, item_type, spread_sample
+from simlearn.similarities.products import (
+    cosines,
+    inner_products,
+    manhattan_distances,
+    overlaps,
+    squared_distances,
+    squared_lengths,
+)
+
+_SAMPLE = 2000
+_TABLES: tuple[ItemType, ...] = ("numbers", "counts", "mixed", "embeddings")
+_STANDARDIZE = "give every numeric column mean 0 and standard deviation 1 first"
+_ALWAYS = Parameter("standardize", _STANDARDIZE, bool, True)
+_UNLESS_EMBEDDED = Parameter("standardize", f"{_STANDARDIZE}; by default not for embeddings or sparse rows", bool)
+_WIDTH = Parameter("width", "how far similarity reaches; by default the mean distance", float, None, (1e-12, None))
+_GAIN = Parameter("gain", "multiplies a.b; by default 1 / the mean of a.a", float, None, (1e-12, None))
+
+
+def _sample(items: Any, state: State) -> Any:
+    vectors = to_vectors(items, state)
+    return vectors[spread_sample(vectors.shape[0], _SAMPLE)]
+
+
+def _fit_differences(items: Any, params: Params) -> tuple[Params, State]:
+    # Differences do not see the centre, and a.a + b.b - 2 a.b keeps more digits near it.
+    return params, fit_vectors(items, standardize=params["standardize"], centre=True)
+
+
+def _fit_width(distances: Callable[[Any, Any], np.ndarray], items: Any, params: Params) -> tuple[Params, State]:
+    params, state = _fit_differences(items, params)
+    if params["width"] is None:
+        sample = _sample(items, state)
+        between, count = distances(sample, sample), sample.shape[0]
+        mean = (between.sum() - between.trace()) / max(count * (count - 1), 1)
+        params = params | {"width": float(mean) if mean >= 1e-12 else 1.0}
+    return params, state
+
+
+def _fit_products(items: Any, params: Params) -> tuple[Params, State]:
+    if params["standardize"] is None:
+        params = params | {"standardize": not sparse.issparse(items) and item_type(items) != "embeddings"}
+    state = fit_vectors(items, standardize=params["standardize"])
+    if "gain" in params and params["gain"] is None:
+        params = params | {"gain": 1 / (float(squared_lengths(_sample(items, state)).mean()) or 1.0)}
+    return params, state
+
+
+def _gaussian(a: Any, b: Any, params: Params, _: State) -> np.ndarray:
+    exponents = squared_distances(a, b)
+    exponents *= -0.5 / params["width"] ** 2
+    return np.exp(exponents, out=exponents)
+
+
+def _affine_products(a: Any, b: Any, params: Params) -> np.ndarray:
+    return params["gain"] * inner_products(a, b) + params["offset"]
+
+
+RBF = Similarity(
+    name="rbf",
+    description="the Gaussian exp(-d² / (2 width²)), for the Euclidean distance d",
+    kind="similarity",
+    suits=_TABLES,
+    parameters=(_WIDTH, _ALWAYS),
+    fit=partial(_fit_width, lambda a, b: np.sqrt(squared_distances(a, b))),
+    prepare=to_vectors,
+    compare=_gaussian,
+)
+LAPLACIAN = Similarity(
+    name="laplacian",
+    description="exp(-d / width), for the Manhattan distance d",
+    kind="similarity",
+    suits=_TABLES,
+    parameters=(_WIDTH, _ALWAYS),
+    fit=partial(_fit_width, manhattan_distances),
+    prepare=to_vectors,
+    compare=lambda a, b, params, _: np.exp(manhattan_distances(a, b) / -params["width"]),
+)
+LINEAR = Similarity(
+    name="linear",
+    description="the inner product a.b",
+    kind="similarity",
+    suits=_TABLES,
+    parameters=(_UNLESS_EMBEDDED,),
+    fit=_fit_products,
+    prepare=to_vectors,
+    compare=lambda a, b, *_: inner_products(a, b),
+)
+COSINE = Similarity(
+    name="cosine",
+    description="the cosine of the angle between two rows; the usual choice for embeddings",
+    kind="similarity",
+    suits=_TABLES,
+    parameters=(Parameter("standardize", _STANDARDIZE, bool, False),),
+    fit=_fit_products,
+    prepare=to_vectors,
+    compare=lambda a, b, *_: cosines(a, b),
+)
+POLYNOMIAL = Similarity(
+    name="polynomial",
+    description="(gain a.b + offset) to the power of degree",
+    kind="similarity",
+    suits=_TABLES,
+    parameters=(
+        Parameter("degree", "the power", int, 3, (1, 10)),
+        _GAIN,
+        Parameter("offset", "added before the power is taken", float, 1.0),
+        _UNLESS_EMBEDDED,
+    ),
+    fit=_fit_products,
+    prepare=to_vectors,
+    compare=lambda a, b, params, _: _affine_products(a, b, params) ** params["degree"],
+)
+TANH = Similarity(
+    name="tanh",
+    description="tanh(gain a.b + offset), which is not a kernel",
+    kind="similarity",
+    suits=_TABLES,
+    parameters=(_GAIN, Parameter("offset", "added inside the tanh", float, 0.0), _UNLESS_EMBEDDED),
+    fit=_fit_products,
+    prepare=to_vectors,
+    compare=lambda a, b, params, _: np.tanh(_affine_products(a, b, params)),
+)
+MANHATTAN = Similarity(
+    name="manhattan",
+    description="the sum of the absolute differences",
+    kind="distance",
+    suits=_TABLES,
+    parameters=(_ALWAYS,),
+    fit=_fit_differences,
+    prepare=to_vectors,
+    compare=lambda a, b, *_: manhattan_distances(a, b),
+)
+TANIMOTO = Similarity(
+    name="tanimoto",
+    description="a.b / (a.a + b.b - a.b): on fingerprints, the share of set bits that both have",
+    kind="similarity",
+    suits=("counts", "mixed"),
+    fit=lambda items, params: (params, fit_vectors(items, standardize=False)),
+    prepare=to_vectors,
+    compare=lambda a, b, *_: overlaps(a, b),
+)
