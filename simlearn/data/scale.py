@@ -33,12 +33,15 @@ class Scale:
     unit: float = 1.0
     reason: str = "The similarity already lies in [-1, 1]."
 
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        u = np.subtract(values, self.centre, dtype=np.float64)
-        u /= self.unit
+    def __call__(self, values: np.ndarray, *, overwrite: bool = False) -> np.ndarray:
+        """With `overwrite`, a float64 array is mapped in place."""
+        u = np.array(values, dtype=np.float64, copy=None if overwrite else True)
+        if self.shape != "unchanged":
+            u -= self.centre
+            u /= self.unit
         if self.shape == "soft":
             np.clip(u, -1e150, 1e150, out=u)
-            u /= np.hypot(1.0, u)
+            u /= np.sqrt(1.0 + u * u)
         return np.clip(u, -1.0, 1.0, out=u)
 
     @property
@@ -75,7 +78,8 @@ def fit_scale(values: np.ndarray, kind: str, choice: str = "auto") -> Scale:
         return Scale("soft", middle, direction * 2 * bulk, f"{why}; far values are squeezed, so they flatten nothing.")
     centre = 0.0 if keeps_zero else (low + high) / 2
     reach = max(high - centre, centre - low) or 1.0
-    return Scale("linear", centre, direction * reach, f"{why}; its range, {low:.4g} to {high:.4g}, is stretched evenly.")
+    why += f"; its range, {low:.4g} to {high:.4g}, is stretched evenly."
+    return Scale("linear", centre, direction * reach, why)
 
 
 def _bulk(offsets: np.ndarray, fallback: float) -> float:

@@ -1,0 +1,202 @@
+"""Items with their labels, and one way to reach the similarity between them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data.digest import digest_of
+from simlearn.data.gaps import UnitMap
+from simlearn.data.item_source import ItemSource, open_items
+from simlearn.data.matrix_source import Cells, MatrixSource, as_square, open_matrix
+from simlearn.data.reading import Choice, Reading, counted, found, offered
+from simlearn.data.scale import SCALES, Scale
+from simlearn.data.targets import Targets, gather_targets
+from simlearn.errors import InputError
+from simlearn.io.contents import Kind
+from simlearn.similarities import SIMILARITIES, Measure, count_items, fit_measure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Labelled items and a similarity between them. Make one with `load`, `from_matrix` or `from_items`.
+
+    >>> data = Dataset.from_matrix([[0, 1, 5], [1, 0, 3], [5, 3, 0]], ["a", "a", "b"], kind="distance")
+    >>> data.block([0], [1, 2])
+    array([[ 1., -1.]])
+    """
+
+    kind: Kind
+    """Whether the raw values are similarities or distances. `block` always gives similarities."""
+    to_unit: UnitMap
+    """Takes raw values, such as those of new items to the landmarks, the way that `block` takes this data's own."""
+    reading: Reading
+    _targets: Targets
+    _source: MatrixSource | ItemSource
+
+    @classmethod
+    def from_matrix(
+        cls,
+        K: Any,
+        y: Any,
+        *,
+        kind: str = "similarity",
+        ids: Any = None,
+        groups: Any = None,
+        split: Any = None,
+        gaps: str = "auto",
+        symmetrize: bool = False,
+        scale: str = "auto",
+    ) -> "Dataset":
+        """A dataset over an n x n matrix: an array, a DataFrame or a sparse matrix. An array is not copied.
+
+        `y`, `ids`, `groups` and `split` have one value per row. A label that is None, NaN or blank leaves its item
+        unlabelled, and `y=None` leaves them all so. `split` holds "train" or "test", or True for a test item.
+        """
+        values, column_of = as_square(K), None
+        if isinstance(K, pd.DataFrame):
+            if K.columns.is_unique and not K.index.equals(K.columns) and set(K.index) == set(K.columns):
+                column_of = K.columns.get_indexer(K.index)
+            if ids is None and not isinstance(K.index, pd.RangeIndex):
+                ids = K.index
+        targets = gather_targets(values.shape[0], y, ids, groups, split)
+        return matrix_dataset(Cells(values, column_of), targets, kind, gaps, symmetrize, scale)
+
+    @classmethod
+    def from_items(
+        cls,
+        X: Any,
+        y: Any,
+        *,
+        similarity: str | Callable[..., float] = "auto",
+        similarity_params: Mapping[str, Any] | None = None,
+        kind: str | None = None,
+        ids: Any = None,
+        groups: Any = None,
+        split: Any = None,
+        scale: str = "auto",
+    ) -> "Dataset":
+        """A dataset whose similarities are computed on demand.
+
+        `X` is an array, a DataFrame, a sparse matrix or a list of strings; or a list of anything, if `similarity` is
+        a function f(a, b). `kind="distance"` says that the function is one. The rest is as in `from_matrix`.
+        """
+        targets = gather_targets(count_items(X), y, ids, groups, split)
+        return item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), targets, scale)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __repr__(self) -> str:
+        source = f"a {self.kind} matrix" if self.measure is None else repr(self.measure.name)
+        return f"<Dataset of {counted(len(self), 'item')} in {counted(len(self.classes), 'class')}, under {source}>"
+
+    @cached_property
+    def ids(self) -> np.ndarray:
+        """Text; "0", "1", ... where none were given."""
+        if self._targets.ids is not None:
+            return self._targets.ids
+        return np.fromiter(map(str, range(len(self))), dtype=object, count=len(self))
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each item's label, or None."""
+        return np.fromiter((*self.classes, None), dtype=object)[self.codes]
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        """The distinct labels in natural order: 2 before 10."""
+        return self._targets.classes
+
+    @property
+    def codes(self) -> np.ndarray:
+        """Each item's position in `classes`, or -1 if it is unlabelled."""
+        return self._targets.codes
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        return self._targets.groups
+
+    @property
+    def is_test(self) -> np.ndarray | None:
+        """Which items a fixed split holds out."""
+        return self._targets.is_test
+
+    @property
+    def scale(self) -> Scale:
+        return self.to_unit.scale
+
+    @property
+    def measure(self) -> Measure | None:
+        return self._source.comparisons.measure if isinstance(self._source, ItemSource) else None
+
+    @property
+    def items(self) -> Any:
+        """The items as `measure.prepare` gave them; None for a matrix."""
+        return self._source.comparisons.items if isinstance(self._source, ItemSource) else None
+
+    @property
+    def costly(self) -> bool:
+        return self.measure is not None and self.measure.costly
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with any cell, id, label or option, so it can key a cache."""
+        per_item = (self._targets.ids, self.codes, self.groups, self.is_test)
+        return digest_of([self.kind, self.to_unit, self.reading, self.classes, *per_item, *self._source.contents()])
+
+    def block(self, rows: Any, columns: Any) -> np.ndarray:
+        """The similarities of `rows` to `columns` (arrays of positions), in [-1, 1], as a fresh float64 array."""
+        return self.scale(self.raw_block(rows, columns), overwrite=True)
+
+    def raw_block(self, rows: Any, columns: Any) -> np.ndarray:
+        """The same block with its gaps filled, before the map into [-1, 1]."""
+        return self._source.raw_block(_positions(rows), _positions(columns))
+
+    def explained_by(self, reading: Reading) -> "Dataset":
+        """The same data, with `reading` ahead of what it says about itself."""
+        return replace(self, reading=reading + self.reading)
+
+
+def matrix_dataset(cells: Cells, targets: Targets, kind: str, gaps: str, symmetrize: bool, scale: str) -> Dataset:
+    if kind not in ("similarity", "distance"):
+        raise InputError(f"Unknown kind {kind!r} for a matrix. Choose one of: similarity, distance.")
+    source, to_unit, about_cells = open_matrix(cells, kind, gaps, bool(symmetrize), scale)
+    reading = found("Size", f"{len(cells):,} x {len(cells):,}") + found("Kind", kind, "As given.") + targets.reading
+    reading += about_cells + _describe_scale(to_unit.scale, scale)
+    return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, targets, source)
+
+
+def item_dataset(items: Any, measure: Measure, targets: Targets, scale: str) -> Dataset:
+    source, to_unit, about_pairs = open_items(measure, items, scale)
+    reading = found("Size", counted(len(targets.codes), "item")) + targets.reading + describe_measure(measure)
+    reading += about_pairs + _describe_scale(to_unit.scale, scale)
+    return Dataset(measure.kind, to_unit, reading, targets, source)
+
+
+def describe_measure(measure: Measure, why: str = "") -> Reading:
+    if measure.function is not None:
+        return found("Similarity", measure.name, f"Your own function, taken as a {measure.kind}.")
+    settings = ", ".join(
+        f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {str(value).lower()}"
+        for name, value in measure.params.items()
+    )
+    reason = f"{why} The {measure.kind} is {SIMILARITIES[measure.name].description}.".strip()
+    return found("Similarity", f"{measure.name} ({settings})" if settings else measure.name, reason)
+
+
+def _describe_scale(scale: Scale, choice: str) -> Reading:
+    meanings = "; ".join(f"{name}: {meaning}" for name, meaning in SCALES.items())
+    return found("Map into [-1, 1]", scale.formula, scale.reason) + offered(
+        Choice("scale", "Map into [-1, 1]", f"{meanings}.", choice, tuple(SCALES))
+    )
+
+
+def _positions(index: Any) -> np.ndarray:
+    positions = np.asarray(index)
+    if positions.ndim != 1 or (positions.size and positions.dtype.kind not in "iu"):
+        raise TypeError("A block's rows and columns are one-dimensional arrays of integer positions.")
+    return positions.astype(np.intp, copy=False)

@@ -1,0 +1,77 @@
+"""A function over items as a source of blocks."""
+
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simlearn.data.gaps import Filling, UnitMap, fit_filling
+from simlearn.data.memo import MOST_REMEMBERED, PairMemo
+from simlearn.data.reading import Reading, noted
+from simlearn.data.scale import fit_scale
+from simlearn.errors import InputError
+from simlearn.similarities import Measure
+from simlearn.similarities.items import spread_sample
+
+_SAMPLE = 1000
+_COSTLY_SAMPLE = 32
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    """The measure's values between the prepared items, with their gaps."""
+
+    measure: Measure
+    items: Any
+    memo: PairMemo | None
+
+    def read(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self._compute(rows, columns) if self.memo is None else self.memo.block(rows, columns, self._compute)
+
+    def _compute(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self.measure.compare(self.items[rows], self.items[columns])
+
+
+@dataclass(frozen=True, eq=False)
+class ItemSource:
+    comparisons: Comparisons
+    filling: Filling
+
+    def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self.filling(self.comparisons.read(rows, columns))
+
+    def contents(self) -> Iterator[Any]:
+        measure = self.comparisons.measure
+        if measure.function is not None:
+            # What a function depends on cannot be seen, so its dataset shares a digest with no other.
+            yield uuid.uuid4().hex
+            return
+        yield from (measure.name, repr(measure.params), *measure.state.values(), self.comparisons.items)
+
+
+def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, UnitMap, Reading]:
+    """Prepare the items, and fit the filling of gaps and the map into [-1, 1] on a sample of their pairs."""
+    prepared = measure.prepare(items)
+    count = prepared.shape[0]
+    memo = PairMemo(count, measure.symmetric) if measure.costly and count <= MOST_REMEMBERED else None
+    comparisons = Comparisons(measure, prepared, memo)
+    chosen = spread_sample(count, _COSTLY_SAMPLE if measure.costly else _SAMPLE)
+    sample = comparisons.read(chosen, chosen)
+    if np.isnan(sample).all():
+        raise InputError(
+            f"The similarity {measure.name!r} gave NaN for every pair that was tried. It must give numbers."
+        )
+    values = sample[~np.eye(len(chosen), dtype=bool)]
+    reading = Reading()
+    if unknown := int((~np.isfinite(values)).sum()):
+        reading = noted(
+            f"{measure.name!r} has no finite value for {100 * unknown / len(values):.3g}% of the pairs tried. "
+            "NaN counts as far, and an infinity as the nearer end of the range."
+        )
+    if len(chosen) < count:
+        # A sample misses the closest pairs, which matter most: leave room up to an item's likeness to itself.
+        values = np.append(values, np.median(sample.diagonal()))
+    filling = fit_filling(values, measure.kind, "far")
+    return ItemSource(comparisons, filling), UnitMap(filling, fit_scale(filling(values), measure.kind, scale)), reading

@@ -1,0 +1,74 @@
+"""What was read and why, and the choices by which a user can correct it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fact about the data, in plain text."""
+
+    topic: str
+    value: str
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A keyword of `load` that this file leaves room for. Passing `value` back gives the same data."""
+
+    option: str
+    title: str
+    help: str
+    value: Any
+    """The value in force; None where the keyword is unset, which a page should offer as "none" if `optional`."""
+    options: tuple[Any, ...] = ()
+    takes: Literal["one", "several", "number", "flag"] = "one"
+    """One of `options`, a list of them, any number, or true or false."""
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    findings: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()
+    """What a result based on this data should repeat."""
+    choices: tuple[Choice, ...] = ()
+
+    def __add__(self, other: "Reading") -> "Reading":
+        """Both readings. Where both speak of one topic or option, this one stands."""
+        topics, options = {finding.topic for finding in self.findings}, {choice.option for choice in self.choices}
+        return Reading(
+            self.findings + tuple(finding for finding in other.findings if finding.topic not in topics),
+            self.notes + other.notes,
+            self.choices + tuple(choice for choice in other.choices if choice.option not in options),
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([asdict(finding) for finding in self.findings], columns=["topic", "value", "reason"])
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "findings": [asdict(finding) for finding in self.findings],
+            "notes": list(self.notes),
+            "choices": [asdict(choice) | {"options": list(choice.options)} for choice in self.choices],
+        }
+
+
+def found(topic: str, value: str, reason: str = "") -> Reading:
+    return Reading(findings=(Finding(topic, value, reason),))
+
+
+def noted(*notes: str) -> Reading:
+    return Reading(notes=notes)
+
+
+def offered(*choices: Choice) -> Reading:
+    return Reading(choices=choices)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 cell`, `2,000 cells`."""
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")

@@ -1,0 +1,165 @@
+"""What is known about each item besides its similarities: id, label, group and side of a fixed split."""
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data.reading import Reading, counted, found, noted
+from simlearn.errors import InputError, name_some
+from simlearn.similarities.items import as_text
+
+MOST_CLASSES = 1000
+_CLASSES_SHOWN = 12
+_TEST_WORDS = frozenset({"test", "testing", "holdout", "held-out", "true", "1"})
+_TRAIN_WORDS = frozenset({"train", "training", "false", "0"})
+_VALIDATION_WORDS = frozenset({"val", "valid", "validation", "dev"})
+SPLIT_WORDS = _TEST_WORDS | _TRAIN_WORDS | _VALIDATION_WORDS
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    ids: np.ndarray | None
+    classes: tuple[Any, ...]
+    codes: np.ndarray
+    groups: np.ndarray | None
+    is_test: np.ndarray | None
+    reading: Reading
+
+
+def gather_targets(count: int, y: Any, ids: Any, groups: Any, split: Any) -> Targets:
+    """Check and encode the per-item arguments of a dataset of `count` items."""
+    classes, codes = ((), np.full(count, -1)) if y is None else _encode_labels(_per_item(y, count, "labels"))
+    reading = _describe_classes(classes, codes)
+    group_codes = is_test = None
+    if groups is not None:
+        group_codes = _encode_groups(_per_item(groups, count, "groups"))
+        reading += found("Groups", counted(group_codes.max() + 1, "group"), "The items of a group stay in one fold.")
+    if split is not None:
+        is_test = _encode_split(_per_item(split, count, "split values"), codes)
+        reading += _describe_split(is_test, group_codes)
+    checked_ids = None if ids is None else _unique_ids(_per_item(ids, count, "ids"))
+    return Targets(checked_ids, classes, codes, group_codes, is_test, reading)
+
+
+def natural_key(value: Any) -> tuple[Any, ...]:
+    """Numbers first, by value; then text, with the numbers inside it by value: -1, 2, 10, a2, a10."""
+    try:
+        if not math.isnan(number := float(value)):
+            return 0, number, str(value)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    parts = re.split(r"([0-9]{1,30})", str(value).casefold())
+    return 1, [int(part) if place % 2 else part for place, part in enumerate(parts)], str(value)
+
+
+def _per_item(values: Any, count: int, what: str) -> np.ndarray:
+    if isinstance(values, str) or not hasattr(values, "__len__"):
+        raise InputError(f"The {what} must be a list with one value per item, not {values!r:.60}.")
+    array = np.asarray(values) if hasattr(values, "__array__") else np.fromiter(values, object, len(values))
+    if array.ndim == 2 and 1 in array.shape:
+        array = array.ravel()
+    if array.ndim != 1:
+        raise InputError(f"The {what} have shape {array.shape}. Give one value per item.")
+    if len(array) != count:
+        raise InputError(f"There are {counted(count, 'item')} but {len(array):,} {what}. Give one per item.")
+    return array
+
+
+def _factorize(values: np.ndarray, what: str) -> tuple[np.ndarray, list[Any]]:
+    """Codes into the distinct values, with -1 for None, NaN and blank text."""
+    try:
+        codes, distinct = pd.factorize(values if values.dtype.kind in "biuf" else values.astype(object))
+    except TypeError:
+        raise InputError(f"The {what} hold lists or the like. Give one plain value per item.") from None
+    plain = [value.item() if isinstance(value, np.generic) else value for value in distinct.tolist()]
+    kept = np.array([not (isinstance(value, str | bytes) and not value.strip()) for value in plain], dtype=bool)
+    recoded = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
+    return recoded[codes], [value for value, keep in zip(plain, kept, strict=True) if keep]
+
+
+def _encode_labels(labels: np.ndarray) -> tuple[tuple[Any, ...], np.ndarray]:
+    codes, distinct = _factorize(labels, "labels")
+    if not distinct:
+        raise InputError("No item has a label: every one is empty. At least two classes are needed.")
+    if len(distinct) == 1:
+        raise InputError(
+            f"There is only one class: every labelled item is {str(distinct[0])!r}. At least two classes are needed."
+        )
+    if len(distinct) > MOST_CLASSES:
+        raise InputError(
+            f"The labels have {len(distinct):,} different values, and the limit is {MOST_CLASSES:,} classes. "
+            "Choose another label, or cut a numeric one in two with a threshold."
+        )
+    order = sorted(range(len(distinct)), key=lambda place: natural_key(distinct[place]))
+    return tuple(distinct[place] for place in order), np.append(np.argsort(order), -1)[codes]
+
+
+def _describe_classes(classes: tuple[Any, ...], codes: np.ndarray) -> Reading:
+    if not classes:
+        return found("Classes", "none", "No labels were given.")
+    sizes = np.bincount(codes[codes >= 0])
+    listed = ", ".join(f"{name} ({size:,})" for name, size in zip(classes[:_CLASSES_SHOWN], sizes, strict=False))
+    listed += f" and {len(classes) - _CLASSES_SHOWN:,} more" if len(classes) > _CLASSES_SHOWN else ""
+    unlabelled = int((codes < 0).sum())
+    reason = f"Without a label: {counted(unlabelled, 'item')}." if unlabelled else "Every item has a label."
+    spellings = defaultdict(list)
+    for name in classes:
+        spellings["".join(str(name).casefold().split())].append(name)
+    alike = [name_some(names) for names in spellings.values() if len(names) > 1]
+    reading = found("Classes", f"{len(classes):,}: {listed}", reason)
+    if alike:
+        reading += noted(
+            f"Some labels differ only in case or spaces, and count as different classes: {'; '.join(alike[:5])}. "
+            "If they mean the same, spell them the same."
+        )
+    return reading
+
+
+def _encode_groups(groups: np.ndarray) -> np.ndarray:
+    """An item without a group is a group of its own."""
+    codes, distinct = _factorize(groups, "groups")
+    alone = codes < 0
+    codes[alone] = len(distinct) + np.arange(alone.sum())
+    return codes
+
+
+def _encode_split(split: np.ndarray, label_codes: np.ndarray) -> np.ndarray:
+    codes, distinct = _factorize(split, "split values")
+    words = [as_text(value).strip().lower() for value in distinct]
+    if unknown := [word for word in words if word not in SPLIT_WORDS]:
+        raise InputError(f"The split holds {name_some(unknown)}. Mark each item 'train' or 'test' (or 0 or 1).")
+    labelled = label_codes >= 0
+    if len(unmarked := np.flatnonzero((codes < 0) & labelled)):
+        raise InputError(f"Item {unmarked[0] + 1} has a label but no side of the split. Mark it 'train' or 'test'.")
+    is_test = np.array([word in _TEST_WORDS for word in words] + [False])[codes]
+    for side, rows in (("test", is_test), ("train", ~is_test)):
+        if labelled.any() and not (rows & labelled).any():
+            raise InputError(f"The split marks no labelled item {side!r}. It needs labelled items on both sides.")
+    if labelled.any() and len(np.unique(label_codes[labelled & ~is_test])) < 2:
+        raise InputError("The training side of the split has only one class. At least two classes are needed.")
+    return is_test
+
+
+def _describe_split(is_test: np.ndarray, groups: np.ndarray | None) -> Reading:
+    sides = f"{(~is_test).sum():,} train, {is_test.sum():,} test"
+    reading = found("Split", sides, "Results are scored on the test items, in place of folds.")
+    if groups is not None and (shared := len(np.intersect1d(groups[is_test], groups[~is_test]))):
+        reading += noted(f"The split puts {counted(shared, 'group')} on both sides, which can flatter the test score.")
+    return reading
+
+
+def _unique_ids(ids: np.ndarray) -> np.ndarray:
+    texts = pd.Index([value if type(value) is str else as_text(value) for value in ids.tolist()], dtype=object)
+    if texts.has_duplicates:
+        repeated = texts[texts.duplicated()].unique()
+        first, second = np.flatnonzero(texts == repeated[0])[:2] + 1
+        raise InputError(
+            f"Duplicate ids: {name_some(repeated)} (items {first:,} and {second:,} are both {repeated[0]!r}). "
+            "Give each item an id of its own."
+        )
+    return texts.to_numpy()
