@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 Kind = Literal["similarity", "distance"]
+Order = Literal["upper", "lower"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -24,6 +28,8 @@ class Contents:
     """The sheets or variables that could have been read."""
     variables: Mapping[str, np.ndarray] = field(default_factory=dict)
     """Vectors stored beside the data, one value per item: possible labels, groups or splits."""
+    absent_is_zero: bool = False
+    """True for a sparse format or an unweighted edge list: what the file does not list was read as 0, not as a gap."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,8 +44,12 @@ class Matrix(Contents):
     kind: Kind | None
     """None where the file does not tell."""
     kind_reason: str
-    order: Literal["upper", "lower"] | None = None
+    order: Order | None = None
     """The order in which a condensed vector was unfolded."""
+    is_edges: bool = False
+    """True where the file lists edges, so that `kind="items"` reads it as a graph."""
+    is_blast: bool = False
+    """True for BLAST bit scores. The diagonal holds the self scores, by which they can be normalised."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,12 +62,29 @@ class Table(Contents):
     """Set where the form itself says which column holds the ids."""
     label_column: str | None = None
     """Set where the form itself says which column holds the labels."""
+    item_type: Literal["series", "sequence", "image"] | None = None
+    """Set where the form itself says what an item is: a UCR table, FASTA, an array of 2-D items."""
+    item_shape: tuple[int, ...] | None = None
+    """The shape of an item that was flattened into its row."""
+    lines: np.ndarray | None = None
+    """Each row's line in the file, or its row in the sheet, counted from 1."""
+
+    def place(self, row: int) -> str:
+        """Where a user finds the row at this position, for a message: "line 12"."""
+        if self.lines is None:
+            return f"row {row + 1}"
+        return f"{'line' if self.name is None else 'row'} {self.lines[row]}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Graph(Contents):
     """Nodes and the edges between them. `variables` holds the nodes' attributes."""
 
-    adjacency: "object"
-    """A SciPy sparse array, n x n: an edge's weight, or 1."""
+    adjacency: "csr_array"
+    """n x n: an edge's weight, or 1."""
     ids: list[str]
+    weight_kind: Kind | None = None
+    """What the weights are, where the file tells."""
+
+
+Reading = Matrix | Table | Graph

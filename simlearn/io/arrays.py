@@ -1,0 +1,191 @@
+"""Named arrays, from NumPy or MATLAB, as a matrix, a table or a graph with the vectors that go with it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from simlearn.errors import InputError, name_some
+from simlearn.io import limits
+from simlearn.io.adjacency import edges_of, is_adjacency
+from simlearn.io.columns import as_text, text_column
+from simlearn.io.contents import Graph, Reading, Table
+from simlearn.io.ids import is_id_name, positions, unique_names
+from simlearn.io.kinds import is_symmetric
+from simlearn.io.matrices import NOT_A_MATRIX, Ids, condensed_matrix, has_matrix_pattern, make_matrix, why_matrix
+from simlearn.io.request import Request
+from simlearn.io.triangles import condensed_side
+
+_MOST_LAYERS = 100
+_LABEL_NAME = re.compile(r"y|c|labels?|class(es)?|targets?|groups?|split", re.I)
+
+
+def read_arrays(arrays: Mapping[str, Any], request: Request, form: str) -> Reading:
+    """Read the main one of a file's dense or sparse arrays. A file that holds one array calls it ""."""
+    vectors = {name: _tidy(array.ravel()) for name, array in arrays.items() if _is_vector(array)}
+    if request.wants == "labels":
+        return _labels(vectors, request, form)
+    blocks = _blocks(arrays, request)
+    lengths = {block.shape[0] for block in blocks.values()}
+    condensed = {
+        name: vector
+        for name, vector in vectors.items()
+        if _is_numeric(vector)
+        and condensed_side(len(vector))
+        and len(vector) not in lengths
+        and request.wants != "items"
+    }
+    # Labels may happen to be as many as the pairs of some smaller set.
+    condensed = {
+        name: vector
+        for name, vector in condensed.items()
+        if not any(condensed_side(len(other)) == len(vector) for other in condensed.values())
+    }
+    candidates = blocks | condensed
+    if not candidates:
+        held = [
+            f"{name} {' x '.join(map(str, array.shape))} {'numbers' if _is_numeric(array) else 'values that are not real numbers'}".strip()
+            for name, array in arrays.items()
+        ]
+        raise InputError(
+            f"The file holds no matrix, table of numbers or condensed vector, only {name_some(held) or 'nothing'}. "
+            "If these are labels, give the file as labels beside the data."
+        )
+    likely = [name for name, block in blocks.items() if request.wants != "matrix" or block.shape[0] == block.shape[1]]
+    name = "" if list(candidates) == [""] else request.choose("variable", list(candidates), likely)
+    array = candidates[name]
+    count = (name in condensed and condensed_side(len(array))) or array.shape[0]
+    variables = {other: vector for other, vector in vectors.items() if len(vector) == count and other != name}
+    id_name = _id_vector(variables)
+    ids = None if id_name is None else [as_text(value) for value in variables.pop(id_name)]
+    if name in condensed:
+        reading: Reading = condensed_matrix(array, count, request, form=form, ids=ids, called=name)
+    else:
+        reading = _read_block(array, ids, id_name, request, form, name)
+    notes = () if id_name is None else (f"The variable {id_name!r} gives the ids.",)
+    names = tuple(candidates) if name else ()
+    return replace(reading, variables=variables, name=name or None, names=names, notes=(*reading.notes, *notes))
+
+
+def _is_vector(array: Any) -> bool:
+    return not issparse(array) and array.size > 1 and array.size in array.shape and array.dtype.kind in "biufUSM"
+
+
+def _is_numeric(array: Any) -> bool:
+    return array.dtype.kind in "biuf"
+
+
+def _tidy(vector: np.ndarray) -> np.ndarray:
+    return np.array([as_text(value) for value in vector]) if vector.dtype.kind in "US" else vector
+
+
+def _blocks(arrays: Mapping[str, Any], request: Request) -> dict[str, Any]:
+    """The arrays that could be the data. Each layer of a stack of matrices is one."""
+    blocks = {}
+    for name, array in arrays.items():
+        if (
+            not _is_numeric(array)
+            or array.ndim < 2
+            or _is_vector(array)
+            or min(array.shape[:2]) < 1
+            or np.prod(array.shape) < 2
+        ):
+            continue
+        stacks = [array, np.moveaxis(array, 2, 0)] if array.ndim == 3 and request.wants != "items" else []
+        for stack in stacks:
+            if (
+                len(stack) <= _MOST_LAYERS
+                and has_matrix_pattern(stack[0])
+                and is_symmetric(stack[0])
+                and is_symmetric(stack[-1])
+            ):
+                blocks |= {f"{name}[{index}]": layer for index, layer in enumerate(stack)}
+                break
+        else:
+            blocks[name] = array
+    return blocks
+
+
+def _id_vector(vectors: Mapping[str, np.ndarray]) -> str | None:
+    """The vector that is named as ids are, or else the only one of distinct texts."""
+    distinct = [
+        name
+        for name, vector in vectors.items()
+        if (is_id_name(name) or vector.dtype.kind == "U") and len(np.unique(vector)) == len(vector)
+    ]
+    named = [name for name in distinct if is_id_name(name)]
+    unnamed = [name for name in distinct if not _LABEL_NAME.fullmatch(name)]
+    return named[0] if named else unnamed[0] if len(unnamed) == 1 else None
+
+
+def _read_block(array: Any, ids: Ids, id_name: str | None, request: Request, form: str, name: str) -> Reading:
+    is_sparse = issparse(array)
+    is_square = array.ndim == 2 and array.shape[0] == array.shape[1]
+    is_too_large = is_sparse and request.wants == "anything" and array.shape[0] > limits.MAX_SIDE
+    if is_square and (is_too_large or (request.wants == "items" and (is_sparse or is_adjacency(array)))):
+        notes = ("Read as the adjacency matrix of a graph.",)
+        return Graph(adjacency=edges_of(array), ids=ids or positions(array.shape[0]), form=form, notes=notes)
+    if is_sparse:
+        limits.check_shape(array.shape)
+        array = array.astype(float).toarray()
+    reasons = ["A cell that the file does not store is 0."] if is_sparse else []
+    if request.wants == "anything":
+        reason = why_matrix(array) if array.ndim == 2 else None
+        reasons.append(reason or NOT_A_MATRIX)
+    if request.wants == "items" or NOT_A_MATRIX in reasons:
+        return replace(_table(array, ids, id_name, request, form), notes=tuple(reasons), absent_is_zero=is_sparse)
+    if array.ndim > 2:
+        raise InputError(
+            f"The array has the shape {array.shape}, and a matrix has two dimensions. Load it with kind 'items'."
+        )
+    if not isinstance(array, np.memmap) and array.dtype != np.float32:
+        array = np.asarray(array, dtype=float)
+    matrix = make_matrix(array, request, form=form, row_ids=ids, notes=reasons, called=name, absent_is_zero=is_sparse)
+    return replace(matrix, is_edges=is_sparse and is_square)
+
+
+def _table(array: np.ndarray, ids: Ids, id_name: str | None, request: Request, form: str) -> Table:
+    rows = array.reshape(len(array), -1)
+    limits.check_count(rows.shape[1], limits.MAX_COLUMNS, "columns")
+    if rows.dtype not in (np.float32, np.float64):
+        limits.check_shape(rows.shape)
+        rows = rows.astype(float)
+    frame = pd.DataFrame(rows, columns=positions(rows.shape[1]), copy=False)
+    for column in frame.columns.intersection(list(request.text_columns)):
+        frame[column] = text_column(frame[column].to_numpy())
+    if ids is not None:
+        id_name = unique_names([*frame.columns, id_name or "id"])[-1]
+        frame.insert(0, id_name, text_column(ids))
+    is_image = array.ndim > 2 and sum(side > 1 for side in array.shape[1:]) > 1
+    return Table(
+        frame=frame,
+        has_header=False,
+        id_column=id_name,
+        item_type="image" if is_image else None,
+        item_shape=array.shape[1:] if is_image else None,
+        form=form,
+    )
+
+
+def _labels(vectors: Mapping[str, np.ndarray], request: Request, form: str) -> Table:
+    if not vectors:
+        raise InputError("The file holds no vector of labels. Save one value per item, as numbers or text.")
+    if list(vectors) == [""]:
+        limits.check_count(len(vectors[""]), limits.MAX_ROWS, "labels")
+        return Table(frame=pd.DataFrame({"0": text_column(vectors[""])}), has_header=False, form=form)
+    lengths = {len(vector) for vector in vectors.values()}
+    if request.name is None and (len(lengths) == 1 or request.expected_rows in lengths):
+        name, length = None, lengths.pop() if len(lengths) == 1 else request.expected_rows
+    else:
+        name = request.choose("variable", list(vectors))
+        length = len(vectors[name])
+    vectors = {other: vector for other, vector in vectors.items() if len(vector) == length}
+    frame = pd.DataFrame({other: text_column(vector) for other, vector in vectors.items()})
+    id_column = (
+        _id_vector({other: vector for other, vector in vectors.items() if other != name}) if len(vectors) > 1 else None
+    )
+    return Table(frame=frame, has_header=True, id_column=id_column, label_column=name, form=form, name=name)

@@ -1,0 +1,161 @@
+"""A rectangle of cells, each known both as its text and as its number."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NumberStyle, parse_numbers
+from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.columns import as_text
+
+# Small enough for the processor's cache, large enough to hide the cost of a call into Arrow.
+_BATCH_CHARACTERS = 1 << 20
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grid:
+    """Short rows are padded with blanks. Text is cut from the records on demand, since most cells never need it."""
+
+    records: list[str]
+    lines: np.ndarray
+    lengths: np.ndarray
+    """The number of cells that each row had in the file."""
+    numbers: np.ndarray
+    states: np.ndarray
+    style: NumberStyle
+    form: str
+    line_word: str = "line"
+    first_column: int = 1
+    notes: tuple[str, ...] = ()
+    has_header: bool = False
+    """True where the form marks the first row as a header."""
+
+    @classmethod
+    def parse(cls, records: list[str], lines: Sequence[int] | np.ndarray, style: NumberStyle, form: str) -> "Grid":
+        if not records:
+            raise InputError("The file is empty: it holds no rows of data.")
+        lengths = np.array([record.count(SEPARATOR) + 1 for record in records])
+        shape = (len(records), int(lengths.max()))
+        limits.check_shape((shape[0] - 1, shape[1] - 1))
+        numbers, states = np.empty(shape), np.zeros(shape, np.uint8)
+        for rows, cells in _batches(records):
+            starts = np.cumsum(lengths[rows]) - lengths[rows]
+            parsed, parsed_states = parse_numbers(cells, style, likely_text=starts if shape[1] > 1 else starts[:0])
+            if len(parsed) == numbers[rows].size:
+                numbers[rows], states[rows] = parsed.reshape(-1, shape[1]), parsed_states.reshape(-1, shape[1])
+            else:
+                present = np.arange(shape[1]) < lengths[rows, None]
+                numbers[rows] = np.nan
+                numbers[rows][present], states[rows][present] = parsed, parsed_states
+        return cls(
+            records=records,
+            lines=np.asarray(lines),
+            lengths=lengths,
+            numbers=numbers,
+            states=states,
+            style=style,
+            form=form,
+        )
+
+    @classmethod
+    def of_values(cls, rows: Iterable[Iterable[object]], form: str) -> "Grid":
+        """From cells that have types of their own, as those of a sheet do."""
+        records = [SEPARATOR.join(as_text(value).replace(SEPARATOR, "") for value in row) for row in rows]
+        return replace(cls.parse(records, range(1, len(records) + 1), NumberStyle(), form), line_word="row")
+
+    @property
+    def height(self) -> int:
+        return len(self.records)
+
+    @property
+    def width(self) -> int:
+        return self.states.shape[1]
+
+    @cached_property
+    def extents(self) -> np.ndarray:
+        """Each row's length without the blanks at its end."""
+        filled = self.states != BLANK
+        return np.where(filled.any(axis=1), self.width - filled[:, ::-1].argmax(axis=1), 0)
+
+    def row(self, index: int) -> list[str]:
+        cells = [cell.strip() for cell in self.records[index].split(SEPARATOR)[: self.width]]
+        return cells + [""] * (self.width - len(cells))
+
+    def columns(self, indexes: Sequence[int], first_row: int = 0) -> list[pa.ChunkedArray]:
+        """The exact text of some columns, without the padding; a blank cell is null."""
+        if not len(indexes):
+            return []
+        records, lengths = self.records[first_row:], self.lengths[first_row:]
+        if (needed := max(indexes) + 1) * 20 < self.width:
+            records = [SEPARATOR.join(record.split(SEPARATOR, needed)[:needed]) for record in records]
+            lengths = np.minimum(lengths, needed)
+        chunks: list[list[pa.Array]] = [[] for _ in indexes]
+        for rows, cells in _batches(records):
+            starts = np.cumsum(lengths[rows]) - lengths[rows]
+            for column, index in zip(chunks, indexes, strict=True):
+                is_blank = self.states[first_row:][rows, index] == BLANK
+                column.append(pc.utf8_trim_whitespace(cells.take(pa.array(starts + index, mask=is_blank))))
+        return [pa.chunked_array(column, pa.large_string()) for column in chunks]
+
+    def column(self, index: int, first_row: int = 0) -> list[str]:
+        return self.columns([index], first_row)[0].fill_null("").to_pylist()
+
+    def keep(self, rows: slice | np.ndarray, *notes: str) -> "Grid":
+        """Some of the rows, without the columns at the right that are blank in them."""
+        width = max(1, int(self.extents[rows].max(initial=0)))
+        return replace(
+            self,
+            records=self.records[rows] if isinstance(rows, slice) else [self.records[row] for row in rows],
+            lines=self.lines[rows],
+            lengths=self.lengths[rows],
+            numbers=self.numbers[rows, :width],
+            states=self.states[rows, :width],
+            notes=(*self.notes, *notes),
+        )
+
+    def with_records(self, records: list[str], lines: np.ndarray) -> "Grid":
+        parsed = Grid.parse(records, lines, self.style, self.form)
+        return replace(parsed, line_word=self.line_word, first_column=self.first_column, notes=self.notes).keep(
+            slice(None)
+        )
+
+    def place(self, row: int) -> str:
+        return f"{self.line_word} {self.lines[row]}"
+
+    def not_a_number(self, row: int, column: int, column_name: str | None = None) -> InputError:
+        value = self.row(row)[column]
+        place = f"{self.place(row).capitalize()}, column {column + self.first_column}"
+        place += f" ({column_name!r})" if column_name else ""
+        if EITHER_WAY.fullmatch(value):
+            return InputError(
+                f"{place} holds {value!r}, and the file does not tell whether that comma marks decimals or thousands. "
+                "Save the numbers with decimal points and no thousands marks."
+            )
+        return InputError(f"{place} holds {value[:60]!r}, which is not a number. Correct it, or write NA for a gap.")
+
+    def wrong_length(self, row: int, expected: int) -> InputError:
+        return InputError(
+            f"{self.place(row).capitalize()} has {self.lengths[row]:,} cells where {expected:,} are expected; it starts "
+            f"with {self.row(row)[0][:40]!r}. Give every row the same cells, and quote text that holds the delimiter."
+        )
+
+
+def _batches(records: list[str]) -> Iterator[tuple[slice, pa.Array]]:
+    """Runs of rows, with their trimmed cells in one flat array."""
+    ends = np.cumsum([len(record) + 1 for record in records])
+    start = 0
+    while start < len(records):
+        stop = min(len(records), int(np.searchsorted(ends, ends[start] + _BATCH_CHARACTERS)) + 1)
+        data = SEPARATOR.join([*records[start:stop], ""]).encode(errors="replace")
+        offsets = np.concatenate([[0], np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1], dtype=np.int64)
+        cells = pa.Array.from_buffers(
+            pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+        )
+        yield slice(start, stop), pc.ascii_trim(cells, SEPARATOR + " \t")
+        start = stop

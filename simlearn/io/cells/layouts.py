@@ -1,0 +1,46 @@
+"""Deciding what a grid holds: a list of pairs, a matrix or a table."""
+
+from dataclasses import replace
+
+from simlearn.io.adjacency import edges_of, is_adjacency
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.margins import find_margins
+from simlearn.io.cells.matrix import matrix_in
+from simlearn.io.cells.pair_list import read_pairs
+from simlearn.io.cells.pairs import find_pair_layout
+from simlearn.io.cells.table import table_in
+from simlearn.io.cells.trimming import trim
+from simlearn.io.contents import Graph, Reading
+from simlearn.io.matrices import NOT_A_MATRIX, starts_as_matrix
+from simlearn.io.request import Request
+
+
+def read_grid(grid: Grid, request: Request, called: str = "") -> Reading:
+    """`called` is the name of the sheet, which may tell the kind."""
+    grid = trim(grid)
+    if request.wants == "labels":
+        return table_in(grid, request)
+    if layout := find_pair_layout(grid, request):
+        return read_pairs(grid, layout, request)
+    if request.wants == "items":
+        return _graph_in(grid) or table_in(grid, request)
+    if matrix := matrix_in(grid, request, called):
+        return matrix
+    table = table_in(grid, request)
+    notes = [NOT_A_MATRIX]
+    if starts_as_matrix(grid.numbers):
+        notes.append("It starts as a symmetric matrix does: if it is one, it has lost rows or columns.")
+    return replace(table, notes=(*table.notes, *notes))
+
+
+def _graph_in(grid: Grid) -> Graph | None:
+    if abs(grid.height - grid.width) > 1 or min(grid.height, grid.width) < 3:
+        return None
+    top, left = map(int, find_margins(grid))
+    if not is_adjacency(grid.numbers[top:, left:]):
+        return None
+    matrix = matrix_in(grid, Request(wants="matrix"))
+    if matrix is None or matrix.row_ids != matrix.column_ids:
+        return None
+    notes = (*grid.notes, "Read as the adjacency matrix of a graph.")
+    return Graph(adjacency=edges_of(matrix.values), ids=matrix.row_ids, form=grid.form, notes=notes)

@@ -1,0 +1,99 @@
+"""Telling whether a matrix has ids along its top and its side. Ids that are numbers look like values."""
+
+import numpy as np
+
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.header import are_whole, counts_up
+from simlearn.io.cells.numbers import BLANK, NUMBER, PADDED, TEXT
+from simlearn.io.ids import is_id_name, name_same_items
+from simlearn.io.kinds import sample_block
+from simlearn.io.matrices import has_matrix_pattern
+
+
+def find_margins(grid: Grid) -> tuple[bool, bool]:
+    """Whether the first row holds ids, and whether the first column does."""
+    top, side = _are_names(grid.states[0, 1:]) or grid.has_header, _are_names(grid.states[1:, 0])
+    if grid.height == 1:
+        return top, grid.states[0, 0] == TEXT
+    if top and side:
+        return True, True
+    if top:
+        return True, _numbers_are_row_ids(grid)
+    if side:
+        return _numbers_are_column_ids(grid), True
+    if _has_numbers_on_both_margins(grid):
+        return True, True
+    if _is_margin(grid.numbers):
+        return True, False
+    return False, _is_margin(grid.numbers.T) or _numbers_a_triangle(grid)
+
+
+def _are_names(states: np.ndarray) -> bool:
+    return np.count_nonzero((states == TEXT) | (states == PADDED)) > np.count_nonzero(states == NUMBER)
+
+
+def _are_distinct(numbers: np.ndarray) -> bool:
+    return bool(np.isfinite(numbers).all()) and len(np.unique(numbers)) == len(numbers) > 0
+
+
+def _could_be_ids(numbers: np.ndarray) -> bool:
+    return _are_distinct(numbers) and are_whole(numbers)
+
+
+def _numbers_are_row_ids(grid: Grid) -> bool:
+    corner, *names = grid.row(0)
+    side = grid.numbers[1:, 0]
+    if not corner:
+        return True
+    if grid.height <= 10 * grid.width and name_same_items(grid.column(0, first_row=1), names):
+        return not has_matrix_pattern(grid.numbers[1:]) or grid.height == grid.width
+    if not _could_be_ids(side) or has_matrix_pattern(grid.numbers[1:]):
+        return False
+    return is_id_name(corner) or has_matrix_pattern(grid.numbers[1:, 1:])
+
+
+def _numbers_are_column_ids(grid: Grid) -> bool:
+    corner, *names = grid.row(0)
+    top = grid.numbers[0, 1:]
+    if not all(names) or has_matrix_pattern(grid.numbers[:, 1:]):
+        return False
+    if not corner or (grid.height <= 10 * grid.width and name_same_items(grid.column(0, first_row=1), names)):
+        return True
+    return _could_be_ids(top) and (is_id_name(corner) or has_matrix_pattern(grid.numbers[1:, 1:]))
+
+
+def _has_numbers_on_both_margins(grid: Grid) -> bool:
+    top, side, inner = grid.numbers[0, 1:], grid.numbers[1:, 0], grid.numbers[1:, 1:]
+    if not inner.size:
+        return False
+    corner, block = grid.states[0, 0], sample_block(inner)
+    if corner >= NUMBER:
+        return len(top) > 2 and counts_up(top) and np.array_equal(top, side) and not are_whole(block)
+    if counts_up(top) and (corner == BLANK or counts_up(side)):
+        return True
+    if np.isnan(top).any() or np.isnan(side).any():
+        return False
+    if is_id_name(grid.row(0)[0]):
+        return True
+    # Otherwise the corner may be a gap or a slip in a matrix without ids, whose margins are like its other values.
+    values = block[~np.isnan(block)]
+    stand_out = not values.size or top.max() > 2 * values.max() or (are_whole(top) and not are_whole(block))
+    is_index = (
+        corner == BLANK and not np.isnan(block.diagonal()).all() and (are_whole(top) or (top[1:] > top[:-1]).all())
+    )
+    return bool(_are_distinct(top) and (stand_out or is_index))
+
+
+def _is_margin(numbers: np.ndarray) -> bool:
+    """Whether the first row of a block of numbers only names the columns."""
+    first, rest = numbers[0], numbers[1:]
+    if not _could_be_ids(first) or len(first) < 2 or has_matrix_pattern(numbers):
+        return False
+    return has_matrix_pattern(rest) or (
+        counts_up(first) and (len(rest) == len(first) or not are_whole(sample_block(rest)))
+    )
+
+
+def _numbers_a_triangle(grid: Grid) -> bool:
+    is_ragged = len(set(grid.extents.tolist())) == grid.height
+    return is_ragged and grid.width > 2 and counts_up(grid.numbers[:, 0]) and not are_whole(grid.numbers[:, 1:])

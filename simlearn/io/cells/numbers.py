@@ -1,0 +1,105 @@
+"""Cells of text to numbers, many at a time, however the decimals and thousands are marked."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# What a cell holds. A PADDED cell is a whole number with leading zeros, which may be an id.
+BLANK, MISSING, TEXT, NUMBER, PADDED = range(5)
+
+_MISSING_MARKS = pa.array(
+    ["na", "n/a", "#n/a", "<na>", "n.a.", "nan", "-nan", "null", "none", "?", "-", "--", ".", "–", "—"],
+    pa.large_string(),
+)
+_NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+_SPACES = " \u00a0\u202f'’"
+_DIGITS = np.isin(np.arange(256), list(b"0123456789"))
+_NUMBER_STARTS = np.isin(np.arange(256), list(b"0123456789+-."))
+
+_LEAD = r"[+-]?[1-9]\d{0,2}"
+EITHER_WAY = re.compile(rf"{_LEAD},\d{{3}}")
+_SPELLINGS = {
+    "comma either way": EITHER_WAY,
+    "point either way": re.compile(rf"{_LEAD}\.\d{{3}}"),
+    "comma": re.compile(rf"([+-]?\d+|{_LEAD}([.{_SPACES}]\d{{3}})+),\d+([eE][+-]?\d+)?"),
+    "point": re.compile(rf"([+-]?\d*|{_LEAD}([,{_SPACES}]\d{{3}})+)\.\d+([eE][+-]?\d+)?|{_LEAD}(,\d{{3}}){{2,}}"),
+}
+
+
+@dataclass(frozen=True)
+class NumberStyle:
+    decimal: str = "."
+    thousands: str = ""
+    """The marks that may stand between groups of three digits."""
+
+    @classmethod
+    def of(cls, sample: Iterable[str], delimiter: str) -> "NumberStyle":
+        """The style that a sample of cells shows. Where 1,234 could be either, it is left as text."""
+        seen = Counter(
+            next((name for name, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)), None)
+            for cell in map(str.strip, sample)
+        )
+        if seen["comma"] > seen["point"] or (seen["comma either way"] and not seen["point"] and delimiter == ";"):
+            return cls(",", _SPACES if seen["point"] else _SPACES + ".")
+        if not seen["comma"] and (seen["point"] or delimiter == ","):
+            return cls(".", _SPACES[1:] + ",")
+        return cls(".", _SPACES[1:])
+
+    def standardise(self, cells: pa.Array) -> pa.Array:
+        if self.thousands:
+            grouped = rf"^{_LEAD}([{self.thousands}]\d{{3}})+([{self.decimal}]\d+)?$"
+            is_grouped = pc.match_substring_regex(cells, grouped)
+            if pc.any(is_grouped).as_py():
+                cells = pc.if_else(is_grouped, pc.replace_substring_regex(cells, f"[{self.thousands}]", ""), cells)
+        return pc.replace_substring(pc.replace_substring(cells, self.decimal, "."), "−", "-")
+
+
+def parse_numbers(cells: pa.Array, style: NumberStyle, likely_text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each trimmed cell's number (or NaN) and state. Naming the `likely_text` positions only makes it faster."""
+    if not cells.buffers()[2] or not cells.buffers()[2].size:
+        return np.full(len(cells), np.nan), np.full(len(cells), BLANK, np.uint8)
+    offsets = np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1)
+    data = np.frombuffer(cells.buffers()[2], np.uint8)
+    first, is_blank = data.take(offsets[:-1], mode="clip"), offsets[1:] == offsets[:-1]
+    is_plain = _NUMBER_STARTS.take(first) & _DIGITS.take(data.take(offsets[1:] - 1, mode="clip")) & ~is_blank
+    is_plain[likely_text] = False
+    if style.decimal == ",":
+        is_plain &= ~pc.match_substring(cells, ".").to_numpy(zero_copy_only=False)
+    numbers = _cast(cells if style.decimal == "." else pc.replace_substring(cells, ",", "."), is_plain)
+    if numbers is None:
+        numbers, is_plain = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
+    states = np.where(is_blank, np.uint8(BLANK), np.uint8(NUMBER))
+    doubtful = np.flatnonzero(~(is_plain | is_blank))
+    if doubtful.size:
+        numbers[doubtful], states[doubtful] = _parse_with_care(cells.take(doubtful), style)
+    zeros = np.flatnonzero((first == ord("0")) & (numbers >= 1))
+    zeros = zeros[pc.ascii_is_decimal(cells.take(zeros)).to_numpy(zero_copy_only=False)]
+    states[zeros] = PADDED
+    return numbers, states
+
+
+def _cast(cells: pa.Array, chosen: np.ndarray) -> np.ndarray | None:
+    """Arrow's fast parser on the chosen cells, the others masked and not copied. None if one is no number."""
+    mask = pa.py_buffer(np.packbits(chosen, bitorder="little"))
+    masked = pa.Array.from_buffers(cells.type, len(cells), [mask, *cells.buffers()[1:]])
+    try:
+        return pc.cast(masked, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    except pa.ArrowInvalid:
+        return None
+
+
+def _parse_with_care(cells: pa.Array, style: NumberStyle) -> tuple[np.ndarray, np.ndarray]:
+    encoded = cells.dictionary_encode()
+    written = pc.ascii_lower(pc.utf8_trim_whitespace(encoded.dictionary))
+    distinct = style.standardise(written)
+    is_number = pc.match_substring_regex(distinct, _NUMBER)
+    numbers = pc.cast(pc.if_else(is_number, distinct, None), pa.float64()).to_numpy(zero_copy_only=False)
+    tests = (is_number, pc.equal(written, ""), pc.is_in(written, _MISSING_MARKS))
+    states = np.select([test.to_numpy(zero_copy_only=False) for test in tests], [NUMBER, BLANK, MISSING], TEXT)
+    codes = encoded.indices.to_numpy()
+    return numbers[codes], states[codes]

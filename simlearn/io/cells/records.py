@@ -1,0 +1,115 @@
+"""Lines of delimited text to records: finding the delimiter, and undoing the quotes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, pairwise
+
+from simlearn.errors import InputError
+
+SEPARATOR = "\0"
+"""Joins the cells of a record. Decoding has removed it from the text."""
+
+DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
+# Ids often hold bars and text holds spaces, so these two must do clearly better to win.
+_HEAD_START = {"\t": 0.3, ";": 0.25, ",": 0.2, "|": 0.0, " ": 0.02}
+_SAMPLE_LINES = 60
+_LONGEST_CELL_LINES = 1_000
+
+_INSIDE = r'[^"]*(?:""[^"]*)*'
+_QUOTED = re.compile(rf'(?<![^\0]) *"({_INSIDE})" *(?![^\0])')
+_UNCLOSED = re.compile(rf'(?<![^\0]) *"{_INSIDE}\Z')
+_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"(?!\S)|(\S+)')
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*\.?([eE][+-]?\d+)?|[+-]?\.\d+|NA|nan")
+
+
+def split_records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, str]]:
+    """The number of its first line and the record, for each that is not blank."""
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        if not line or line.isspace():
+            continue
+        if delimiter == " ":
+            yield number, _split_words(line)
+        elif '"' not in line or line.startswith("# "):
+            yield number, line.replace(delimiter, SEPARATOR)
+        else:
+            record = line.replace(delimiter, SEPARATOR)
+            if record.count('"') % 2 and _UNCLOSED.search(_QUOTED.sub("", record)):
+                record = _continue_cell(record, number, numbered, delimiter)
+            yield number, _unquote(record, delimiter)
+
+
+def _split_words(line: str) -> str:
+    if '"' not in line:
+        return SEPARATOR.join(line.split())
+    return SEPARATOR.join(quoted.replace('\\"', '"') or bare for quoted, bare in _WORD.findall(line))
+
+
+def _continue_cell(record: str, number: int, following: Iterator[tuple[int, str]], delimiter: str) -> str:
+    """Take in the lines over which a quoted cell runs."""
+    parts, quotes = [record], 1
+    for _, line in islice(following, _LONGEST_CELL_LINES):
+        parts.append(line.replace(delimiter, SEPARATOR))
+        quotes += line.count('"')
+        if quotes % 2 == 0:
+            record = "\n".join(parts)
+            if "\n" not in _QUOTED.sub("", record):
+                return record
+            break
+    raise InputError(f'Line {number} opens a quote (") that is never closed. Close it or delete it.')
+
+
+def _unquote(record: str, delimiter: str) -> str:
+    # R quotes only the id of a long row of numbers, so the pattern is kept away from the rest.
+    end = record.find(SEPARATOR, record.rfind('"'))
+    head, tail = (record, "") if end < 0 else (record[:end], record[end:])
+    return _QUOTED.sub(lambda cell: cell[1].replace('""', '"').replace(SEPARATOR, delimiter), head) + tail
+
+
+def find_delimiter(lines: Sequence[str], *, prefers_one_column: bool) -> str:
+    """The delimiter that gives the most regular rows and the most numbers; `SEPARATOR` if there is one column."""
+    filled = (line for line in lines if line.strip(" \t,;"))
+    sample = list(islice((line for line in filled if not line.startswith(("# ", "% ", "##"))), _SAMPLE_LINES))
+    scores = {SEPARATOR: 0.0}
+    for delimiter, head_start in _HEAD_START.items():
+        rows = _sample_rows(sample, delimiter)
+        if not rows or sum(width > 1 for width, _ in rows) < len(rows) / 2:
+            continue
+        regularity = _regularity([width for width, _ in rows])
+        cells = [cell for _, row in rows for cell in row]
+        numeric = sum(len(cell) for cell in cells if _NUMBER.fullmatch(cell)) / max(1, sum(map(len, cells)))
+        if delimiter in " |" and not _are_columns([row for _, row in rows], regularity, numeric, prefers_one_column):
+            continue
+        scores[delimiter] = regularity + numeric / 2 + head_start
+    return max(scores, key=scores.__getitem__)
+
+
+def _sample_rows(sample: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
+    """Each row's width and its first cells."""
+    rows = []
+    if any(delimiter in line for line in sample) or (delimiter == " " and any("\t" in line for line in sample)):
+        with suppress(InputError):  # The sample may end inside a quoted cell.
+            for _, record in split_records(sample, delimiter):
+                rows.append((record.count(SEPARATOR) + 1, [cell.strip() for cell in record.split(SEPARATOR, 20)[:20]]))
+    return rows
+
+
+def _regularity(widths: list[int]) -> float:
+    """The share of rows that have the usual width, or that are a step of a triangle."""
+    steps = Counter(after - before for before, after in pairwise(widths))
+    usual, count = Counter(widths).most_common(1)[0]
+    is_short_header = widths[0] == usual - 1 > 1
+    return max(count + is_short_header, steps[1] + 1, steps[-1] + 1) / len(widths)
+
+
+def _are_columns(rows: list[list[str]], regularity: float, numeric: float, prefers_one_column: bool) -> bool:
+    """Whether spaces or bars part columns, and not the words of one column such as "left palm"."""
+    if numeric > 0.5:
+        return True
+    body = [row for row in rows if len(row) > 1]
+    firsts, seconds = {row[0] for row in body}, {row[1] for row in body}
+    if len(firsts) == len(body) and regularity >= 0.6 and all(len(row) > 1 for row in rows[2:-1]):
+        return numeric > 0 or not prefers_one_column
+    return regularity >= 0.9 and not prefers_one_column and (len(body[-1]) > 2 or bool(firsts & seconds))

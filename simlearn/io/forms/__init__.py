@@ -1,0 +1,1 @@
+"""One reader per form of file. `simlearn.io.readers` lists them."""

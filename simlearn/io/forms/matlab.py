@@ -1,0 +1,126 @@
+"""MATLAB's .mat: versions 4 to 7 through SciPy, and 7.3, which is HDF5, through h5py."""
+
+from collections.abc import Iterator, Mapping
+from math import prod
+from typing import IO, Any
+
+import numpy as np
+from scipy.sparse import csc_array, issparse
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.arrays import read_arrays
+from simlearn.io.columns import as_text
+from simlearn.io.contents import Reading
+from simlearn.io.request import Request
+from simlearn.io.source import Source, reading_as
+from simlearn.io.text import is_text
+
+_DEEPEST_STRUCT = 3
+
+
+def recognises(source: Source) -> bool:
+    has_banner = source.head.startswith(b"MATLAB") and source.head[126:128] in (b"IM", b"MI")
+    return has_banner or (source.suffix == ".mat" and not is_text(source))
+
+
+def read(source: Source, request: Request) -> Reading:
+    is_hdf5 = source.head.startswith(b"MATLAB 7.3")
+    with source.unpacked().open() as stream, reading_as("a MATLAB file"):
+        arrays = _load_hdf5(stream) if is_hdf5 else _load(stream)
+    if not arrays:
+        raise InputError(
+            "The file holds no arrays. MATLAB's tables and strings cannot be read: use table2array or cellstr."
+        )
+    return read_arrays(arrays, request, "MATLAB 7.3 file" if is_hdf5 else "MATLAB file")
+
+
+def _load(stream: IO[bytes]) -> dict[str, Any]:
+    from scipy.io import loadmat, whosmat
+
+    for _, shape, matlab_class in whosmat(stream):
+        if matlab_class in ("sparse", "cell", "struct"):
+            limits.check_count(max(shape) if matlab_class == "sparse" else prod(shape), limits.MAX_ROWS, "rows")
+        else:
+            limits.check_shape(shape)
+    stream.seek(0)
+    return dict(_arrays_in(loadmat(stream, simplify_cells=True, spmatrix=False)))
+
+
+def _arrays_in(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """A struct's fields are called `struct.field`, and a cell array of texts or numbers becomes a vector."""
+    for name, value in variables.items():
+        if name.startswith("__"):
+            continue
+        if isinstance(value, dict):
+            yield from _arrays_in(value, f"{prefix}{name}.")
+        elif issparse(value):
+            matrix = csc_array(value)
+            matrix.check_format(full_check=True)
+            yield prefix + name, matrix
+        elif isinstance(value, np.ndarray) and value.dtype != object:
+            yield prefix + name, value
+        elif isinstance(value, np.ndarray) and value.ndim == 1 and all(np.size(cell) <= 1 for cell in value):
+            yield prefix + name, np.array([as_text(cell) if np.size(cell) else "" for cell in value])
+
+
+def _load_hdf5(stream: IO[bytes]) -> dict[str, Any]:
+    try:
+        import h5py
+    except ImportError:
+        raise InputError(
+            "This is a MATLAB 7.3 file, which needs h5py. Run `pip install h5py`, or save it in MATLAB with -v7."
+        ) from None
+    with h5py.File(stream, "r") as file:
+        return dict(_hdf5_arrays(file))
+
+
+def _hdf5_arrays(group: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    import h5py
+
+    for name in group:
+        # A link could lead into another file on this computer.
+        if name.startswith("#") or not isinstance(group.get(name, getlink=True), h5py.HardLink):
+            continue
+        node = group[name]
+        if "MATLAB_sparse" in node.attrs:
+            yield prefix + name, _hdf5_sparse(node)
+        elif isinstance(node, h5py.Group):
+            if prefix.count(".") < _DEEPEST_STRUCT:
+                yield from _hdf5_arrays(node, f"{prefix}{name}.")
+        elif node.dtype == object:
+            limits.check_count(node.size, limits.MAX_ROWS, "cells in a cell array")
+            cells = [_hdf5_array(node.file[reference]) for reference in _stored(node).ravel()]
+            if all(cell.size <= 1 for cell in cells):
+                yield prefix + name, np.array([as_text(cell.item()) if cell.size else "" for cell in cells])
+        elif "MATLAB_object_decode" not in node.attrs:
+            yield prefix + name, _hdf5_array(node)
+
+
+def _stored(dataset: Any) -> np.ndarray:
+    if dataset.external or dataset.is_virtual:
+        raise InputError(f"The variable {dataset.name!r} keeps its values in another file. Save it again in MATLAB.")
+    limits.check_shape(dataset.shape[::-1])
+    limits.check_bytes(dataset.nbytes)
+    return np.asarray(dataset[()])
+
+
+def _hdf5_array(dataset: Any) -> np.ndarray:
+    if "MATLAB_empty" in dataset.attrs or not hasattr(dataset, "dtype"):
+        return np.empty(0)
+    values = _stored(dataset).T  # MATLAB stores columns first.
+    if as_text(dataset.attrs.get("MATLAB_class")) == "char":
+        return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in np.atleast_2d(values)])
+    return values
+
+
+def _hdf5_sparse(group: Any) -> csc_array:
+    import h5py
+
+    parts = {name: _stored(group[name]) for name in group if isinstance(group.get(name, getlink=True), h5py.HardLink)}
+    shape = (int(group.attrs["MATLAB_sparse"]), len(parts["jc"]) - 1)
+    limits.check_count(max(shape), limits.MAX_ROWS, "rows or columns")
+    rows = np.asarray(parts.get("ir", []), dtype=np.int64)
+    matrix = csc_array((parts.get("data", np.empty(0)), rows, parts["jc"].astype(np.int64)), shape=shape)
+    matrix.check_format(full_check=True)
+    return matrix

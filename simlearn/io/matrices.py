@@ -1,0 +1,133 @@
+"""What every form of matrix shares: knowing one when it is seen, aligning its ids and telling its kind."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from simlearn.errors import InputError
+from simlearn.io.contents import Matrix
+from simlearn.io.ids import are_positions, as_r_name, check_ids, name_same_items, positions
+from simlearn.io.kinds import Verdict, is_symmetric, kind_from_diagonal, sample_block, tell_kind
+from simlearn.io.request import Request
+from simlearn.io.triangles import choose_order, mirror_lone_triangle, unfold
+
+Ids = list[str] | None
+
+NOT_A_MATRIX = "Read as a table with a row per item, since its columns do not stand for the same items as its rows."
+
+
+def has_matrix_pattern(values: np.ndarray) -> bool:
+    """Whether a square block shows that its rows and columns are the same items."""
+    return len(values) == values.shape[1] > 1 and (is_symmetric(values) or kind_from_diagonal(values)[0] is not None)
+
+
+def why_matrix(values: np.ndarray, row_ids: Ids = None, column_ids: Ids = None) -> str | None:
+    """The reason to take a block of numbers for a matrix and not for a table of features, if there is one."""
+    if min(values.shape) < 2:
+        return None
+    is_named = column_ids is not None and not are_positions(column_ids)
+    if row_ids and column_ids and is_named and name_same_items(row_ids, column_ids):
+        return "Read as a matrix, since its columns are named as its rows are."
+    if has_matrix_pattern(values):
+        return "Read as a matrix, since it is square, and symmetric or with a diagonal that stands out."
+    if len(values) == values.shape[1]:
+        return None if is_named else "Read as a matrix, since it is square. If its rows are items, set kind to 'items'."
+    if (row_ids or column_ids) and starts_as_matrix(values):
+        return "Read as a matrix, although it is not square, since it starts as a symmetric one."
+    return None
+
+
+def starts_as_matrix(values: np.ndarray) -> bool:
+    """Whether a rectangle is a symmetric matrix that has lost rows or columns."""
+    block = sample_block(values)
+    if len(block) < 3 or len(np.unique(block[~np.isnan(block)])) < 3:
+        return False
+    return is_symmetric(values) and kind_from_diagonal(values)[0] is not None
+
+
+def make_matrix(
+    values: np.ndarray,
+    request: Request,
+    *,
+    form: str,
+    row_ids: Ids = None,
+    column_ids: Ids = None,
+    notes: Sequence[str] = (),
+    called: str = "",
+    told: Verdict | None = None,
+    self_value: float | None = None,
+    absent_is_zero: bool = False,
+) -> Matrix:
+    """Finish a reading. `told` is the kind where the form settles it, and `self_value` the diagonal that it omits."""
+    if not values.size:
+        raise InputError("The matrix is empty: the file holds no values.")
+    has_ids = bool(row_ids or column_ids)
+    values, row_ids, column_ids, aligned = _align(values, row_ids, column_ids)
+    check_ids(row_ids, "row")
+    check_ids(column_ids, "column")
+    notes = [*notes, *aligned]
+    is_square = row_ids == column_ids
+    if is_square:
+        values, mirrored = mirror_lone_triangle(values, zeros_are_values=absent_is_zero)
+        notes += mirrored
+    kind, reason = told or tell_kind(values, has_diagonal=is_square, called=called)
+    if request.kind is not None:
+        if kind not in (None, request.kind):
+            notes.append(f"It was read as a {request.kind}, as asked, but looks like a {kind}. {reason}")
+        kind, reason, self_value = request.kind, "The kind was given.", self_value if kind == request.kind else None
+    self_value = 0.0 if kind == "distance" else self_value
+    if is_square and self_value is not None and values.flags.writeable and np.isnan(values.diagonal()).all():
+        np.fill_diagonal(values, self_value)
+        notes.append(f"The file gives no diagonal, so it was taken as {self_value:g}.")
+    return Matrix(
+        values=values,
+        row_ids=row_ids,
+        column_ids=column_ids,
+        has_ids=has_ids,
+        kind=kind,
+        kind_reason=reason,
+        form=form,
+        notes=tuple(notes),
+        absent_is_zero=absent_is_zero,
+    )
+
+
+def condensed_matrix(
+    vector: np.ndarray, side: int, request: Request, *, form: str, ids: Ids = None, called: str = ""
+) -> Matrix:
+    order = choose_order(side, request.order)
+    note = f"A condensed vector of {len(vector):,} values was unfolded as the {order} triangle, row by row."
+    matrix = make_matrix(unfold(vector, side, order), request, form=form, row_ids=ids, notes=[note], called=called)
+    return replace(matrix, order=order)
+
+
+def _align(values: np.ndarray, rows: Ids, columns: Ids) -> tuple[np.ndarray, list[str], list[str], list[str]]:
+    """Give both sides the same ids in the same order, where they name the same items."""
+    height, width = values.shape
+    if not rows or not columns:
+        if height == width:
+            rows = columns = rows or columns
+        return values, rows or positions(height), columns or positions(width), []
+    notes = []
+    known = set(rows)
+    if not known.issuperset(columns):
+        originals = {as_r_name(name): name for name in rows}
+        restored = [name if name in known else originals.get(name, name) for name in columns]
+        if restored != columns and len(originals) == len(known):
+            columns = restored
+            notes.append("R has changed the column ids (an X in front, or dots), so the row ids were used.")
+    if height != width or rows == columns:
+        return values, rows, columns, notes
+    if known == set(columns) and len(known) == height:
+        position = {name: index for index, name in enumerate(columns)}
+        notes.append("The columns were put in the order of the rows.")
+        return values[:, [position[name] for name in rows]], rows, rows, notes
+    is_misplaced = any(column in known and column != row for row, column in zip(rows, columns, strict=True))
+    is_numbered = are_positions(rows) or are_positions(columns)
+    if (is_symmetric(values) and (is_numbered or not is_misplaced)) or (is_numbered and has_matrix_pattern(values)):
+        side, ids = ("column", columns) if are_positions(rows) and not are_positions(columns) else ("row", rows)
+        row, column = next(pair for pair in zip(rows, columns, strict=True) if pair[0] != pair[1])
+        notes.append(f"Rows and columns are named differently ({row!r}, {column!r}); the {side} ids were used.")
+        return values, ids, ids, notes
+    return values, rows, columns, notes

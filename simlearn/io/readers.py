@@ -1,0 +1,47 @@
+"""The table of readers. A file's content picks its reader; its name seldom matters."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from simlearn.errors import InputError
+from simlearn.io.contents import Reading
+from simlearn.io.forms import delimited, matlab, numpy_files
+from simlearn.io.refusals import refuse_known_forms
+from simlearn.io.request import Request
+from simlearn.io.source import Source
+from simlearn.io.text import is_text
+from simlearn.registry import Registry
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    description: str
+    recognises: Callable[[Source], bool]
+    read: Callable[[Source, Request], Reading]
+
+
+_DELIMITED = Reader(
+    "delimited text", "CSV, TSV or spaces: a table, a matrix, a triangle or a list of pairs", is_text, delimited.read
+)
+
+READERS = Registry(
+    "form",
+    _DELIMITED,
+    Reader(".npy", "one NumPy array", numpy_files.is_npy, numpy_files.read_npy),
+    Reader(".npz", "several NumPy arrays, or a SciPy sparse matrix", numpy_files.is_npz, numpy_files.read_npz),
+    Reader(".mat", "MATLAB variables; version 7.3 needs h5py", matlab.recognises, matlab.read),
+)
+
+
+def reader_for(source: Source) -> Reader:
+    if not source.head:
+        raise InputError("The file is empty. Save or export it again.")
+    # Any text could be delimited, so that reader takes only what no other claims and is not refused by name.
+    for reader in READERS:
+        if reader is not _DELIMITED and reader.recognises(source):
+            return reader
+    refuse_known_forms(source)
+    if _DELIMITED.recognises(source):
+        return _DELIMITED
+    raise InputError(f"The file is not text, nor of a known form. These are read: {', '.join(READERS.names)}.")

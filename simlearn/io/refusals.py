@@ -1,0 +1,107 @@
+"""Forms that are recognised only to be refused by name, each with a way out."""
+
+import re
+from typing import NamedTuple
+
+from simlearn.errors import InputError, name_some
+from simlearn.io.source import Source
+from simlearn.io.text import is_text, opening
+
+_AS_CSV = "Export the data as CSV."
+_UNPACK = "Unpack it first; only gzip is unpacked here."
+
+
+class Refusal(NamedTuple):
+    what: str
+    start: str
+    """A pattern for the first bytes of a binary form, or the first characters of a text form."""
+    way_out: str = _AS_CSV
+    suffixes: tuple[str, ...] = ()
+
+
+_BINARY = (
+    Refusal(
+        "a Python pickle",
+        r"\x80[\x02-\x05]|\(dp\d+\n|\(lp\d+\n|c(numpy|pandas|copy_reg)[\w.]*\n\w+\n",
+        "Loading one can run any code, so it is never done. Save the data with numpy.save or DataFrame.to_csv.",
+        (".pkl", ".pickle", ".joblib"),
+    ),
+    Refusal(
+        "an R data file",
+        r"RD[XAB][23]\n|[XB]\n\x00\x00\x00[\x02\x03]",
+        "In R, use write.csv.",
+        (".rds", ".rda", ".rdata"),
+    ),
+    Refusal("a PDF document", r"%PDF-"),
+    Refusal(
+        "an image",
+        r"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF.{4}WEBP|BM.{4}\x00{4}",
+        "Give the numbers behind it as CSV or .npy.",
+    ),
+    Refusal("an HDF5 file", r"\x89HDF", "Save the array with numpy.save."),
+    Refusal("a NetCDF file", r"CDF[\x01\x02\x05]", "Save the array with numpy.save."),
+    Refusal("an SQLite database", r"SQLite format 3"),
+    Refusal("a Feather or Arrow file", r"ARROW1|FEA1", "Save it as Parquet or CSV."),
+    Refusal("an SPSS file", r"\$FL[23]@"),
+    Refusal("a Stata file", r"<stata_dta>", suffixes=(".dta",)),
+    Refusal("a SAS file", r"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}"),
+    Refusal("a BAM alignment", r"BAM\x01", "Give the sequences as FASTA."),
+    Refusal("a Mash sketch", r"(?!)", "Give the output of mash dist or mash triangle.", (".msh",)),
+    Refusal("a bzip2 file", r"BZh\d1AY", _UNPACK),
+    Refusal("an xz file", r"\xfd7zXZ", _UNPACK),
+    Refusal("a Zstandard file", r"\x28\xb5\x2f\xfd", _UNPACK),
+    Refusal("a 7-Zip or RAR archive", r"7z\xbc\xaf|Rar!\x1a", _UNPACK),
+    Refusal("a tar archive", r".{257}ustar(\x00|  \x00)", _UNPACK),
+    Refusal("a file that was gzipped twice", r"\x1f\x8b", "Unpack it once."),
+)
+_TEXT = (
+    Refusal(
+        "a web page (HTML)",
+        r"(?i)(<\?xml[^>]*>\s*)?<(!doctype html|html|table)\b",
+        "Download the raw file, not the page that shows it.",
+    ),
+    Refusal("an XML document", r"<\?xml"),
+    Refusal("an RTF document", r"\{\\rtf", "Save it as plain text."),
+    Refusal("JSON", r'\{\s*["}]|\[\s*[\[{]|\[[^\]\n]*\]\s*\Z', suffixes=(".json", ".jsonl", ".ndjson")),
+    Refusal("a Git LFS pointer, not the data itself", r"version https://git-lfs", "Run git lfs pull."),
+    Refusal("a NEXUS file", r"(?i)#nexus", "Export the distances as PHYLIP or CSV."),
+    Refusal("a MEGA text file", r"(?i)#mega\b", "Export the distances from MEGA as Excel or CSV."),
+    Refusal("a Newick tree", r"\([^\n]*\)[^\n]*;\s*\Z", "Give the distances between its tips.", (".nwk", ".newick")),
+    Refusal("FASTQ", r"@.*\n[A-Za-z.]+\n\+", "Give the sequences as FASTA."),
+    Refusal(
+        "a sequence alignment",
+        r"CLUSTAL[ W].*alignment|# STOCKHOLM|\d+ +\d+ *\n\S+ +[ACDEFGHIKLMNPQRSTVWY?-]{10}",
+        "Give its distance matrix, or the sequences as FASTA.",
+    ),
+    Refusal("a GenBank record", r"LOCUS {3}", "Give the sequences as FASTA."),
+    Refusal("a VCF file", r"##fileformat=VCF", "Give the distances between its samples."),
+    Refusal("a BLAST report", r"T?BLAST[NPX] \d", "Run BLAST with -outfmt 6."),
+    Refusal("a Pajek network", r"(?i)\*(vertices|network)\s", "Save it as GraphML, GML or an edge list."),
+    Refusal("a Graphviz graph", r"(strict )?(di)?graph\b[^\n\[,]*\{", "Save it as GraphML, GML or an edge list."),
+    Refusal("a .ts time series file", r"(?i)(\s*[#%].*\n)*\s*@problemname", "Use the archive's .tsv or .arff copy."),
+    Refusal("an Octave text file", r"# Created by Octave", "In Octave, use save -v7."),
+    Refusal("a Markdown table", r"\|.*\|\s*\n\|[ :|-]+\|\s*\n"),
+)
+_ARCHIVED = {
+    "data.pkl": "a PyTorch file, which is a pickle",
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a PowerPoint presentation",
+    "xl/workbook.bin": "a binary Excel workbook (.xlsb)",
+    "Index/Document.iwa": "an Apple Numbers document",
+}
+
+
+def refuse_known_forms(source: Source) -> None:
+    """Raise if the file is of a form that is known and not read."""
+    for ending, what in _ARCHIVED.items():
+        if any(member.endswith(ending) for member in source.members):
+            raise InputError(f"This is {what}, which is not read. {_AS_CSV}")
+    if source.members:
+        raise InputError(f"This is a ZIP archive of {name_some(source.members)}, which is not read. {_UNPACK}")
+    binary = source.head[:512].decode("latin-1")
+    text = opening(source).lstrip() if is_text(source) else ""
+    found = [refusal for refusal in _BINARY if re.match(refusal.start, binary, re.DOTALL)]
+    found += [refusal for refusal in _TEXT if re.match(refusal.start, text[:4096])]
+    found += [refusal for refusal in (*_BINARY, *_TEXT) if source.suffix in refusal.suffixes]
+    if found:
+        raise InputError(f"This is {found[0].what}, which is not read. {found[0].way_out}")

@@ -1,0 +1,33 @@
+"""What the caller wants from a file."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from simlearn.errors import ChoiceNeeded, name_some
+from simlearn.io.contents import Kind, Order
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    wants: Literal["anything", "matrix", "items", "labels"] = "anything"
+    kind: Kind | None = None
+    name: str | None = None
+    order: Order | None = None
+    text_columns: Collection[str] = ()
+    known_ids: Collection[str] = ()
+    expected_rows: int | None = None
+
+    def choose(self, what: str, names: Sequence[str], likely: Sequence[str] = ()) -> str:
+        """The sheet, variable or column that was asked for, or else the only likely one."""
+        listed = name_some(names, most=20)
+        if self.name is not None:
+            if self.name not in names:
+                raise ChoiceNeeded(
+                    f"There is no {what} {self.name!r} to read. Set name to one of {listed}.", "name", names
+                )
+            return self.name
+        candidates = likely or names
+        if len(candidates) > 1:
+            raise ChoiceNeeded(f"More than one {what} could be meant. Set name to one of {listed}.", "name", names)
+        return candidates[0]

@@ -1,0 +1,126 @@
+"""A path or an upload as bytes that can be read again, unpacked if they are gzipped."""
+
+import gzip
+import io
+import os
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO, cast
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+
+PathOrFile = str | os.PathLike[str] | IO[bytes]
+
+_HEAD_BYTES = 1 << 16
+_BLOCK_BYTES = 1 << 24
+_GZIP = b"\x1f\x8b"
+
+
+@dataclass(frozen=True)
+class Source:
+    """Every `open` gives a stream of its own, so threads may share one upload."""
+
+    name: str
+    stored: Path | bytes
+    is_gzipped: bool = False
+
+    @classmethod
+    def of(cls, given: PathOrFile) -> "Source":
+        if isinstance(given, str | os.PathLike):
+            source = cls(Path(given).name, _existing(Path(given)))
+        else:
+            source = cls(str(getattr(given, "name", "the file")), _content(given))
+        return cls(source.name, source.stored, is_gzipped=True) if source.head.startswith(_GZIP) else source
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with self.stored.open("rb") if isinstance(self.stored, Path) else io.BytesIO(self.stored) as stream:
+            yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.is_gzipped else stream
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open() as stream, reading_as("gzip" if self.is_gzipped else "a file"):
+            return stream.read(_HEAD_BYTES)
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]  # noqa: PTH122 (an upload's name is no path)
+
+    def unpacked(self) -> "Source":
+        """For the forms whose readers jump about in the file."""
+        if not self.is_gzipped:
+            return self
+        # Measured first, so that too much is refused without being held.
+        with self.open() as stream, reading_as("gzip"):
+            while stream.read(_BLOCK_BYTES):
+                limits.check_bytes(stream.tell())
+            stream.seek(0)
+            return Source(self.name, stream.read())
+
+    @contextmanager
+    def archive(self) -> Iterator[zipfile.ZipFile]:
+        """The file as a ZIP archive. A member never yields more than its declared size, which is checked here."""
+        with self.unpacked().open() as stream, reading_as("a ZIP archive"), zipfile.ZipFile(stream) as archive:
+            limits.check_bytes(sum(member.file_size for member in archive.infolist()))
+            yield archive
+
+    @cached_property
+    def members(self) -> list[str]:
+        """The names in the archive; none if the file is no archive."""
+        if not self.head.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+            return []
+        with self.archive() as archive:
+            return archive.namelist()
+
+
+@contextmanager
+def reading_as(form: str) -> Iterator[None]:
+    """Turn whatever a library raises on damaged bytes into an `InputError`."""
+    try:
+        yield
+    except InputError:
+        raise
+    except BaseException as error:
+        # A panic in a Rust extension is no Exception, and its class cannot be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise
+        cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+        raise InputError(
+            f"The file cannot be read as {form} ({cause}). It may be damaged or cut short: save or copy it again."
+        ) from error
+
+
+def _existing(path: Path) -> Path:
+    try:
+        path = path.expanduser()
+        if path.is_dir():
+            raise InputError("This is a folder. Name a file in it.")
+        with path.open("rb") as stream:
+            if not stream.seekable():
+                raise InputError("This is a pipe, which can be read only once. Save its output to a file.")
+    except InputError:
+        raise
+    except FileNotFoundError:
+        raise InputError(f"There is no such file: {path}. Check the name and the folder.") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"The file cannot be opened ({error}).") from error
+    return path
+
+
+def _content(upload: IO[bytes]) -> bytes:
+    if not hasattr(upload, "read") or isinstance(upload, io.TextIOBase):
+        raise InputError(f"Expected a path or a file opened in binary mode, not {type(upload).__name__}.")
+    if hasattr(upload, "getvalue"):
+        return bytes(upload.getvalue())
+    if upload.seekable():
+        upload.seek(0)
+    content = io.BytesIO()
+    while block := upload.read(_BLOCK_BYTES):
+        content.write(block)
+        limits.check_bytes(content.tell())
+    return content.getvalue()

@@ -1,0 +1,86 @@
+"""Bytes to lines of text, whatever the encoding and the line ends."""
+
+import codecs
+import io
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from simlearn.io import limits
+from simlearn.io.source import Source, reading_as
+
+_BLOCK_CHARACTERS = 1 << 20
+# UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
+_MARKS = {
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "UTF-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "UTF-16",
+}
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_INVISIBLE = ("\x00", "\x1a", "\ufeff", "\u200b")
+
+
+@dataclass(frozen=True)
+class Text:
+    lines: list[str]
+    notes: tuple[str, ...] = ()
+
+
+def opening(source: Source) -> str:
+    """The start of the file as text: enough to recognise its form."""
+    text = source.head.decode(_unicode_encoding(source.head), errors="replace")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def is_text(source: Source) -> bool:
+    start = opening(source)
+    return len(_CONTROL.findall(start)) <= 2 + len(start) // 50
+
+
+def read_text(source: Source) -> Text:
+    encoding = _unicode_encoding(source.head)
+    with reading_as("gzipped text" if source.is_gzipped else f"{encoding} text"):
+        if encoding != "UTF-8":
+            return Text(_lines(source, encoding))
+        try:
+            return Text(_lines(source, encoding))
+        except UnicodeDecodeError:
+            note = "The text is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
+        try:
+            return Text(_lines(source, "cp1252"), (note,))
+        except UnicodeDecodeError:
+            return Text(_lines(source, "latin-1"), (note,))
+
+
+def _unicode_encoding(head: bytes) -> str:
+    for marks, encoding in _MARKS.items():
+        if head.startswith(marks):
+            return encoding
+    even, odd = head[0::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 3 and min(even, odd) <= len(head) / 50:
+        return "UTF-16-LE" if odd > even else "UTF-16-BE"
+    return "UTF-8"
+
+
+def _lines(source: Source, encoding: str) -> list[str]:
+    lines: list[str] = []
+    unfinished: list[str] = []
+    separators = dict.fromkeys(",;\t", 0)
+    with source.open() as stream, io.TextIOWrapper(stream, encoding) as text:
+        while block := text.read(_BLOCK_CHARACTERS):
+            for character in _INVISIBLE:
+                block = block.replace(character, "")
+            *finished, rest = block.split("\n")
+            if finished:
+                finished[0] = "".join([*unfinished, finished[0]])
+                lines += finished
+                unfinished = []
+            unfinished.append(rest)
+            limits.check_bytes(stream.tell())
+            limits.check_count(len(lines) - 1, limits.MAX_ROWS, "lines")
+            limits.check_count(sum(map(len, unfinished)), limits.MAX_LINE_LENGTH, "characters in one line")
+            if source.is_gzipped:
+                separators = {mark: count + block.count(mark) for mark, count in separators.items()}
+                limits.check_count(max(separators.values()) - len(lines), limits.MAX_CELLS, "cells")
+    lines.append("".join(unfinished))
+    # macOS stores an accent as a character of its own, which would make two ids of one.
+    return [line if line.isascii() else unicodedata.normalize("NFC", line) for line in lines]
