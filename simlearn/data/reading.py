@@ -5,6 +5,18 @@ from typing import Any, Literal
 
 import pandas as pd
 
+_TOPICS = (
+    *("Form", "Part read", "Size", "Kind", "Ids"),
+    *("Labels file", "Labels matched", "Label", "Threshold", "Classes"),
+    *("Group column", "Groups", "Split column", "Split"),
+    *("Columns used", "Columns set aside", "Similarity"),
+    *("Gaps", "Infinities", "Asymmetry", "Normalised", "Map into [-1, 1]"),
+)
+_OPTIONS = (
+    *("name", "kind", "order", "id_column", "mend", "label", "threshold", "group", "split"),
+    *("ignore", "similarity", "gaps", "symmetrize", "normalize", "scale"),
+)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -44,6 +56,14 @@ class Reading:
             self.findings + tuple(finding for finding in other.findings if finding.topic not in topics),
             self.notes + other.notes,
             self.choices + tuple(choice for choice in other.choices if choice.option not in options),
+        )
+
+    def in_order(self) -> "Reading":
+        """Findings and choices in the order in which a user checks them: the file, the labels, the similarity."""
+        return Reading(
+            tuple(sorted(self.findings, key=lambda finding: _TOPICS.index(finding.topic))),
+            self.notes,
+            tuple(sorted(self.choices, key=lambda choice: _OPTIONS.index(choice.option))),
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,0 +1,29 @@
+"""The keywords of `load`, as one value that its steps share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from simlearn.io import PathOrFile
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    path: PathOrFile
+    labels: PathOrFile | None
+    label: str | None
+    group: str | None
+    split: str | None
+    kind: str | None
+    similarity: str | Callable[..., float]
+    similarity_params: Mapping[str, Any] | None
+    name: str | None
+    order: str | None
+    gaps: str
+    symmetrize: bool
+    threshold: float | str | None
+    scale: str
+    id_column: str | None
+    ignore: str | Sequence[str] | None
+    normalize: bool
+    mend: str | None
