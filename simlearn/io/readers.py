@@ -5,7 +5,21 @@ from dataclasses import dataclass
 
 from simlearn.errors import InputError
 from simlearn.io.contents import Reading
-from simlearn.io.forms import delimited, matlab, numpy_files
+from simlearn.io.forms import (
+    arff,
+    clustal,
+    delimited,
+    excel,
+    fasta,
+    graphs,
+    matlab,
+    matrix_market,
+    numpy_files,
+    parquet,
+    phylip,
+    qiime,
+    svmlight,
+)
 from simlearn.io.refusals import refuse_known_forms
 from simlearn.io.request import Request
 from simlearn.io.source import Source
@@ -31,6 +45,29 @@ READERS = Registry(
     Reader(".npy", "one NumPy array", numpy_files.is_npy, numpy_files.read_npy),
     Reader(".npz", "several NumPy arrays, or a SciPy sparse matrix", numpy_files.is_npz, numpy_files.read_npz),
     Reader(".mat", "MATLAB variables; version 7.3 needs h5py", matlab.recognises, matlab.read),
+    Reader(
+        "Excel", "a sheet of an .xlsx, .xls or .ods workbook, read as delimited text is", excel.recognises, excel.read
+    ),
+    Reader(
+        "Parquet",
+        "a table, with embeddings in list columns, a matrix or a list of pairs",
+        parquet.recognises,
+        parquet.read,
+    ),
+    Reader(".qza", "a QIIME 2 distance matrix", qiime.recognises, qiime.read),
+    Reader("Matrix Market", "a sparse or dense .mtx matrix", matrix_market.recognises, matrix_market.read),
+    Reader(
+        "PHYLIP",
+        "a square or triangular matrix, also from Clustal, mothur, Mash and fastANI",
+        phylip.recognises,
+        phylip.read,
+    ),
+    Reader("Clustal .pim", "a percent identity matrix", clustal.recognises, clustal.read),
+    Reader("ARFF", "a Weka table, dense or sparse", arff.recognises, arff.read),
+    Reader("FASTA", "sequences with their ids", fasta.recognises, fasta.read),
+    Reader("GML", "a graph with its nodes' attributes", graphs.is_gml, graphs.read_gml),
+    Reader("GraphML", "a graph with its nodes' attributes", graphs.is_graphml, graphs.read_graphml),
+    Reader("svmlight", "sparse labelled rows, or LIBSVM's precomputed kernel", svmlight.recognises, svmlight.read),
 )
 
 

@@ -123,7 +123,7 @@ def _triangle(grid: Grid, top: int, left: int, row_ids: Ids, column_ids: Ids) ->
     if (stops - starts != steps).any() or (starts.any() and (order == "lower" or np.ptp(stops))):
         return None
     ids = _triangle_ids(row_ids, [name for name in column_ids or () if name], order)
-    if ids is None or len(ids) - len(steps) not in (0, 1) and ids:
+    if ids is None or (len(ids) - len(steps) not in (0, 1) and ids):
         return None
     if (states == TEXT).any():
         row, column = np.argwhere(states == TEXT)[0]

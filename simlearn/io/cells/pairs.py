@@ -16,7 +16,7 @@ from simlearn.io.matrices import has_matrix_pattern
 from simlearn.io.request import Request
 
 _SAMPLE_ROWS = 5_000
-_WIDEST = 30
+WIDEST_PAIR_LIST = 30
 _END_NAMES = re.compile(
     r"(source|src|from|query|qseqid|qaccver|ref|row|subject)\w* (target|dst|dest|to|ref|subject|sseqid|saccver|query|col)\w*"
     r"|i j|u v"
@@ -40,7 +40,11 @@ class PairLayout:
 
 
 def find_pair_layout(grid: Grid, request: Request) -> PairLayout | None:
-    if not 2 <= grid.width <= _WIDEST or (grid.states[:, :2] == BLANK).mean() > 0.1 or BLANK in grid.states[0, :2]:
+    if (
+        not 2 <= grid.width <= WIDEST_PAIR_LIST
+        or (grid.states[:, :2] == BLANK).mean() > 0.1
+        or BLANK in grid.states[0, :2]
+    ):
         return None
     sample = grid.keep(slice(_SAMPLE_ROWS))
     if sample.width != grid.width:
@@ -57,7 +61,7 @@ def find_pair_layout(grid: Grid, request: Request) -> PairLayout | None:
     if not top and (layout := _tool_output(sample, is_numeric)):
         return layout
     value_columns = [index for index in range(2, grid.width) if is_numeric[index]]
-    if grid.width > 2 and not (value_columns or names_ends) or (grid.width > 3 and not top):
+    if (grid.width > 2 and not (value_columns or names_ends)) or (grid.width > 3 and not top):
         return None
     if not (names_ends and request.wants == "matrix") and not _are_pairs(sample, top, is_numeric, names_ends, request):
         return None

@@ -124,8 +124,8 @@ def _is_ucr(numbers: np.ndarray) -> bool:
         return False
     if (
         not 2 <= len(np.unique(labels)) <= max(2, len(labels) * 0.6)
-        or are_whole(series[:, -1])
-        and not np.isnan(series[:, -1]).any()
+        or (are_whole(series[:, -1])
+        and not np.isnan(series[:, -1]).any())
     ):
         return False
     return not are_whole(series[:, 0])

@@ -20,7 +20,7 @@ _SAMPLE_RECORDS = 200
 _NETWORKX_EDGE = re.compile(r"(\S+ \S+) \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}")
 
 
-def read(source: Source, request: Request) -> Reading:
+def read(source: Source, request: Request, called: str = "") -> Reading:
     text = read_text(source)
     lines = _without_wrapping(text.lines)
     if stated := re.fullmatch(r'"?sep=([\t;,|])"?[\t;,]*', lines[0]):
@@ -28,7 +28,7 @@ def read(source: Source, request: Request) -> Reading:
     else:
         delimiter = find_delimiter(lines, prefers_one_column=source.suffix == ".csv")
     grid = _grid(lines, delimiter)
-    return read_grid(replace(grid, notes=(*text.notes, *grid.notes)), request)
+    return read_grid(replace(grid, notes=(*text.notes, *grid.notes)), request, called)
 
 
 def _without_wrapping(lines: list[str]) -> list[str]:

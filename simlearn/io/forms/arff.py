@@ -1,0 +1,132 @@
+"""Weka's ARFF, dense or sparse."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.numbers import TEXT, NumberStyle
+from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.contents import Table
+from simlearn.io.ids import unique_names
+from simlearn.io.request import Request
+from simlearn.io.source import Source
+from simlearn.io.text import opening, read_text
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.I)
+_CELL = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})(?=\s*(?:,|%|$))|[^,%]*)\s*(,|%.*|$)")
+_WEIGHT = re.compile(r",\s*\{[\d.eE+-]+\}$")
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+
+
+class _Attribute(NamedTuple):
+    name: str
+    is_numeric: bool
+    levels: list[str]
+
+
+def recognises(source: Source) -> bool:
+    lines = (line.strip() for line in opening(source).split("\n"))
+    first = next((line for line in lines if line and not line.startswith(("%", "#"))), "")
+    return re.match(r"@(relation|attribute)\s", first, re.I) is not None or (source.suffix == ".arff" and not first)
+
+
+def read(source: Source, request: Request) -> Table:
+    text = read_text(source)
+    stripped = ((number, line.strip()) for number, line in enumerate(text.lines, 1))
+    lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
+    attributes = []
+    for number, line in lines:
+        if line.lower().startswith("@data"):
+            break
+        if line.lower().startswith("@attribute"):
+            attributes.append(_attribute(number, line))
+    rows = dict(lines)
+    if not attributes or not rows:
+        raise InputError("The ARFF file has no @attribute lines, or no rows after @data. Check that it is complete.")
+    limits.check_table(len(rows), len(attributes))
+    grid = Grid.parse(
+        [_record(number, line, attributes) for number, line in rows.items()], list(rows), NumberStyle(), "ARFF"
+    )
+    if (wrong := grid.lengths != len(attributes)).any():
+        raise grid.wrong_length(int(wrong.argmax()), len(attributes))
+    names = unique_names(attribute.name for attribute in attributes)
+    named = [name for name in names if name.lower() in ("class", "target", "label")]
+    label = named[-1] if named else names[-1] if attributes[-1].levels else None
+    exact = [
+        index
+        for index, (name, attribute) in enumerate(zip(names, attributes, strict=True))
+        if not attribute.is_numeric or name == label or name in request.text_columns
+    ]
+    is_text = grid.states == TEXT
+    is_text[:, exact] = False
+    if is_text.any():
+        row, column = np.argwhere(is_text)[0]
+        raise grid.not_a_number(row, column, names[column])
+    columns = dict(zip(names, grid.numbers.T, strict=True))
+    columns |= {
+        names[index]: pd.Series(cells, dtype="str") for index, cells in zip(exact, grid.columns(exact), strict=True)
+    }
+    return Table(
+        frame=pd.DataFrame(columns),
+        has_header=True,
+        label_column=label,
+        lines=grid.lines,
+        form="ARFF",
+        notes=text.notes,
+    )
+
+
+def _attribute(number: int, line: str) -> _Attribute:
+    declared = _ATTRIBUTE.fullmatch(line)
+    if declared is None:
+        raise InputError(f"Line {number} is not of the form `@attribute name type`. Correct it.")
+    name, declared_type = _unquote(declared[1]), declared[2]
+    if declared_type.startswith("{"):
+        return _Attribute(name, False, [_unquote(level) for level in _cells(declared_type[1:].rpartition("}")[0])])
+    if not re.match(r"numeric|real|integer|string|date", declared_type, re.I):
+        raise InputError(
+            f"Line {number}: the attribute {name!r} has the type {declared_type[:30]!r}, which is not read. Use "
+            "numeric, nominal, string or date attributes."
+        )
+    return _Attribute(name, declared_type[0].lower() in "nri", [])
+
+
+def _record(number: int, line: str, attributes: list[_Attribute]) -> str:
+    line = _WEIGHT.sub("", line) if line.endswith("}") else line
+    if line.startswith("{"):
+        # An omitted value is 0, which for a nominal attribute means its first level.
+        cells = [attribute.levels[0] if attribute.levels else "0" for attribute in attributes]
+        for entry in filter(None, _cells(line[1:].rpartition("}")[0] if "}" in line else "}")):
+            parts = re.fullmatch(r"(\d{1,9})\s+(.+)", entry)
+            if parts is None or int(parts[1]) >= len(cells):
+                raise InputError(
+                    f"Line {number} holds {entry[:40]!r}, which is not an attribute's index and a value. Correct it."
+                )
+            cells[int(parts[1])] = _unquote(parts[2])
+        return SEPARATOR.join(cells)
+    if "," not in line and len(attributes) > 1:
+        return SEPARATOR.join(map(_unquote, re.findall(rf"{_QUOTED}|\S+", line)))
+    if any(mark in line for mark in "'\"%?"):
+        return SEPARATOR.join(map(_unquote, _cells(line)))
+    return line.replace(",", SEPARATOR)
+
+
+def _cells(line: str) -> list[str]:
+    cells = []
+    for cell in _CELL.finditer(line):
+        cells.append(cell[1].strip())
+        if cell[2] != ",":
+            break
+    return cells
+
+
+def _unquote(cell: str) -> str:
+    if len(cell) > 1 and cell[0] == cell[-1] and cell[0] in "'\"":
+        return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), cell[1:-1])
+    return "" if cell == "?" else cell

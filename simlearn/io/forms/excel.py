@@ -1,0 +1,84 @@
+"""Spreadsheets: Excel's .xlsx and .xls, and OpenDocument's .ods."""
+
+import re
+from dataclasses import replace
+from typing import IO, Any
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.layouts import read_grid
+from simlearn.io.cells.numbers import NUMBER
+from simlearn.io.contents import Reading
+from simlearn.io.request import Request
+from simlearn.io.source import Source, reading_as
+
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_CELL_REFERENCE = re.compile(rb"""\br=["']([A-Za-z]{1,9})(\d{1,18})["']""")
+_BLOCK_BYTES = 1 << 22
+
+
+def recognises(source: Source) -> bool:
+    is_open_document = b"opendocument.spreadsheet" in source.head[:200] and "content.xml" in source.members
+    return "xl/workbook.xml" in source.members or is_open_document or source.head.startswith(_COMPOUND_FILE)
+
+
+def read(source: Source, request: Request) -> Reading:
+    from python_calamine import CalamineWorkbook, PasswordError
+
+    source = source.unpacked()
+    if source.members:
+        _check_sizes(source)
+    with source.open() as stream, reading_as("a spreadsheet"):
+        try:
+            workbook = CalamineWorkbook.from_filelike(stream)
+        except PasswordError:
+            raise InputError("The workbook is protected by a password. Save a copy without one.") from None
+        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        names = [name for name, sheet in sheets.items() if sheet.height]
+        if not names:
+            raise InputError("The workbook is empty: no sheet holds any cells.")
+        grids = {name: _grid(sheets[name]) for name in names if request.name in (None, name)}
+    name = request.choose("sheet", names, [name for name, grid in grids.items() if _holds_data(grid, request)])
+    reading = read_grid(grids[name], replace(request, name=None), called=name)
+    notes = (f"The sheet {name!r} was read.",) if len(names) > 1 else ()
+    return replace(reading, name=name, names=tuple(names), notes=(*notes, *reading.notes))
+
+
+def _grid(sheet: Any) -> Grid:
+    limits.check_count(sheet.height * sheet.width, limits.MAX_SHEET_CELLS, "cells in one sheet")
+    grid = Grid.of_values(sheet.to_python(), "spreadsheet")
+    return replace(grid, lines=grid.lines + sheet.start[0], first_column=sheet.start[1] + 1)
+
+
+def _holds_data(grid: Grid, request: Request) -> bool:
+    """Whether a sheet is more than a caption or a page of notes."""
+    filled = grid.states != 0
+    if request.known_ids:
+        return any(cell in request.known_ids for row in range(min(grid.height, 20)) for cell in grid.row(row))
+    is_full = min(grid.height, grid.width) > 1 and filled.mean() > 0.8
+    return bool((grid.states >= NUMBER).sum() > filled.sum() / 4 or (is_full and request.wants != "matrix"))
+
+
+def _check_sizes(source: Source) -> None:
+    """Calamine takes memory for the whole rectangle of a sheet at once, and aborts the process if it is refused."""
+    with source.archive() as archive:
+        for member in archive.namelist():
+            if member.lower().endswith(".xml"):
+                with archive.open(member) as stream:
+                    _check_rectangle(stream)
+
+
+def _check_rectangle(stream: IO[bytes]) -> None:
+    height = width = 0
+    overlap = b""
+    while block := stream.read(_BLOCK_BYTES):
+        if references := _CELL_REFERENCE.findall(overlap + block):
+            letters, rows = map(set, zip(*references, strict=True))
+            height, width = max(height, *map(int, rows)), max(width, *map(_column_number, letters))
+            limits.check_count(height * width, limits.MAX_SHEET_CELLS, "cells in one sheet")
+        overlap = block[-40:]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters.upper()[::-1]))

@@ -1,0 +1,115 @@
+"""GML and GraphML, through networkx. The nodes' attributes become variables."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.columns import as_text
+from simlearn.io.contents import Graph
+from simlearn.io.kinds import kind_from_name
+from simlearn.io.request import Request
+from simlearn.io.source import Source, reading_as
+from simlearn.io.text import opening, read_text
+
+_GML_START = re.compile(r"^\s*graph\s*\[", re.M)
+
+
+def is_gml(source: Source) -> bool:
+    start = opening(source)
+    return _GML_START.search(start[:2000]) is not None and re.search(r"\bnode\s*\[", start) is not None
+
+
+def is_graphml(source: Source) -> bool:
+    start = opening(source).lstrip()
+    return start.startswith("<") and "<graphml" in start
+
+
+def read_gml(source: Source, request: Request) -> Graph:
+    import networkx as nx
+
+    text = "\n".join(read_text(source).lines)
+    with reading_as("GML"):
+        # Well-known files repeat an edge without declaring a multigraph, which networkx refuses.
+        if not re.search(r"\bmultigraph\s+1", text):
+            text = _GML_START.sub("graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+0", "", text), count=1)
+        graph = nx.parse_gml(text, label="id")
+        labels = [as_text(label) for _, label in graph.nodes(data="label")]
+        has_labels = all(labels) and len(set(labels)) == len(labels)
+        return _graph(graph, labels if has_labels else None, "GML", request)
+
+
+def read_graphml(source: Source, request: Request) -> Graph:
+    import networkx as nx
+
+    text = "\n".join(read_text(source).lines).lstrip()
+    if "<!ENTITY" in text:
+        raise InputError("The GraphML file declares XML entities, which could expand without bound. Remove them.")
+    with reading_as("GraphML"):
+        graph = nx.parse_graphml(text)
+        for _, attributes in graph.nodes(data=True):
+            attributes.update(graph.graph.get("node_default", {}) | attributes)
+        for *_, attributes in graph.edges(data=True):
+            attributes.update(graph.graph.get("edge_default", {}) | attributes)
+        return _graph(graph, None, "GraphML", request)
+
+
+def _graph(graph: Any, labels: list[str] | None, form: str, request: Request) -> Graph:
+    from scipy.sparse import csr_array
+
+    if not len(graph):
+        raise InputError("The graph is empty: it has no nodes.")
+    limits.check_count(len(graph), limits.MAX_ROWS, "nodes")
+    edges = list(graph.edges(data=True))
+    weight, choices = _weight_attribute(edges, request)
+    position = {node: index for index, node in enumerate(graph)}
+    weights: dict[tuple[int, int], float] = {}
+    for source, target, attributes in edges:
+        pair = (position[source], position[target])
+        for ends in {pair} if graph.is_directed() else {pair, pair[::-1]}:
+            weights[ends] = 1 if weight is None else weights.get(ends, 0) + attributes.get(weight, 1)
+    rows, columns = np.array(list(weights), dtype=int).reshape(-1, 2).T
+    adjacency = csr_array(
+        (np.array(list(weights.values()), dtype=float), (rows, columns)), shape=(len(graph), len(graph))
+    )
+    notes = (
+        []
+        if weight is None
+        else [f"The edge attribute {weight!r} gives the weights; those of parallel edges are added."]
+    )
+    if graph.is_directed():
+        notes.append("The graph is directed.")
+    return Graph(
+        adjacency=adjacency,
+        ids=labels or [as_text(node) for node in graph],
+        weight_kind=None if weight is None else kind_from_name(weight)[0],
+        variables=_node_variables(graph, skipped="label" if labels else None),
+        name=weight,
+        names=tuple(choices),
+        form=form,
+        notes=tuple(notes),
+    )
+
+
+def _weight_attribute(edges: list[Any], request: Request) -> tuple[str | None, list[str]]:
+    """The edge attribute that holds the weights, if any, and all the numeric ones."""
+    seen = {(name, isinstance(value, int | float)) for *_, attributes in edges for name, value in attributes.items()}
+    choices = sorted(name for name, is_number in seen if is_number and (name, False) not in seen and name != "id")
+    likely = (
+        ["weight"] if "weight" in choices else [name for name in choices if name == "value" or kind_from_name(name)[0]]
+    )
+    if likely or (choices and request.name is not None):
+        return request.choose("edge attribute", choices, likely), choices
+    return None, choices
+
+
+def _node_variables(graph: Any, skipped: str | None) -> dict[str, np.ndarray]:
+    names = dict.fromkeys(name for _, attributes in graph.nodes(data=True) for name in attributes if name != skipped)
+    variables = {}
+    for name in names:
+        values = [value for _, value in graph.nodes(data=name)]
+        if not any(isinstance(value, dict | list) for value in values):
+            variables[name] = np.array([as_text(value) for value in values])
+    return variables

@@ -1,0 +1,138 @@
+"""The PHYLIP family: a count, then a name and values for each item. Clustal, mothur, Mash and fastANI write it."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.numbers import TEXT, NumberStyle
+from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.contents import Matrix, Order
+from simlearn.io.kinds import Verdict
+from simlearn.io.matrices import make_matrix
+from simlearn.io.request import Request
+from simlearn.io.source import Source
+from simlearn.io.text import opening, read_text
+from simlearn.io.triangles import unfold
+
+Row = tuple[int, str]
+"""A line's number and its text."""
+
+_START = re.compile(r"\s*\d{1,18}[ \t]*\n\s*\S")
+_VALUE = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?|na|-?nan|inf", re.I)
+_NAME_WIDTH = 10
+# Below this, fastANI reports nothing.
+_LOWEST_ANI = 70
+_NAMINGS: tuple[Callable[[str], list[str]], ...] = (
+    lambda row: row.split(None, 1),
+    lambda row: [row[:_NAME_WIDTH], row[_NAME_WIDTH:]],
+    lambda row: row.split("\t", 1),
+    lambda row: ["", row],
+)
+
+
+def recognises(source: Source) -> bool:
+    start = opening(source)
+    if not _START.match(start):
+        return False
+    rows = [line.split() for line in start.split("\n", 20)[:20] if line.strip()][1:]
+    # One column of whole numbers starts with a count too.
+    has_values = [len(row) > 1 and _VALUE.fullmatch(row[-1]) is not None for row in rows]
+    return sum(has_values) >= len(rows) / 2 and not any(row[0][-1] in ",;" for row in rows)
+
+
+def read(source: Source, request: Request) -> Matrix:
+    count = int(opening(source).split(None, 1)[0])
+    limits.check_shape((count, count))
+    text = read_text(source)
+    (_, first_line), *lines = [(number, line) for number, line in enumerate(text.lines, 1) if line.strip()]
+    rows = _unwrap(lines, count)
+    grid, order = _grid(rows)
+    ids = grid.column(0)
+    if (is_text := grid.states[:, 1:] == TEXT).any():
+        row, column = np.argwhere(is_text)[0]
+        raise grid.not_a_number(row, column + 1)
+    values, notes = np.ascontiguousarray(grid.numbers[:, 1:]), list(text.notes)
+    if order is not None:
+        values = unfold(values[np.arange(grid.width - 1) < grid.lengths[:, None] - 1], count, order)
+        notes.append(f"The {order} triangle was mirrored.")
+    if (
+        (values == -1).any()
+        and not values.diagonal().any()
+        and not ((values < 0) & (values != -1)).any()
+        and (values > 1e-9).any()
+    ):
+        values[values == -1] = np.nan
+        notes.append("PHYLIP writes -1 for a distance that it could not compute; those are gaps.")
+    told, self_value = _signature(first_line, rows, values)
+    form = "PHYLIP matrix" if order is None else f"PHYLIP {order} triangle"
+    return make_matrix(
+        values, request, form=form, row_ids=ids if all(ids) else None, notes=notes, told=told, self_value=self_value
+    )
+
+
+def _unwrap(lines: list[Row], count: int) -> list[Row]:
+    """Join each row's lines. A row starts with a name, or, where the names are numbers, without an indent."""
+    if len(lines) == count:
+        return lines
+    named = [index for index, (_, line) in enumerate(lines) if not _VALUE.fullmatch(line.split(None, 1)[0])]
+    unindented = [index for index, (_, line) in enumerate(lines) if not line[0].isspace()]
+    for starts in (named, unindented):
+        if len(starts) == count and starts[:1] == [0]:
+            spans = zip(starts, [*starts[1:], len(lines)], strict=True)
+            return [(lines[start][0], " ".join(line for _, line in lines[start:stop])) for start, stop in spans]
+    if len(named) > count and (again := [number for number, line in lines if line.strip() == str(count)]):
+        raise InputError(f"A second PHYLIP matrix starts on line {again[0]}. Keep one matrix in the file.")
+    raise InputError(
+        f"The first line announces a PHYLIP matrix of {count:,} items, but {len(named) or len(lines):,} rows follow. "
+        "Correct the count, or check that the file is complete."
+    )
+
+
+def _grid(rows: list[Row]) -> tuple[Grid, Order | None]:
+    """Cut off the names in the way that leaves every row the values of a square or a triangle."""
+    count = len(rows)
+    rising = np.arange(count)
+    layouts: list[tuple[Order | None, np.ndarray]] = [
+        (None, np.full(count, count)),
+        ("lower", rising),
+        ("lower", rising + 1),
+        ("upper", rising[::-1]),
+        ("upper", rising[::-1] + 1),
+    ]
+    attempts = []
+    for naming in _NAMINGS:
+        parts = [naming(line) for _, line in rows]
+        records = [SEPARATOR.join([name, *"".join(rest).split()]) for name, *rest in parts]
+        lengths = np.array([record.count(SEPARATOR) for record in records])
+        order, expected = min(layouts, key=lambda layout: np.count_nonzero(layout[1] != lengths))
+        wrong = np.flatnonzero(expected != lengths)
+        has_duplicates = 1 < len({name.strip() for name, *_ in parts}) < count or (
+            count > 1 and parts[0][0] == parts[1][0] != ""
+        )
+        attempts.append(((len(wrong), has_duplicates), records, order, expected, wrong))
+        if not wrong.size and not has_duplicates:
+            break
+    _, records, order, expected, wrong = min(attempts, key=lambda attempt: attempt[0])
+    if wrong.size:
+        name, *values = records[wrong[0]].split(SEPARATOR)
+        raise InputError(
+            f"Line {rows[wrong[0]][0]} ({name.strip()[:40]!r}) has {len(values):,} values where a PHYLIP matrix of "
+            f"{count:,} items has {expected[wrong[0]]:,}. Check that the row is complete and its name has no space."
+        )
+    style = NumberStyle.of(records[count // 2].split(SEPARATOR)[1:], " ")
+    return Grid.parse(records, [number for number, _ in rows], style, "PHYLIP"), order
+
+
+def _signature(first_line: str, rows: list[Row], values: np.ndarray) -> tuple[Verdict | None, float | None]:
+    """The kind and the omitted diagonal, where the program that wrote a bare triangle can be told."""
+    if not np.isnan(values.diagonal()).all() or np.isnan(values).all() or "\t" not in rows[-1][1]:
+        return None, None
+    if np.nanmin(values) >= _LOWEST_ANI and np.nanmax(values) <= 100:
+        return ("similarity", f"All values lie between {_LOWEST_ANI} and 100, as fastANI's identities do."), 100
+    if first_line.startswith("\t") and np.nanmax(values) <= 1:
+        return ("distance", "The count is indented by a tab, as in the distances of mash triangle."), None
+    return None, None

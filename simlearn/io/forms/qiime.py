@@ -1,0 +1,33 @@
+"""A QIIME 2 artifact (.qza): a ZIP archive that holds a distance matrix or a table as TSV."""
+
+import re
+from dataclasses import replace
+
+from simlearn.errors import InputError
+from simlearn.io.contents import Reading
+from simlearn.io.forms import delimited
+from simlearn.io.request import Request
+from simlearn.io.source import Source
+
+_METADATA = re.compile(r"[^/]+/metadata\.yaml")
+_DATA = re.compile(r"[^/]+/data/[^/]+\.tsv")
+
+
+def recognises(source: Source) -> bool:
+    return any(map(_METADATA.fullmatch, source.members))
+
+
+def read(source: Source, request: Request) -> Reading:
+    tables = list(filter(_DATA.fullmatch, source.members))
+    with source.archive() as archive:
+        with archive.open(next(filter(_METADATA.fullmatch, source.members))) as metadata:
+            stated = re.search(r"^type: *(.+)", metadata.read(4096).decode(errors="replace"), re.M)
+        artifact_type = stated[1].strip() if stated else "unknown"
+        if len(tables) != 1:
+            raise InputError(
+                f"This is a QIIME 2 artifact of type {artifact_type}, which is not read. Give a DistanceMatrix, "
+                "such as qiime diversity beta makes."
+            )
+        table = Source(tables[0], archive.read(tables[0]))
+    reading = delimited.read(table, request, called=artifact_type)
+    return replace(reading, form=f"QIIME 2 artifact ({artifact_type})")

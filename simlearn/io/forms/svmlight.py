@@ -1,0 +1,103 @@
+"""svmlight and LIBSVM: a label, then `index:value` pairs. With a serial number at index 0, a precomputed kernel."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from simlearn.errors import InputError
+from simlearn.io import limits
+from simlearn.io.columns import text_column
+from simlearn.io.contents import Matrix, Table
+from simlearn.io.kinds import Verdict
+from simlearn.io.matrices import make_matrix
+from simlearn.io.request import Request
+from simlearn.io.source import Source
+from simlearn.io.text import opening, read_text
+
+_START = re.compile(r"[^\s:;]+(\s+qid:\d+)?(\s+\d+:[-+.\w?]+)*(\s+\d*:?)?")
+_ENTRY = re.compile(r"\d{1,15}:([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?(nan|inf))", re.I | re.A)
+_ENTRIES = re.compile(r"(?:[0-9]{1,15}:[^\s:]+(?:\s+|$))*")
+
+
+def recognises(source: Source) -> bool:
+    lines = [line for line in (line.partition("#")[0].strip() for line in opening(source).split("\n")) if line][:3]
+    return all(_START.fullmatch(line) for line in lines) and any(re.search(r"\s\d+:", line) for line in lines)
+
+
+def read(source: Source, request: Request) -> Matrix | Table:
+    text = read_text(source)
+    stripped = ((number, line.partition("#")[0].split(None, 1)) for number, line in enumerate(text.lines, 1))
+    rows = {number: words for number, words in stripped if words}
+    labels = _labels(rows)
+    entries = [_entries(number, "".join(words[1:])) for number, words in rows.items()]
+    indexes = np.concatenate([pairs[:, 0] for pairs in entries]).astype(np.int64)
+    first, last = (0 if 0 in indexes else 1), int(indexes.max(initial=1))
+    limits.check_table(len(rows), last)
+    values = np.zeros((len(rows), last + 1 - first))
+    positions = np.repeat(np.arange(len(rows)), [len(pairs) for pairs in entries])
+    values[positions, indexes - first] = np.concatenate([pairs[:, 1] for pairs in entries])
+    if (
+        first == 0
+        and last > 0
+        and request.wants in ("anything", "matrix")
+        and (matrix := _kernel(values, labels, request))
+    ):
+        return matrix
+    frame = pd.DataFrame(values, columns=[str(index) for index in range(first, last + 1)], copy=False)
+    for name in frame.columns.intersection(list(request.text_columns)):
+        frame[name] = text_column(frame[name].to_numpy())
+    frame.insert(0, "label", text_column(labels))
+    return Table(
+        frame=frame[["label"]] if request.wants == "labels" else frame,
+        has_header=True,
+        label_column="label",
+        lines=np.array(list(rows)),
+        absent_is_zero=True,
+        form="svmlight",
+        notes=(*text.notes, "A feature that a row does not list is 0."),
+    )
+
+
+def _labels(rows: dict[int, list[str]]) -> list[str]:
+    """The labels as written, except that 1 and +1 are one class."""
+    spellings: dict[str, str] = {}
+    for number, (label, *_) in rows.items():
+        if ":" in label or "," in label:
+            raise InputError(f"Line {number} starts with {label[:40]!r}, not with one label. Give each row one label.")
+    return [spellings.setdefault(label.removeprefix("+"), label) for label, *_ in rows.values()]
+
+
+def _entries(number: int, line: str) -> np.ndarray:
+    """A row's (index, value) pairs."""
+    # LIBSVM allows anything as the serial number of a test item.
+    line = re.sub(r"^qid:\d+\s*", "", line).replace("0:?", "0:nan", 1).strip()
+    try:
+        pairs = (
+            np.array(line.replace(":", " ").split(), dtype=float).reshape(-1, 2) if _ENTRIES.fullmatch(line) else None
+        )
+    except ValueError:
+        pairs = None
+    if pairs is None:
+        entry = next((entry for entry in line.split() if not _ENTRY.fullmatch(entry)), line)
+        raise InputError(f"Line {number} holds {entry[:40]!r}, which is not of the form index:number. Correct it.")
+    if len(np.unique(pairs[:, 0])) < len(pairs):
+        raise InputError(f"Line {number} gives one index twice. Keep one of its values.")
+    return pairs
+
+
+def _kernel(values: np.ndarray, labels: list[str], request: Request) -> Matrix | None:
+    """Column j is the training item whose serial number is j. A file of test items has its own rows."""
+    serials, kernel = values[:, 0], values[:, 1:]
+    is_numbered = np.array_equal(np.sort(serials), np.arange(1, len(serials) + 1))
+    if is_numbered and len(kernel) == kernel.shape[1]:
+        order = np.argsort(serials)
+        kernel, labels = kernel[order], [labels[row] for row in order]
+    elif request.wants != "matrix" and not np.isnan(serials).all():
+        return None
+    told: Verdict = ("similarity", "LIBSVM's precomputed form holds a kernel.")
+    matrix = make_matrix(
+        np.ascontiguousarray(kernel), request, form="LIBSVM precomputed kernel", told=told, absent_is_zero=True
+    )
+    return replace(matrix, variables={"label": np.array(labels)})
