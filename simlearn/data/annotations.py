@@ -1,5 +1,6 @@
 """From a file's own columns and a file of labels to each item's id, label, group and side of the split."""
 
+import re
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -12,7 +13,8 @@ from simlearn.data.reading import Choice, Reading, found, offered
 from simlearn.data.roles import Roles, find_column, guess_label, offer_roles, read_label
 from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError, name_some
-from simlearn.io import Graph, Matrix, Table, read_labels
+from simlearn.io import Graph, Matrix, PathOrFile, Table, read_labels
+from simlearn.io.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +25,8 @@ class Annotations:
     roles: Roles
     ids: list[str] | None
     id_column: str | None
+    own_columns: set[str]
+    """Those of the data's own table, which describe the items unless they have a role."""
     reading: Reading
 
     @property
@@ -34,7 +38,8 @@ class Annotations:
         labels, about_labels = read_label(self.columns[self.roles.label], self.roles.threshold)
         groups, split = (name and as_texts(self.columns[name]) for name in (self.roles.group, self.roles.split))
         targets = gather_targets(len(labels), labels, self.ids, groups, split)
-        return replace(targets, reading=self.reading + about_labels + targets.reading)
+        choices = offer_roles(self.columns, self.roles, self.own_columns, self.id_column)
+        return replace(targets, reading=self.reading + choices + about_labels + targets.reading)
 
 
 def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Options) -> Annotations:
@@ -53,7 +58,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         lacks_ids = own.shape[1] and options.id_column is None and (ids is None or is_counter(ids))
         if lacks_ids and (shared := column_shared_with(own, table.frame)):
             id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
-        joined = join_labels(table, count, ids, options.mend)
+        joined = join_labels(table, count, ids, options.mend, starts_unnamed=_starts_unnamed(options.labels))
         if ids is None and joined.ids is not None:
             reading = found("Ids", name_some(joined.ids, 3), "From the labels file.") + reading
         ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
@@ -83,8 +88,12 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     reading += found("Label", label, why)
     for topic, name in (("Group column", group), ("Split column", split)):
         reading += found(topic, name, "As given.") if name else Reading()
-    open_to_roles = columns if id_column is None or id_column in (label, group) else columns.drop(columns=id_column)
-    return Annotations(columns, roles, ids, id_column, reading + offer_roles(open_to_roles, roles, set(own.columns)))
+    return Annotations(columns, roles, ids, id_column, set(own.columns), reading)
+
+
+def _starts_unnamed(file: PathOrFile) -> bool:
+    """The readers call a nameless first column "id", but row numbers from pandas or R are no ids."""
+    return re.match(rb'(\xef\xbb\xbf)?("")?[,;\t]', Source.of(file).head) is not None
 
 
 def _side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

@@ -7,14 +7,17 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.targets import MOST_CLASSES, SPLIT_WORDS
-from simlearn.similarities.items import as_text, holds_vectors, is_numeric
+from simlearn.errors import InputError
+from simlearn.similarities.items import as_text, holds_vectors, is_numeric, spread_sample
 
 # Most telling first: "y" is also a coordinate.
 LABEL_NAMES = ("label", "labels", "class", "classes", "classlabel", "target", "category", "outcome", "diagnosis", "y")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])ids?$|^\W*(sample|row|item|feature)id$|^(uuid|guid|identifier)$)|[a-z]I[Dd]$")
 _INDEX_NAME = re.compile(r"(?i)^(|unnamed: \d+|column 1|x|\.\.\.1|index|idx|row|rownames|__index_level_0__)$")
 MISSING_MARKS = ("na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "none", "?", "-", "--", ".")
+_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _FEW_VALUES = 20
+_SAMPLE = 20_000
 # A menu of every pixel of an image helps nobody.
 _WIDE = 100
 
@@ -53,37 +56,57 @@ def is_counter(ids: Sequence[str]) -> bool:
 
 def as_texts(column: pd.Series) -> pd.Series:
     """The column as text, with None for an empty cell."""
-    codes, values = pd.factorize(column)
-    texts = np.array([as_text(value).strip() or None for value in values] + [None], dtype=object)
+    codes, values = _distinct(column)
+    if values.dtype == "str":
+        texts = values.str.strip().to_numpy(dtype=object)
+    else:
+        texts = np.array([as_text(value).strip() for value in values], dtype=object)
+    texts = np.append(texts, "")
+    texts[texts == ""] = None
     return pd.Series(texts[codes], dtype=object, name=column.name)
 
 
-def parse_numbers(column: pd.Series) -> pd.Series:
+def parse_numbers(column: pd.Series) -> np.ndarray:
     """The column as floats, with NaN for what is not a number. A decimal comma counts as a point."""
     if is_numeric(column):
-        return column.astype(float)
-    codes, values = pd.factorize(column)
-    texts = pd.Series([re.sub(r"^([-+]?\d+),(\d+)$", r"\1.\2", as_text(value)) for value in values], dtype=object)
-    return pd.Series(np.append(pd.to_numeric(texts, errors="coerce").astype(float), np.nan)[codes], index=column.index)
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    codes, values = _distinct(column)
+    texts = (as_text(value).strip() for value in values.tolist())
+    numbers = [float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else np.nan for text in texts]
+    return np.array([*numbers, np.nan])[codes]
+
+
+def has_fractions(numbers: np.ndarray) -> bool:
+    return bool((numbers > np.floor(numbers)).any())
+
+
+def sample_of(column: pd.Series) -> pd.Series:
+    """Enough cells to tell what sort of values a column holds."""
+    return column if len(column) <= _SAMPLE else column.iloc[spread_sample(len(column), _SAMPLE)]
 
 
 def is_measurement(column: pd.Series) -> bool:
     """Whether the column holds numbers on a scale, rather than the codes of classes."""
-    numbers = parse_numbers(column).dropna()
-    distinct = numbers.nunique()
-    if len(numbers) < 0.9 * column.count() or distinct <= _FEW_VALUES:
+    sample = sample_of(column)
+    numbers = parse_numbers(sample)
+    numbers = numbers[~np.isnan(numbers)]
+    distinct = len(np.unique(numbers))
+    if distinct <= _FEW_VALUES or len(numbers) < 0.9 * sample.count():
         return False
-    return bool((numbers % 1 != 0).any() or distinct > min(len(numbers) / 2, MOST_CLASSES))
+    return has_fractions(numbers) or distinct > min(len(numbers) / 2, MOST_CLASSES)
 
 
 def is_class_like(column: pd.Series) -> bool:
     """Whether the column could be the label: a few values that repeat, and no fractions."""
     if holds_vectors(column) or column.dtype.kind in "mM":
         return False
-    distinct, known = column.nunique(), column.count()
+    sample = sample_of(column)
+    distinct, known = sample.nunique(), sample.count()
+    if distinct < 2 and len(sample) < len(column):  # a rare class, or few labelled rows
+        distinct, known = column.nunique(), column.count()
     if not 2 <= distinct <= min(MOST_CLASSES, max(known / 2, min(known - 1, 5))):
         return False
-    return distinct == 2 or not (parse_numbers(pd.Series(column.dropna().unique())).dropna() % 1 != 0).any()
+    return distinct == 2 or not has_fractions(parse_numbers(sample))
 
 
 def is_split_like(column: pd.Series) -> bool:
@@ -93,3 +116,11 @@ def is_split_like(column: pd.Series) -> bool:
         return False
     words = {as_text(value).strip().lower() for value in column.dropna().unique()}
     return words <= SPLIT_WORDS and (is_named or bool(words & {"train", "training"}))
+
+
+def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    if holds_vectors(column):
+        raise InputError(
+            f"Column {column.name!r} holds lists, where one plain value per item is needed. Choose another."
+        )
+    return pd.factorize(column)

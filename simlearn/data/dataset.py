@@ -55,14 +55,13 @@ class Dataset:
 
         `y`, `ids`, `groups` and `split` have one value per row. A label that is None, NaN or blank leaves its item
         unlabelled, and `y=None` leaves them all so. `split` holds "train" or "test", or True for a test item.
+        A DataFrame's text index gives the ids, and a Series with such an index is aligned to it.
         """
         values, column_of = as_square(K), None
         if isinstance(K, pd.DataFrame):
             if K.columns.is_unique and not K.index.equals(K.columns) and set(K.index) == set(K.columns):
                 column_of = K.columns.get_indexer(K.index)
-            if ids is None and not isinstance(K.index, pd.RangeIndex):
-                ids = K.index
-        targets = gather_targets(values.shape[0], y, ids, groups, split)
+        targets = _targets_for(K, values.shape[0], y, ids, groups, split)
         return matrix_dataset(Cells(values, column_of), targets, kind, gaps, symmetrize, scale)
 
     @classmethod
@@ -84,7 +83,7 @@ class Dataset:
         `X` is an array, a DataFrame, a sparse matrix or a list of strings; or a list of anything, if `similarity` is
         a function f(a, b). `kind="distance"` says that the function is one. The rest is as in `from_matrix`.
         """
-        targets = gather_targets(count_items(X), y, ids, groups, split)
+        targets = _targets_for(X, count_items(X), y, ids, groups, split)
         return item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), targets, scale)
 
     def __len__(self) -> int:
@@ -186,6 +185,20 @@ def describe_measure(measure: Measure, why: str = "") -> Reading:
     )
     reason = f"{why} The {measure.kind} is {SIMILARITIES[measure.name].description}.".strip()
     return found("Similarity", f"{measure.name} ({settings})" if settings else measure.name, reason)
+
+
+def _targets_for(data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any) -> Targets:
+    """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned."""
+    if isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique and data.index.inferred_type == "string":
+        ids = data.index if ids is None else ids
+        y, groups, split = (_aligned(values, data.index) for values in (y, groups, split))
+    return gather_targets(count, y, ids, groups, split)
+
+
+def _aligned(values: Any, index: pd.Index) -> Any:
+    if not isinstance(values, pd.Series) or not values.index.is_unique or not values.index.isin(index).any():
+        return values
+    return values.astype(object).reindex(index)
 
 
 def _describe_scale(scale: Scale, choice: str) -> Reading:

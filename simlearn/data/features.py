@@ -9,18 +9,20 @@ import pandas as pd
 from simlearn.data.clues import (
     MISSING_MARKS,
     as_texts,
+    has_fractions,
     is_counter,
     is_named_id,
     is_named_index,
     is_split_like,
     parse_numbers,
+    sample_of,
     worth_asking,
 )
 from simlearn.data.reading import Choice, Reading, counted, found, offered
 from simlearn.errors import InputError, name_some
 from simlearn.io.contents import Table
 from simlearn.similarities import SIMILARITIES
-from simlearn.similarities.items import holds_vectors, is_numeric, spread_sample
+from simlearn.similarities.items import holds_vectors, is_numeric
 
 _FEW_VALUES = 10
 # Longer strings than this are content, not names.
@@ -63,7 +65,7 @@ def column_shared_with(frame: pd.DataFrame, labels: pd.DataFrame) -> str | None:
     for name in dict.fromkeys([*frame.columns.intersection(labels.columns), frame.columns[0]]):
         if frame.shape[1] > 1 < labels.shape[1] and _names_each_row(frame[name]):
             listed = labels[name if name in labels.columns else labels.columns[0]]
-            if listed.isin(as_texts(frame[name])).sum() > min(len(frame), len(labels)) / 2:
+            if len(set(listed.tolist()) & set(as_texts(frame[name]).dropna())) > min(len(frame), len(labels)) / 2:
                 return name
     return None
 
@@ -73,8 +75,7 @@ def choose_features(table: Table, taken: Collection[str], ignore: list[str], sim
     frame = table.frame
     names = [name for name in frame.columns if name not in taken]
     aside = dict.fromkeys((name for name in names if name in ignore), "you chose to ignore it")
-    is_empty = frame.isna().all()
-    aside |= {name: "it is empty" for name in names if is_empty[name] and name not in aside}
+    aside |= {name: "it is empty" for name in frame.columns[frame.isna().all()] if name not in taken}
     free_text = []
     for name in (name for name in worth_asking(frame) if name not in taken and name not in aside):
         column = frame[name]
@@ -102,9 +103,10 @@ def choose_features(table: Table, taken: Collection[str], ignore: list[str], sim
     if len(used) == 1 and sole is None and _is_text(features.iloc[:, 0]):
         features = features.astype("category")
     reading = _describe(features, aside)
-    if len(open_to_ignore := [name for name in names if name in ignore or name in rest or name == sole]) > 1:
+    open_to_ignore = {*ignore, *rest, sole}
+    if len(options := tuple(name for name in names if name in open_to_ignore)) > 1:
         hint = "Columns to leave out of the comparison."
-        reading += offered(Choice("ignore", "Ignore columns", hint, ignore, tuple(open_to_ignore), "several"))
+        reading += offered(Choice("ignore", "Ignore columns", hint, ignore, options, "several"))
     return Features(features, bool(free_text), bool(rest) and sole in free_text, reading)
 
 
@@ -134,7 +136,7 @@ def _is_content(column: pd.Series) -> bool:
 def _mean_length(column: pd.Series) -> float:
     if not _is_text(column):
         return 0.0
-    return float(as_texts(column.iloc[spread_sample(len(column), 1000)]).fillna("").map(len).mean())
+    return float(np.mean([len(text) for text in sample_of(column).tolist() if isinstance(text, str)] or 0))
 
 
 def _is_mostly_distinct(column: pd.Series) -> bool:
@@ -147,7 +149,7 @@ def _is_mostly_distinct(column: pd.Series) -> bool:
 def _names_each_row(column: pd.Series) -> bool:
     if holds_vectors(column) or not column.is_unique or column.hasnans:
         return False
-    return not is_numeric(column) or not (column % 1).any()
+    return not is_numeric(column) or not has_fractions(parse_numbers(column))
 
 
 def _counts_rows(column: pd.Series) -> bool:
@@ -162,7 +164,7 @@ def _id_reason(column: pd.Series, *, is_first: bool) -> str | None:
     if is_named_id(name):
         return "it is named as ids are"
     if _is_text(column):
-        has_stray_text = 0.5 < parse_numbers(column.iloc[:1000]).notna().mean() < 1
+        has_stray_text = 0 < np.isnan(parse_numbers(sample_of(column))).mean() < 0.5
         return "it holds names" if _is_mostly_distinct(column) and not has_stray_text else None
     if not is_numeric(column):
         return None
@@ -175,15 +177,15 @@ def _id_reason(column: pd.Series, *, is_first: bool) -> str | None:
 def _refuse_stray_text(table: Table, name: str) -> None:
     """A number column with a slip in it must not pass for categories; "1, 2, 3, more" may."""
     column = table.frame[name].reset_index(drop=True)
-    if isinstance(column.dtype, pd.CategoricalDtype):
+    if isinstance(column.dtype, pd.CategoricalDtype) or np.isnan(parse_numbers(sample_of(column))).all():
         return
-    numbers, texts = parse_numbers(column), as_texts(column)
+    numbers, texts = pd.Series(parse_numbers(column)), as_texts(column)
     strays = texts[numbers.isna()].dropna()
     strays = strays[~strays.str.lower().isin(MISSING_MARKS)]
     if not 0 < len(strays) < numbers.count():
         return
     is_rare = len(strays) == 1 or len(strays) < numbers.count() / 20
-    if is_rare or numbers.nunique() > _FEW_VALUES or (numbers % 1 > 0).any():
+    if is_rare or numbers.nunique() > _FEW_VALUES or has_fractions(numbers.to_numpy()):
         more = f" ({counted(len(strays) - 1, 'more cell')} of it too)" if len(strays) > 1 else ""
         raise InputError(
             f"Column {name!r} holds numbers, but {table.place(strays.index[0])} has the text {strays.iloc[0]!r}{more}. "

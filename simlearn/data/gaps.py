@@ -9,7 +9,7 @@ from simlearn.errors import InputError
 
 GAPS = {
     "auto": "the reverse direction where it is known, otherwise far",
-    "far": "as unlike as any pair",
+    "far": "less alike than the known pairs",
     "reverse": "the same pair in the other direction; far where that is a gap too",
     "typical": "the median of the known values",
 }
@@ -54,9 +54,23 @@ def fit_filling(values: np.ndarray, kind: str, rule: str) -> Filling:
         return Filling(0.0, 0.0, 0.0)
     lowest, highest = float(known.min()), float(known.max())
     if kind == "distance":
-        # Where every known pair is equally far, an unknown one must still be further.
-        far = highest = highest if lowest < highest else highest + (abs(highest) or 1.0)
+        far = highest = _just_past(known)
     else:
-        # Scores that reach most of the way down to zero count from it; percentages from 80 to 100 do not.
-        far = lowest = 0.0 if 0 < lowest <= highest / 2 or 0 < lowest == highest else lowest
+        far = lowest = _least_similar(known)
     return Filling(float(np.median(known)) if rule == "typical" else far, lowest, highest)
+
+
+def _least_similar(known: np.ndarray) -> float:
+    lowest, highest = known.min(), known.max()
+    # Scores that reach most of the way down to zero count from it; percentages from 80 to 100 do not.
+    if 0 <= lowest <= highest / 2 or 0 < lowest == highest:
+        return 0.0
+    floor = 0.0 if lowest >= 0 else -1.0 if lowest >= -1 and highest <= 1 else -np.inf
+    return max(-_just_past(-known), floor)
+
+
+def _just_past(values: np.ndarray) -> float:
+    """Beyond the greatest value that is no outlier: a tool that reports only close pairs leaves out further ones."""
+    low, high = np.quantile(values, [0.01, 0.99], method="lower")
+    span = high - low or abs(high) or 1.0
+    return float(min(values.max(), high + 3 * span) + span / 4)

@@ -68,7 +68,7 @@ def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, Un
     if unknown := int((~np.isfinite(values)).sum()):
         reading = noted(
             f"{measure.name!r} has no finite value for {100 * unknown / len(values):.3g}% of the pairs tried. "
-            "NaN counts as far, and an infinity as the nearer end of the range."
+            "NaN and an infinite distance count as far."
         )
     if len(chosen) < count:
         # A sample misses the closest pairs, which matter most: leave room up to an item's likeness to itself.

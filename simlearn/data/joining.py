@@ -1,11 +1,11 @@
 """Joining a file of labels to the items: by id, and by position only where one side has no ids."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from simlearn.data.clues import as_texts, is_counter, is_named_id, is_named_index
+from simlearn.data.clues import as_texts, has_fractions, is_counter, is_named_id, is_named_index, parse_numbers
 from simlearn.data.mends import MENDS, best_mend
 from simlearn.data.reading import Choice, Reading, counted, found, noted, offered
 from simlearn.errors import ChoiceNeeded, InputError, name_some
@@ -21,11 +21,13 @@ class Joined:
     reading: Reading
 
 
-def join_labels(table: Table, count: int, ids: list[str] | None, mend: str | None) -> Joined:
+def join_labels(table: Table, count: int, ids: list[str] | None, mend: str | None, *, starts_unnamed: bool) -> Joined:
+    """`starts_unnamed` says that the header gives the first column no name."""
     frame = table.frame.reset_index(drop=True)
     # Row numbers that pandas or R wrote unasked are not ids, unless they are all that the file has.
     first = frame.columns[0]
-    numbered = first if frame.shape[1] > 1 and is_named_index(first) and is_counter(_texts(frame[first])) else None
+    is_index = frame.shape[1] > 1 and (starts_unnamed or is_named_index(first))
+    numbered = first if is_index and is_counter(_texts(frame[first])) else None
     own_ids = None if ids is None or is_counter(ids) else ids
     key = _key_column(frame.drop(columns=numbered or []), table.id_column, own_ids)
     others = frame.drop(columns=[name for name in (key, numbered) if name is not None])
@@ -36,6 +38,13 @@ def join_labels(table: Table, count: int, ids: list[str] | None, mend: str | Non
     keys = _texts(frame[key])
     if own_ids is not None:
         return _by_id(others, own_ids, keys, key, mend)
+    if is_index and key == first and ids is None and len(keys) == count and all(map(str.isdigit, keys)):
+        # Sorting or splitting a pandas table leaves such numbers behind, and its matrix is in the new order too.
+        joined = _by_position(others, count, None, "The items have no ids")
+        hint = "If it holds the items' row numbers, head it 'id'."
+        return replace(
+            joined, reading=joined.reading + noted(f"The labels file's unnamed first column was not used. {hint}")
+        )
     return _to_numbered_items(others, count, ids, keys, key, mend)
 
 
@@ -52,13 +61,20 @@ def _key_column(frame: pd.DataFrame, declared: str | None, ids: list[str] | None
     likely += [name for name in names if is_named_id(name) and frame[name].nunique() > frame[name].count() / 2]
     likely += [name for name in names if frame[name].nunique() >= max(0.9 * len(frame), 2)][:1]
     if ids is not None:
-        matches = {name: frame[name][frame[name].isin(ids)].nunique() for name in [*likely, *names]}
+        known = set(ids)
+        matches = {name: len(known.intersection(frame[name].tolist())) for name in dict.fromkeys([*likely, *names])}
         best = max(matches, key=matches.__getitem__)
         # Ages or class codes can equal a few numeric ids by chance.
         if matches[best] > min(len(ids), len(frame)) / 2 and matches[best] > frame[best].count() / 10:
             return best
-    # Distinct values further right are more often measurements than ids.
-    return next((name for name in likely if name in (declared, names[0]) or is_named_id(name)), None)
+    # Distinct numbers further right are more often measurements than ids.
+    placed = (name for name in likely if name == declared or is_named_id(name) or _looks_like_ids(frame, name))
+    return next(placed, None)
+
+
+def _looks_like_ids(frame: pd.DataFrame, name: str) -> bool:
+    numbers = parse_numbers(frame[name])
+    return not has_fractions(numbers) if name == frame.columns[0] else bool(np.isnan(numbers).all())
 
 
 def _to_numbered_items(

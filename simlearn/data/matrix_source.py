@@ -200,7 +200,7 @@ def _describe_gaps(source: MatrixSource, rule: str, missing: int, infinite: int)
     else:
         reading += found("Gaps", "none")
     if infinite:
-        action = f"Each counts as the nearer end of the range {filling.lowest:.4g} to {filling.highest:.4g}."
+        action = f"+inf counts as {filling.highest:.4g}, and -inf as {filling.lowest:.4g}."
         reading += found("Infinities", counted(infinite, "cell"), action)
         reading += noted(f"The matrix is infinite in {counted(infinite, 'cell')}. {action}")
     return reading

@@ -11,11 +11,13 @@ from simlearn.data.clues import (
     LABEL_NAMES,
     MISSING_MARKS,
     as_texts,
+    has_fractions,
     is_class_like,
     is_measurement,
     is_split_like,
     parse_numbers,
     plain_name,
+    sample_of,
     worth_asking,
 )
 from simlearn.data.reading import Choice, Reading, found, offered
@@ -87,9 +89,7 @@ def guess_label(frame: pd.DataFrame, *, declared: str | None, holds_features: bo
 
 def read_label(column: pd.Series, threshold: float | str | None) -> tuple[pd.Series, Reading]:
     """The labels as text, cut in two if there is a threshold."""
-    if holds_vectors(column):
-        raise InputError(f"Column {column.name!r} holds lists, so it cannot be the label. Choose another.")
-    texts, numbers = as_texts(column), parse_numbers(column)
+    texts, numbers = as_texts(column), pd.Series(parse_numbers(column))
     cut = None if threshold is None else _as_threshold(threshold)
     choice = Choice("threshold", "Cut the label at", "Values above it are one class.", cut, (), "number", optional=True)
     if cut is None:
@@ -113,22 +113,20 @@ def read_label(column: pd.Series, threshold: float | str | None) -> tuple[pd.Ser
     )
 
 
-def offer_roles(frame: pd.DataFrame, roles: Roles, features: set[str]) -> Reading:
-    """A choice for each role that another column could take. Numeric `features` are not offered as groups."""
-    names = [name for name in worth_asking(frame) if not holds_vectors(frame[name])]
-    distinct = {name: frame[name].nunique() for name in names}
-    splits = [name for name in names if is_split_like(frame[name])]
-    rest = [name for name in names if name not in splits and distinct[name] > 1]
-    labels = [name for name in rest if is_class_like(frame[name]) or is_measurement(frame[name])]
-    groups = [
-        name
-        for name in rest
-        if distinct[name] < frame[name].count()
-        and not (name in features and (parse_numbers(frame[name]) % 1 > 0).any())
-    ]
+def offer_roles(frame: pd.DataFrame, roles: Roles, features: set[str], id_column: str | None) -> Reading:
+    """A choice for each role that another column could take. `features` with fractions are not offered as groups."""
+    labels, groups, splits = [], [], []
+    for name in worth_asking(frame):
+        column = frame[name]
+        if is_split_like(column):
+            splits.append(name)
+        elif not holds_vectors(column):
+            labels += [name] if is_measurement(column) or is_class_like(column) else []
+            is_fractional_feature = name in features and has_fractions(parse_numbers(sample_of(column)))
+            groups += [name] if not is_fractional_feature and 1 < column.nunique() < column.count() else []
 
     def options(current: str | None, fitting: list[str]) -> tuple[str, ...]:
-        taken = {roles.label, roles.group, roles.split}
+        taken = {roles.label, roles.group, roles.split, id_column}
         return tuple(name for name in frame.columns if name == current or (name in fitting and name not in taken))
 
     choices = [

@@ -44,6 +44,12 @@ def test_a_frames_columns_are_aligned_with_its_rows():
     np.testing.assert_array_equal(data.raw_block(EVERY, EVERY), DISTANCES)
 
 
+def test_a_series_is_aligned_by_text_ids():
+    frame = pd.DataFrame(POINTS[:4], index=list("pqrs"))
+    data = Dataset.from_items(frame, pd.Series({"s": 2, "p": 1, "other": 3, "q": 1}))
+    assert (data.ids.tolist(), data.labels.tolist()) == (list("pqrs"), [1, 1, None, 2])
+
+
 def test_the_map_ignores_the_diagonal_and_the_labels():
     plain = Dataset.from_matrix(DISTANCES, LABELS)
     assert Dataset.from_matrix(DISTANCES + 1e9 * np.eye(8), None).scale == plain.scale

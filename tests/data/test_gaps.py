@@ -13,9 +13,9 @@ LABELS, EVERY = list("aabb"), np.arange(4)
 @pytest.mark.parametrize(
     ("rule", "one_way", "both_ways", "told"),
     [
-        ("auto", 3, 9, "1 took the value of the reverse direction and 2 counted as far (9)"),
-        ("reverse", 3, 9, "1 took the value"),
-        ("far", 9, 9, "3 counted as far (9)"),
+        ("auto", 3, 11, "1 took the value of the reverse direction and 2 counted as far (11)"),
+        ("reverse", 3, 11, "1 took the value"),
+        ("far", 11, 11, "3 counted as far (11)"),
         ("typical", 3, 3, "3 counted as typical (3)"),
     ],
 )
@@ -27,16 +27,26 @@ def test_each_rule_fills_and_says_how_many_cells_it_touched(rule, one_way, both_
     assert np.isnan(HOLED).sum() == 4, "the caller's matrix is left as it was"
 
 
-@pytest.mark.parametrize(("known", "far"), [((30, 900), 0), ((80, 99), 80), ((-5, 5), -5), ((1, 1), 0)])
+@pytest.mark.parametrize(
+    ("known", "far"), [((30, 900), 0), ((80, 96), 76), ((-4, 4), -6), ((-0.9, 0.9), -1), ((1, 1), 0)]
+)
 def test_far_for_a_similarity_is_zero_only_if_the_scores_count_from_it(known, far):
     low, high = known
     data = Dataset.from_matrix([[NAN, low, NAN], [low, NAN, high], [NAN, high, NAN]], list("aab"))
     assert data.raw_block([0], [0, 2]).tolist() == [[high, far]]
 
 
+def test_gaps_do_not_follow_an_outlier():
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random((40, 40)) < 0.5, NAN, rng.random((40, 40)))
+    values[0, 1] = 1e9
+    data, every = Dataset.from_matrix(values, np.arange(40) % 2, kind="distance", gaps="far"), np.arange(40)
+    assert np.ptp(data.block(every, every)[values < 1]) > 0.1
+
+
 def test_infinities_go_to_the_ends_of_the_range():
     data = Dataset.from_matrix([[INF, INF, -3], [5, INF, -INF], [-3, 1, INF]], list("aab"))
-    assert data.raw_block([0, 1], [0, 1, 2]).tolist() == [[5, 5, -3], [5, 5, -3]]
+    assert data.raw_block([0, 1], [0, 1, 2]).tolist() == [[5, 5, -3], [5, 5, -5]]
     assert "infinite in 2 cells" in data.reading.notes[0]
 
 
@@ -71,5 +81,5 @@ def test_nodes_without_a_path_are_far():
     links = np.eye(4, k=1) * [0, 1, 1, 0]
     data = Dataset.from_items(links, LABELS, similarity="shortest-path")
     block = data.block([0], EVERY)[0]
-    assert block[1] > block[2] >= block[3] == -1
+    assert block[1] > block[2] > block[3] == -1
     assert "no finite value" in data.reading.notes[0]

@@ -1,0 +1,16 @@
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes text, or a DataFrame without its index, and gives the path."""
+
+    def write_file(content, name="data.csv"):
+        path = tmp_path / name
+        text = textwrap.dedent(content).lstrip("\n") if isinstance(content, str) else content.to_csv(index=False)
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return write_file
