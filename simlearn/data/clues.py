@@ -90,10 +90,12 @@ def is_measurement(column: pd.Series) -> bool:
     sample = sample_of(column)
     numbers = parse_numbers(sample)
     numbers = numbers[~np.isnan(numbers)]
-    distinct = len(np.unique(numbers))
-    if distinct <= _FEW_VALUES or len(numbers) < 0.9 * sample.count():
+    values, counts = np.unique(numbers, return_counts=True)
+    if len(values) <= _FEW_VALUES or len(numbers) < 0.9 * sample.count():
         return False
-    return has_fractions(numbers) or distinct > min(len(numbers) / 2, MOST_CLASSES)
+    # Class codes repeat, or at least run without many holes.
+    is_scattered = (counts == 1).mean() > 0.2 and values[-1] - values[0] > 1.2 * len(values)
+    return bool(has_fractions(values) or is_scattered or len(values) > min(len(numbers) / 2, MOST_CLASSES))
 
 
 def is_class_like(column: pd.Series) -> bool:
@@ -106,7 +108,7 @@ def is_class_like(column: pd.Series) -> bool:
         distinct, known = column.nunique(), column.count()
     if not 2 <= distinct <= min(MOST_CLASSES, max(known / 2, min(known - 1, 5))):
         return False
-    return distinct == 2 or not has_fractions(parse_numbers(sample))
+    return distinct == 2 or not (has_fractions(parse_numbers(sample)) or is_measurement(sample))
 
 
 def is_split_like(column: pd.Series) -> bool:

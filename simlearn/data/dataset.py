@@ -58,9 +58,8 @@ class Dataset:
         A DataFrame's text index gives the ids, and a Series with such an index is aligned to it.
         """
         values, column_of = as_square(K), None
-        if isinstance(K, pd.DataFrame):
-            if K.columns.is_unique and not K.index.equals(K.columns) and set(K.index) == set(K.columns):
-                column_of = K.columns.get_indexer(K.index)
+        if isinstance(K, pd.DataFrame) and K.columns.is_unique and set(K.index) == set(K.columns):
+            column_of = None if K.index.equals(K.columns) else K.columns.get_indexer(K.index)
         targets = _targets_for(K, values.shape[0], y, ids, groups, split)
         return matrix_dataset(Cells(values, column_of), targets, kind, gaps, symmetrize, scale)
 

@@ -129,8 +129,13 @@ def _is_text(column: pd.Series) -> bool:
 
 
 def _is_content(column: pd.Series) -> bool:
-    is_named = str(column.name).lower() in ("text", "sequence", "seq", "smiles", "sentence", "string", "word")
-    return _is_text(column) and not is_named_id(str(column.name)) and (is_named or _mean_length(column) > _LONG_TEXT)
+    """Whether the column holds prose or sequences. Paths and hashes are long too, but they are names."""
+    if not _is_text(column) or is_named_id(str(column.name)):
+        return False
+    if str(column.name).lower() in ("text", "sequence", "seq", "smiles", "sentence", "string", "word"):
+        return True
+    texts = as_texts(column.dropna().iloc[:200]).dropna()
+    return _mean_length(column) > _LONG_TEXT and sum(text.isalpha() or " " in text for text in texts) > len(texts) / 2
 
 
 def _mean_length(column: pd.Series) -> float:

@@ -22,7 +22,7 @@ from simlearn.data.clues import (
 )
 from simlearn.data.reading import Choice, Reading, found, offered
 from simlearn.errors import ChoiceNeeded, InputError, name_some
-from simlearn.similarities.items import holds_vectors, is_numeric
+from simlearn.similarities.items import holds_vectors, is_all_numeric, is_numeric
 
 _FEW_CLASSES = 10
 
@@ -76,9 +76,9 @@ def guess_label(frame: pd.DataFrame, *, declared: str | None, holds_features: bo
         return fitting[0], "It is the only column whose values look like classes."
     choices = fitting + [name for name in names if name not in fitting and is_measurement(frame[name])]
     other_way = " If the labels are in another file, give that as labels." if holds_features else ""
-    if holds_features and not fitting and all(dtype.kind in "biuf" for dtype in frame.dtypes):
+    if holds_features and not fitting and is_all_numeric(frame):
         other_way += f" If this is meant as a matrix, it is not square: it is {len(frame):,} x {frame.shape[1]:,}."
-    if not choices:
+    if not choices or (not fitting and all(name.isdigit() for name in names)):
         raise InputError(
             f"No labels were found: none of the columns {name_some(names)} holds two or more classes.{other_way}"
         )
@@ -170,11 +170,12 @@ def _check_classes(texts: pd.Series, numbers: pd.Series) -> None:
         cuts = dict.fromkeys(f"{cut:.10g}" for cut in numbers.quantile([0.5, 0.25, 0.75], interpolation="lower"))
         raise ChoiceNeeded(
             f"The label {texts.name!r} holds {numbers.nunique():,} different numbers, not classes. Set threshold to "
-            f"cut it in two (its median is {next(iter(cuts))}), or choose another label.",
+            f"cut it in two (its median is {next(iter(cuts))}), or choose another label. "
+            "If they are classes after all, write a letter before each.",
             "threshold",
             cuts,
         )
-    if texts.nunique() == texts.count() > _FEW_CLASSES:
+    if texts.nunique() == texts.count() > 4:
         raise InputError(
             f"Every item has its own value of {texts.name!r}, so it holds ids, not classes. Choose another label."
         )

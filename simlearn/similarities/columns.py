@@ -8,7 +8,7 @@ from scipy import sparse
 
 from simlearn.errors import InputError, name_some
 from simlearn.similarities.entry import State
-from simlearn.similarities.items import as_frame, as_numbers, as_text, is_numeric
+from simlearn.similarities.items import as_frame, as_numbers, as_text
 
 # Rarer categories get no indicator, so that a column of names cannot make the table n x n.
 _MOST_INDICATORS = 200
@@ -23,7 +23,10 @@ def fit_layout(items: Any) -> State:
     is_named = frame.columns.is_unique and all(isinstance(name, str) for name in frame.columns)
     return {
         "names": list(frame.columns) if is_named and isinstance(items, pd.DataFrame) else None,
-        "categories": [None if is_numeric(column) else _categories(column) for _, column in frame.items()],
+        "categories": [
+            None if dtype.kind in "biuf" else _categories(frame.iloc[:, position])
+            for position, dtype in enumerate(frame.dtypes)
+        ],
     }
 
 

@@ -7,6 +7,9 @@ import numpy as np
 from simlearn.similarities.columns import fit_layout, split_columns
 from simlearn.similarities.entry import Params, Similarity, State
 
+_MOST_INDICATORS = 32
+_CELLS_IN_CACHE = 16_000
+
 
 def _fit(items: Any, params: Params) -> tuple[Params, State]:
     state = fit_layout(items)
@@ -20,15 +23,26 @@ def _prepare(items: Any, state: State) -> np.ndarray:
     return np.hstack([numbers / state["ranges"], codes])
 
 
-def _compare(a: np.ndarray, b: np.ndarray, *_: Any) -> np.ndarray:
-    # Two category codes differ by 0 or by at least 1, so 1 - min(|a - b|, 1) serves both kinds of column.
-    agreement, column_agreement = np.zeros((len(a), len(b))), np.empty((len(a), len(b)))
-    for column_a, column_b in zip(a.T, b.T, strict=True):
-        np.subtract.outer(column_a, column_b, out=column_agreement)
-        np.subtract(1, np.abs(column_agreement, out=column_agreement), out=column_agreement)
-        agreement += np.fmax(column_agreement, 0, out=column_agreement)  # fmax turns a gap into 0
-    compared = np.isfinite(a).astype(float) @ np.isfinite(b).T.astype(float)
+def _compare(a: np.ndarray, b: np.ndarray, _: Params, state: State) -> np.ndarray:
+    sizes = [0] * len(state["ranges"]) + [len(values) for values in state["categories"] if values is not None]
+    few = {column: size for column, size in enumerate(sizes) if 0 < size <= _MOST_INDICATORS}
+    others = [column for column in range(len(sizes)) if column not in few]
+    agreement = (_indicators(a, few) @ _indicators(b, few).T).astype(np.float64)
+    columns_of_b, step = b.T[others], max(1, _CELLS_IN_CACHE // len(b))
+    for start in range(0, len(a), step):
+        for values_a, values_b in zip(a[start : start + step, others].T, columns_of_b, strict=True):
+            # Two category codes differ by 0 or by at least 1, so this serves them too. fmax turns a gap into 0.
+            agreement[start : start + step] += np.fmax(1 - np.abs(values_a[:, None] - values_b), 0)
+    if not (np.isnan(a).any() or np.isnan(b).any()):
+        return agreement / len(sizes)
+    compared = np.isfinite(a).astype(np.float32) @ np.isfinite(b).T.astype(np.float32)
     return np.divide(agreement, compared, out=agreement, where=compared > 0)
+
+
+def _indicators(rows: np.ndarray, sizes: dict[int, int]) -> np.ndarray:
+    """A 0/1 column per category, so that one matrix product counts the matches."""
+    columns = [rows[:, [column]] == np.arange(size) for column, size in sizes.items()]
+    return np.hstack([np.empty((len(rows), 0)), *columns], dtype=np.float32)
 
 
 GOWER = Similarity(

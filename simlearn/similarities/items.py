@@ -51,7 +51,7 @@ def item_type(items: Any) -> ItemType:
     if isinstance(items, pd.DataFrame) and items.shape[1] == 1 and holds_vectors(items.iloc[:, 0]):
         return "embeddings"
     frame = as_frame(items)
-    if all(is_numeric(column) for _, column in frame.items()):
+    if is_all_numeric(frame):
         return "numbers" if (as_numbers(frame) < 0).any() else "counts"
     first = frame.iloc[:, 0]
     return "strings" if frame.shape[1] == 1 and not isinstance(first.dtype, pd.CategoricalDtype) else "mixed"
@@ -68,6 +68,10 @@ def is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "biuf"
 
 
+def is_all_numeric(frame: pd.DataFrame) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes)
+
+
 def as_frame(items: Any, *, ragged: bool = False) -> pd.DataFrame:
     """One row per item and one plain column per value: vectors and images are spread over columns.
 
@@ -81,14 +85,14 @@ def as_frame(items: Any, *, ragged: bool = False) -> pd.DataFrame:
         items = _frame_of(items)
     if items.shape[1] == 0:
         raise InputError("The items have no columns to compare.")
-    if all(dtype.kind in "biuf" for dtype in items.dtypes):
+    if is_all_numeric(items):
         return items
     return pd.concat([_plain_columns(column, ragged) for _, column in items.items()], axis=1)
 
 
 def as_numbers(frame: pd.DataFrame) -> np.ndarray:
     """The values as floats, with NaN for a gap. The result may share the frame's memory."""
-    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
+    if not is_all_numeric(frame):
         frame = pd.concat([_numbers_of(column) for _, column in frame.items()], axis=1)
     values = frame.to_numpy(dtype=np.float64, na_value=np.nan)
     if np.isinf(values).any():

@@ -15,6 +15,7 @@ X, Z = RNG.normal(size=(2, ROWS)).round(3)
 CLASSES = RNG.permutation(["cat", "dog"] * (ROWS // 2))
 CODES = (CLASSES == "dog").astype(int)
 NAMES = [f"item{number}" for number in RNG.permutation(ROWS)]
+PATHS = [f"/archive/photographs/of/animals/{name}.jpeg" for name in NAMES]
 COLOURS = RNG.choice(["red", "green", "blue"], ROWS)
 SENTENCES = [f"a rather long remark about the animal called {name}" for name in NAMES]
 
@@ -55,6 +56,13 @@ def test_a_guessed_label_keeps_its_exact_text(write, classes):
     assert load(write(table(x=X, z=Z, label=list(classes) * 20))).classes == classes
 
 
+def test_scattered_whole_numbers_are_a_target_and_dense_ones_are_classes(write):
+    rng = np.random.default_rng(0)
+    assert len(load(write(table(x=rng.random(300), target=np.arange(300) % 100))).classes) == 100
+    with pytest.raises(ChoiceNeeded, match="not classes"):
+        load(write(table(x=rng.random(300), target=rng.normal(150, 30, 300).round())))
+
+
 def test_a_numeric_target_needs_a_threshold(write):
     path = write(table(x=X, target=np.append(Z[:-1], np.nan)))
     with pytest.raises(ChoiceNeeded, match="not classes") as asked:
@@ -67,6 +75,7 @@ def test_a_numeric_target_needs_a_threshold(write):
     ("extra", "ids"),
     [
         (table(name=NAMES), NAMES),
+        (table(file=PATHS), PATHS),
         (table(patient_id=np.arange(ROWS) * 3 + 100), [str(number * 3 + 100) for number in range(ROWS)]),
         (table(n=np.arange(ROWS) + 1), [str(number + 1) for number in range(ROWS)]),
         (pd.DataFrame({"": range(ROWS), "name": NAMES}), NAMES),

@@ -80,6 +80,12 @@ def test_tanimoto_is_jaccard_on_bits(rng):
     np.testing.assert_allclose(matrix("tanimoto", bits), 1 - cdist(bits, bits, "jaccard"))
 
 
+def test_gower_matches_many_categories_as_it_does_few():
+    table = pd.DataFrame({"many": [f"c{n % 50}" for n in range(200)], "few": [f"c{n % 3}" for n in range(200)]})
+    expected = by_loop(lambda a, b: ((a - b) % 50 == 0) / 2 + ((a - b) % 3 == 0) / 2, range(200))
+    np.testing.assert_array_equal(matrix("gower", table), expected)
+
+
 def test_gower_averages_over_the_columns_that_both_rows_have(rng):
     table = pd.DataFrame({"x": rng.normal(size=15), "c": rng.choice(list("abc"), 15), "z": rng.integers(0, 90, 15)})
     table = table.mask(rng.random(table.shape) < 0.3)
