@@ -1,0 +1,1 @@
+"""Optimisation on plain arrays. Nothing here knows what a similarity is."""

@@ -1,0 +1,34 @@
+"""Small seeded problems that several test files share."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits
+
+
+def blobs(n=120, classes=2, spread=1.0, seed=0):
+    """Points around well-spaced centres, and their classes."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % classes
+    return 3 * np.eye(max(classes, 2))[y] + spread * rng.normal(size=(n, max(classes, 2))), y
+
+
+def xor(n=300, seed=0):
+    rng = np.random.default_rng(seed)
+    corners = rng.choice([-1.0, 1.0], size=(n, 2))
+    return corners + 0.3 * rng.normal(size=(n, 2)), (corners.prod(axis=1) > 0).astype(int)
+
+
+def gaussian(X, Z=None, width=2.0):
+    return np.exp(-cdist(X, X if Z is None else Z, "sqeuclidean") / (2 * width**2))
+
+
+def noise(n, seed=0):
+    """A symmetric matrix that knows nothing, with a unit diagonal."""
+    upper = np.triu(np.random.default_rng(seed).uniform(-1, 1, (n, n)), 1)
+    return upper + upper.T + np.eye(n)
+
+
+def digit_similarities(n=300, digits=10):
+    X, y = load_digits(n_class=digits, return_X_y=True)
+    distances = cdist(X[:n], X[:n], "cityblock")
+    return 1 - 2 * distances / distances.max(), y[:n]
