@@ -1,0 +1,1 @@
+"""From similarities to features: landmark samplers, pairs and transfer functions."""

@@ -1,0 +1,54 @@
+"""The map from an item's similarities to the landmarks to its features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simlearn.embedding.transfers import Transfer
+
+# Every pair of 32 landmarks. More pairs cost time and add little, since each landmark is already in many.
+MOST_PAIRS = 496
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureMap:
+    """The plain similarities, if `plain`, and then f(K(x, a) - K(x, b)) for each row (a, b) of `pairs`.
+
+    Pairs are positions among the landmarks. Without a transfer there are only the plain similarities.
+    """
+
+    pairs: np.ndarray
+    plain: bool
+    transfer: Transfer | None = None
+
+    def __call__(self, similarities: np.ndarray) -> np.ndarray:
+        if self.transfer is None:
+            return similarities
+        transferred = self.transfer(self.differences(similarities))
+        return np.hstack([similarities, transferred]) if self.plain else transferred
+
+    def differences(self, similarities: np.ndarray) -> np.ndarray:
+        return similarities.take(self.pairs[:, 0], axis=1) - similarities.take(self.pairs[:, 1], axis=1)
+
+    def under(self, transfer: Transfer | None) -> "FeatureMap":
+        return replace(self, transfer=transfer)
+
+
+def side_by_side(maps: Sequence[FeatureMap], similarities: np.ndarray) -> np.ndarray:
+    """The features of several maps over the same landmarks, with the plain similarities only once."""
+    later = [replace(features, plain=False) for features in maps[1:]]
+    return np.hstack([features(similarities) for features in (maps[0], *later)])
+
+
+def all_pairs(count: int, rng: np.random.Generator) -> np.ndarray:
+    """Every pair of `count` landmarks, or a sample of them past `MOST_PAIRS`."""
+    total = count * (count - 1) // 2
+    numbers = np.arange(total) if total <= MOST_PAIRS else np.sort(rng.choice(total, MOST_PAIRS, replace=False))
+    second = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(int)
+    return np.column_stack([numbers - second * (second - 1) // 2, second])
+
+
+def opposed_pairs(is_positive: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`count` (positive, negative) pairs, drawn with replacement."""
+    return np.column_stack([rng.choice(np.flatnonzero(side), count) for side in (is_positive, ~is_positive)])

@@ -1,0 +1,1 @@
+"""The papers' definitions of a good similarity, on arrays."""
