@@ -7,6 +7,11 @@ from typing import Any
 _HOMES = {
     "Dataset": "simlearn.data",
     "InputError": "simlearn.errors",
+    "LandmarkClassifier": "simlearn.models.classifier",
+    "LandmarkEmbedding": "simlearn.models.transformer",
+    "check_goodness": "simlearn.studies.check",
+    "fit_representatives": "simlearn.goodness.representatives",
+    "sweep_landmarks": "simlearn.studies.sweep",
     "load": "simlearn.data",
     "read_matrix": "simlearn.io",
 }

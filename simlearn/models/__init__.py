@@ -1,0 +1,1 @@
+"""Classifiers over landmark features, and the scikit-learn estimators that wrap them."""

@@ -1,0 +1,90 @@
+"""What the two estimators share: from X to a dataset, and from new items to their similarities to the landmarks."""
+
+from typing import Any
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import Tags, check_array
+from sklearn.utils.validation import check_is_fitted
+
+from simlearn.data import Dataset
+from simlearn.errors import InputError
+from simlearn.models.inputs import checked_items, is_precomputed, with_unlabelled_columns, with_unlabelled_items
+from simlearn.models.recipe import whole_number
+from simlearn.similarities import count_items
+
+
+class LandmarkEstimator(BaseEstimator):
+    similarity: Any
+    similarity_params: dict[str, Any] | None
+    kind: str | None
+    n_landmarks: int | None
+    n_jobs: int | None
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = is_precomputed(self.similarity)
+        tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
+        return tags
+
+    def _count(self) -> int | None:
+        return None if self.n_landmarks is None else whole_number("n_landmarks", self.n_landmarks, ", or None")
+
+    def _dataset(self, X: Any, codes: np.ndarray | None, groups: Any, unlabelled: Any) -> Dataset:
+        """The checked items of X, and then the unlabelled ones."""
+        size = count_items(X)
+        for name, values in (("y", codes), ("groups", groups)):
+            if values is not None and len(values) != size:
+                raise InputError(f"X has {size:,} items, but {name} has {len(values):,} values. Give one per item.")
+        labels: Any = codes
+        if unlabelled is not None:
+            if is_precomputed(self.similarity):
+                X = with_unlabelled_columns(X, unlabelled)
+            else:
+                X = with_unlabelled_items(X, checked_items(self, unlabelled, reset=False))
+            blanks = [None] * (count_items(X) - size)
+            labels, groups = (None if values is None else [*values, *blanks] for values in (codes, groups))
+        if is_precomputed(self.similarity):
+            data = Dataset.from_matrix(X, labels, kind=self.kind or "similarity", groups=groups)
+            if unlabelled is not None:  # new items bring a column for every possible landmark
+                self.n_features_in_ = len(data)
+                self.__dict__.pop("feature_names_in_", None)
+            return data
+        return Dataset.from_items(
+            X,
+            labels,
+            similarity=self.similarity,
+            similarity_params=self.similarity_params,
+            kind=self.kind,
+            groups=groups,
+        )
+
+    def _keep_landmarks(self, data: Dataset, landmarks: np.ndarray) -> None:
+        self.landmark_indices_ = landmarks
+        self._measure, self._to_unit = data.measure, data.to_unit
+        self._landmarks = None if data.measure is None else data.items[landmarks]
+
+    def _similarities(self, X: Any) -> np.ndarray:
+        """New items x landmarks, in [-1, 1]."""
+        check_is_fitted(self, "landmark_indices_")
+        X = checked_items(self, X, reset=False)
+        if self._measure is None:
+            columns = X[:, self.landmark_indices_]
+            return self._to_unit(columns.toarray() if sparse.issparse(columns) else columns)
+        items = self._measure.prepare(X)
+        shares = np.array_split(np.arange(items.shape[0]), effective_n_jobs(self.n_jobs))
+        compare = delayed(self._measure.compare)
+        return self._to_unit(np.vstack(Parallel(self.n_jobs)(compare(items[rows], self._landmarks) for rows in shares)))
+
+    def _similarities_from_landmarks(self, values: Any) -> np.ndarray:
+        check_is_fitted(self, "landmark_indices_")
+        values = check_array(values, ensure_all_finite=False)
+        if values.shape[1] != len(self.landmark_indices_):
+            raise InputError(
+                f"There are {len(self.landmark_indices_):,} landmarks, but {values.shape[1]:,} columns were given. "
+                "Give one per landmark, in the order of landmark_indices_."
+            )
+        return self._to_unit(values)

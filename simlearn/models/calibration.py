@@ -1,0 +1,41 @@
+"""One temperature that turns scores into probabilities, so that the likeliest class is the predicted one."""
+
+import numpy as np
+from scipy.special import softmax
+
+
+def class_scores(task_scores: np.ndarray) -> np.ndarray:
+    """A column per class. Two classes have one task, whose positive side is the second."""
+    return np.column_stack([-task_scores, task_scores]) if task_scores.shape[1] == 1 else task_scores
+
+
+def probabilities(task_scores: np.ndarray, temperature: float) -> np.ndarray:
+    return softmax(class_scores(task_scores) / temperature, axis=1)
+
+
+def fit_temperature(task_scores: np.ndarray, truth: np.ndarray, row_weights: np.ndarray) -> tuple[float, float]:
+    """The temperature with the least log loss on held-out scores, and that loss. `truth` holds column positions.
+
+    As in Platt's method the labels are doubted by 1 / (n + 2), or error-free rows would ask for certainty.
+    """
+    scores = class_scores(task_scores)
+    scores = scores - scores.max(axis=1, keepdims=True)
+    unit = float(-scores.mean()) or 1.0
+    scores /= unit
+    shares, doubt = row_weights / row_weights.sum(), 1 / (len(scores) + 2)
+    wanted = shares @ ((1 - doubt) * scores[np.arange(len(scores)), truth] + doubt * scores.mean(axis=1))
+
+    # The loss is convex in 1 / temperature: Newton's method, kept inside a shrinking bracket.
+    low, high, sharpness = 1e-3, 1e3, 1.0
+    for _ in range(40):
+        odds = np.exp(sharpness * scores)
+        totals = odds.sum(axis=1)
+        loss = float(shares @ np.log(totals) - sharpness * wanted)
+        means = (odds * scores).sum(axis=1) / totals
+        slope, curvature = shares @ means - wanted, shares @ ((odds * scores**2).sum(axis=1) / totals - means**2)
+        low, high = (sharpness, high) if slope < 0 else (low, sharpness)
+        newton = sharpness - slope / max(curvature, 1e-12)
+        if abs(newton - sharpness) < 1e-3 * sharpness or high < 1.01 * low:
+            break
+        sharpness = newton if low < newton < high else (low * high) ** 0.5
+    return unit / float(sharpness), loss

@@ -1,0 +1,168 @@
+"""The landmark classifier, as a scikit-learn estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassifierMixin
+from sklearn.utils.class_weight import compute_class_weight
+
+from simlearn.errors import InputError
+from simlearn.models.base import LandmarkEstimator
+from simlearn.models.calibration import probabilities
+from simlearn.models.inputs import checked_items, encoded_labels
+from simlearn.models.learners import Linear
+from simlearn.models.recipe import Recipe
+from simlearn.models.training import Trainer
+from simlearn.solvers.threads import one_blas_thread
+from simlearn.splits import as_seed
+
+
+class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
+    """A classifier that compares a new item with a few landmarks, under any similarity or distance.
+
+    If the similarity is (epsilon, gamma, tau)-good, enough landmarks give a linear separator of error near epsilon
+    (Balcan, Blum and Srebro, Theorem 1). Whatever is "auto" is chosen on validation folds of the training rows.
+
+    Parameters
+    ----------
+    similarity : str or callable
+        A named similarity, a function f(a, b) of two items, or "precomputed": then `fit` takes training x training
+        values, and `predict` takes new x training, of which it reads only the landmarks' columns.
+    n_landmarks : int or None
+        The most items that a new item is compared with. None lets any training item be one.
+    sampler : {"auto", "random", "dselect", "kmedoids", "representative", "greedy"}
+    transfer : None, str or callable
+        None, "identity", "sign", "ramp:SLOPE", "sigmoid:SLOPE", an antisymmetric function, "ftune-s" or "ftune-m"
+        (add ":sigmoid" for sigmoids), or "auto".
+    n_pairs : "all" or int
+        With a transfer: the plain similarities and every pair of landmarks, or Kar and Jain's embedding alone, with
+        this many (positive, negative) pairs per one-vs-rest task.
+    learner : {"svm", "l1-margin", "logistic", "least-squares", "perceptron", "winnow", "dboost"}
+    C : "auto", float or list of float
+        Larger fits the training rows more closely. For "l1-margin" and "winnow" it is 1 / margin.
+    class_weight : None, "balanced" or dict
+    similarity_params : dict or None
+    kind : None, "similarity" or "distance"
+        What a function or a precomputed matrix gives. None is a similarity.
+    cv : int, splitter or list of index pairs
+        The validation folds, for every choice and for calibration.
+    refit : bool
+        If False, keep the classifier of the first split's training side, as Kar and Jain's protocol does.
+    n_jobs : int or None
+        Workers that compare new items with the landmarks.
+    random_state : int, generator or None
+
+    Attributes
+    ----------
+    classes_ : array of shape (n_classes,)
+    landmark_indices_ : array
+        Positions among the training items, followed by any unlabelled ones.
+    sampler_ : str
+    transfer_, C_ : list
+        What was chosen, per one-vs-rest task. Two classes are one task.
+    l1_margin_ : array of shape (n_tasks,)
+        1 / |w|_1: a decision value of 1 is this margin for the separator at unit L1 norm. NaN for "dboost".
+    validation_ : DataFrame
+        FTUNE's validation accuracy for each function of its family.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = LandmarkClassifier(n_landmarks=10).fit(X[::2], y[::2])
+    >>> len(model.landmark_indices_), model.score(X[1::2], y[1::2]) > 0.9
+    (10, True)
+    """
+
+    def __init__(
+        self,
+        similarity: Any = "rbf",
+        *,
+        n_landmarks: int | None = 100,
+        sampler: str = "auto",
+        transfer: Any = "auto",
+        n_pairs: int | str = "all",
+        learner: str = "svm",
+        C: Any = "auto",
+        class_weight: Any = None,
+        similarity_params: dict[str, Any] | None = None,
+        kind: str | None = None,
+        cv: Any = 5,
+        refit: bool = True,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.similarity = similarity
+        self.n_landmarks = n_landmarks
+        self.sampler = sampler
+        self.transfer = transfer
+        self.n_pairs = n_pairs
+        self.learner = learner
+        self.C = C
+        self.class_weight = class_weight
+        self.similarity_params = similarity_params
+        self.kind = kind
+        self.cv = cv
+        self.refit = refit
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None, unlabelled: Any = None) -> Self:
+        """Rows of one of the `groups` stay in one validation fold. `unlabelled` items may become landmarks.
+
+        With "precomputed", `unlabelled` is training x unlabelled, and new items bring those columns too, last.
+        """
+        recipe, count = Recipe.of(self.sampler, self.transfer, self.learner, self.C, self.n_pairs), self._count()
+        if y is None:
+            raise InputError("LandmarkClassifier requires y to be passed, but the target y is None.")
+        X = checked_items(self, X, reset=True)
+        self.classes_, codes = encoded_labels(y)
+        data = self._dataset(X, codes, groups, unlabelled)
+        class_weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[codes])
+
+        with one_blas_thread():
+            self._rule = Trainer(
+                data,
+                np.arange(len(codes)),
+                count,
+                as_seed(self.random_state),
+                row_weights=np.maximum(class_weights, 1e-9)[codes],
+                unlabelled=np.arange(len(codes), len(data)),
+                cv=self.cv,
+                refit=self.refit,
+            ).fit(recipe, count, calibrate=True)
+
+        self._keep_landmarks(data, self._rule.landmarks)
+        self.sampler_, self.transfer_ = self._rule.sampler, self._rule.transfers
+        self.C_ = [head.C for head in self._rule.task_heads]
+        self.l1_margin_ = np.full(len(self.C_), np.nan)
+        for head in self._rule.heads:
+            if isinstance(head.scorer, Linear):
+                self.l1_margin_[head.tasks] = head.scorer.l1_margins
+        trials = [(trial.transfer, trial.accuracy) for trial in self._rule.trials]
+        self.validation_ = pd.DataFrame(trials, columns=["transfer", "accuracy"])
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """A score per class; for two classes one score, positive for the second."""
+        scores = self._task_scores(X)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._classes_of(self._similarities(X))
+
+    def predict_from_landmarks(self, values: Any) -> np.ndarray:
+        """Predict from raw similarities or distances, new x landmarks, in the order of `landmark_indices_`."""
+        return self._classes_of(self._similarities_from_landmarks(values))
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Probabilities, calibrated on validation rows that chose neither the landmarks nor the weights."""
+        return probabilities(self._task_scores(X), self._rule.temperature)
+
+    def _task_scores(self, X: Any) -> np.ndarray:
+        similarities = self._similarities(X)
+        return self._rule.task_scores(similarities)
+
+    def _classes_of(self, similarities: np.ndarray) -> np.ndarray:
+        return self.classes_[self._rule.predict(similarities)]

@@ -1,0 +1,76 @@
+"""What the estimators accept as X, y and `unlabelled`, checked the way scikit-learn expects."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from simlearn.errors import InputError
+from simlearn.similarities import SIMILARITIES
+
+# These also take categories or rows of unequal length, which scikit-learn's check would refuse.
+_CHECK_THEIR_OWN = ("gower", "dtw")
+
+
+def is_precomputed(similarity: Any) -> bool:
+    return isinstance(similarity, str) and similarity == "precomputed"
+
+
+def checked_items(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
+    """X, with its width and column names recorded if `reset`, and held against the record otherwise."""
+    similarity = estimator.similarity
+    if is_precomputed(similarity):
+        return validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+    is_mixed = isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes)
+    wants_numbers = similarity in SIMILARITIES and "counts" in SIMILARITIES[similarity].suits
+    if wants_numbers and similarity not in _CHECK_THEIR_OWN and not is_mixed:
+        return validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite="allow-nan")
+    if len(getattr(X, "shape", ())) == 2:
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    return X
+
+
+def encoded_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted classes, and each row's position among them."""
+    values = np.ravel(np.asarray(y, dtype=object))
+    is_missing = pd.isna(values) | np.array([isinstance(value, str) and not value.strip() for value in values], bool)
+    if is_missing.any():
+        raise InputError(
+            f"y is missing (None, NaN or blank) at row {is_missing.argmax()}. "
+            "Leave such rows out, and pass them as `unlabelled` if they should serve as landmarks."
+        )
+    labels = column_or_1d(y, warn=True)
+    if labels.dtype.kind == "f" and np.isinf(labels).any():
+        raise InputError(f"y is infinite at row {np.isinf(labels).argmax()}, which is not a class.")
+    if labels.dtype == object and not all(isinstance(label, str) for label in labels):
+        labels = np.array(labels.tolist())
+    check_classification_targets(labels)
+    classes, codes = np.unique(labels, return_inverse=True)
+    if len(classes) == 1:
+        raise InputError(f"y has only one class, {str(classes[0])!r}. At least two are needed.")
+    return classes, codes
+
+
+def with_unlabelled_items(X: Any, unlabelled: Any) -> Any:
+    if sparse.issparse(X):
+        return sparse.vstack([X, sparse.csr_array(unlabelled)], format="csr")
+    if isinstance(X, pd.DataFrame):
+        return pd.concat([X, pd.DataFrame(unlabelled, columns=X.columns)], ignore_index=True)
+    return np.concatenate([X, unlabelled]) if isinstance(X, np.ndarray) else [*X, *unlabelled]
+
+
+def with_unlabelled_columns(K: Any, unlabelled: Any) -> np.ndarray:
+    """The matrix of all items, from training x training and training x unlabelled. The rest are gaps."""
+    across = check_array(unlabelled, ensure_all_finite=False, input_name="unlabelled")
+    if len(across) != K.shape[0] or K.shape[0] != K.shape[1]:
+        raise InputError(
+            "With a precomputed similarity, X is training x training and `unlabelled` is training x unlabelled, "
+            f"but their shapes are {K.shape} and {across.shape}."
+        )
+    unknown = np.full((across.shape[1], across.shape[1]), np.nan)
+    return np.block([[K.toarray() if sparse.issparse(K) else K, across], [across.T, unknown]])

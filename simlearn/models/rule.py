@@ -1,0 +1,75 @@
+"""A fitted landmark classifier, as a function of an item's similarities to its landmarks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simlearn.embedding.features import FeatureMap, side_by_side
+from simlearn.embedding.transfers import name_of
+from simlearn.models.calibration import class_scores
+from simlearn.models.learners import Scorer
+
+_ROWS_AT_ONCE = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """The one-vs-rest tasks that share a feature map and a C, and their scorer."""
+
+    tasks: np.ndarray
+    features: FeatureMap
+    scorer: Scorer
+    C: float
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How one transfer function did on validation rows: overall, and in each one-vs-rest task."""
+
+    transfer: str
+    accuracy: float
+    task_accuracies: tuple[float, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """`landmarks` are positions in the dataset, and `classes` its codes of the classes that were seen."""
+
+    landmarks: np.ndarray
+    classes: np.ndarray
+    sampler: str
+    heads: tuple[Head, ...]
+    trials: tuple[Trial, ...] = ()
+    temperature: float = 1.0
+
+    def task_scores(self, similarities: np.ndarray) -> np.ndarray:
+        """Items x tasks."""
+        scores = np.empty((len(similarities), sum(len(head.tasks) for head in self.heads)))
+        for start in range(0, len(similarities), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            for head in self.heads:
+                scores[rows, head.tasks] = head.scorer(head.features(similarities[rows]))
+        return scores
+
+    def predict(self, similarities: np.ndarray) -> np.ndarray:
+        return self.classes[class_scores(self.task_scores(similarities)).argmax(axis=1)]
+
+    def features(self, similarities: np.ndarray) -> np.ndarray:
+        return side_by_side([head.features for head in self.heads], similarities)
+
+    @property
+    def task_heads(self) -> list[Head]:
+        by_task = {int(task): head for head in self.heads for task in head.tasks}
+        return [by_task[task] for task in sorted(by_task)]
+
+    @property
+    def transfers(self) -> list[str]:
+        """The name of each task's transfer function."""
+        return [name_of(head.features.transfer) for head in self.task_heads]
+
+    @property
+    def choices(self) -> str:
+        """What was used, in words."""
+        Cs = dict.fromkeys(f"{head.C:.3g}" for head in self.heads if not np.isnan(head.C))
+        used = f"sampler {self.sampler}; transfer {', '.join(dict.fromkeys(self.transfers))}"
+        return f"{used}; C {', '.join(Cs)}" if Cs else used

@@ -1,0 +1,183 @@
+"""Fitting a rule to training rows, with whatever a recipe leaves open settled on validation folds inside them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from simlearn.data import Dataset
+from simlearn.embedding.samplers import SAMPLERS, Sampler
+from simlearn.embedding.transfers import Transfer, name_of, ramp
+from simlearn.models.calibration import class_scores, fit_temperature
+from simlearn.models.learners import LEARNERS, Learner
+from simlearn.models.recipe import AUTO_SAMPLERS, Recipe
+from simlearn.models.rule import Head, Rule, Trial
+from simlearn.models.validation import Fold, Landmarking, Rows, held_out_scores, validation_splits
+from simlearn.splits import one_vs_rest
+
+# Least squares ranks samplers, transfers and C as well as the SVM itself does, and one solve serves every class.
+_STAND_IN = LEARNERS["least-squares"]
+# "auto" tries ramps whose slope is this many times the inverse of a typical difference between two similarities.
+_SLOPES_BESIDE_PLAIN = (1.5,)
+_SLOPES_ALONE = (0.5, 1.5, 5.0)
+_ROWS_FOR_A_SCALE = 1_000
+_PATIENCE = 2
+_AS_GOOD = 1.03
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """A transfer with its best C, and what they gave on the validation rows."""
+
+    transfer: Transfer | None
+    C: float
+    loss: float
+    scores: np.ndarray
+
+
+class Trainer:
+    """Fits any recipe, at any count up to `most`, to `rows` of `data`. It never looks at another row's label.
+
+    `unlabelled` are further items that may be landmarks. `cv` splits the rows for validation; without `refit`, the
+    rule is the one fitted on the first split's training side.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        rows: np.ndarray,
+        most: int | None,
+        seed: int,
+        *,
+        row_weights: np.ndarray | None = None,
+        unlabelled: np.ndarray | None = None,
+        cv: Any = 5,
+        refit: bool = True,
+    ) -> None:
+        self.data, self.most, self.seed, self.cv = data, most, seed, cv
+        self.rows = Rows(rows, np.ones(len(rows)) if row_weights is None else row_weights)
+        self.unlabelled = np.empty(0, dtype=int) if unlabelled is None else unlabelled
+        self.classes = np.unique(data.codes[rows])
+        self._stand_ins: dict[tuple[Landmarking, Transfer | None], _Candidate] = {}
+        nothing = self.rows.take(np.empty(0, dtype=int))
+        self.whole = self._fold(self.rows, nothing, 0) if refit or not self.folds else self.folds[0]
+
+    def fit(self, recipe: Recipe, count: int | None, calibrate: bool = False) -> Rule:
+        landmarking = Landmarking(recipe.sampler or self._best_sampler(count), count, recipe.n_pairs)
+        transfers = recipe.transfer.candidates
+        if not transfers:
+            transfers = (self._best_ramp_or_none(landmarking),)
+        Cs = [self._best_C(recipe, landmarking, transfer) for transfer in transfers]
+
+        tasks = np.arange(self.whole.signs.shape[1])
+        choice_of_task, temperature = np.zeros(len(tasks), dtype=int), 1.0
+        trials: tuple[Trial, ...] = ()
+        if (len(transfers) > 1 or calibrate) and self.folds:
+            tried = [self._try(landmarking, t, recipe.learner, [C]) for t, C in zip(transfers, Cs, strict=True)]
+            trials = tuple(self._trial(candidate) for candidate in tried) if len(tried) > 1 else ()
+            choice_of_task = self._best_per_task(tried, recipe.transfer.per_class)
+            scores = np.column_stack([tried[choice].scores[:, task] for task, choice in enumerate(choice_of_task)])
+            temperature = fit_temperature(scores, self._truth, self._validation.weights)[0]
+
+        layout, similarities, _ = self.whole.embed(landmarking)
+        heads: tuple[Head, ...] = ()
+        for choice in np.unique(choice_of_task):
+            own = tasks[choice_of_task == choice]
+            heads += self.whole.heads(layout, similarities, transfers[choice], recipe.learner, own)(Cs[choice])
+        return Rule(layout.landmarks, self.classes, landmarking.sampler.name, heads, trials, temperature)
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        splits = validation_splits(self.data, self.rows, self.cv, np.random.default_rng(self.seed))
+        return [self._fold(train, scored, number + 1) for number, (train, scored) in enumerate(splits)]
+
+    def _fold(self, train: Rows, scored: Rows, number: int) -> Fold:
+        return Fold(self.data, train, scored, self.unlabelled, self.most, (self.seed, number))
+
+    @cached_property
+    def _validation(self) -> Rows:
+        scored = [fold.scored for fold in self.folds]
+        return Rows(np.concatenate([r.positions for r in scored]), np.concatenate([r.weights for r in scored]))
+
+    @cached_property
+    def _truth(self) -> np.ndarray:
+        return np.searchsorted(self.classes, self.data.codes[self._validation.positions])
+
+    def _best_sampler(self, count: int | None) -> Sampler:
+        if count is None or count >= len(self.whole.chooser.pool.items):
+            return SAMPLERS["random"]  # every item is a landmark
+        samplers = [SAMPLERS[name] for name in AUTO_SAMPLERS]
+        if not self.folds:
+            return samplers[0]
+        return min(samplers, key=lambda sampler: self._by_stand_in(Landmarking(sampler, count, None), None).loss)
+
+    def _best_ramp_or_none(self, landmarking: Landmarking) -> Transfer | None:
+        layout, similarities, _ = self.whole.embed(landmarking)
+        differences = layout.maps[0].differences(self._some(similarities))
+        typical = float(np.linalg.norm(differences)) / max(differences.size, 1) ** 0.5 or 1.0
+        is_beside_plain = landmarking.n_pairs is None
+        slopes = _SLOPES_BESIDE_PLAIN if is_beside_plain else _SLOPES_ALONE
+        transfers: list[Transfer | None] = [None] if is_beside_plain else []
+        transfers += [ramp(float(f"{slope / typical:.2g}")) for slope in slopes]
+        if not self.folds:
+            return transfers[0]
+        return min(transfers, key=lambda transfer: self._by_stand_in(landmarking, transfer).loss)
+
+    def _best_C(self, recipe: Recipe, landmarking: Landmarking, transfer: Transfer | None) -> float:
+        learner = recipe.learner
+        if learner.grid is None:
+            return np.nan
+        Cs = recipe.Cs or self._grid(learner, landmarking, transfer)
+        if len(Cs) == 1 or not self.folds:
+            return Cs[len(Cs) // 2]
+        if recipe.Cs is None and learner.C_per_ridge_C is not None:
+            return learner.C_per_ridge_C * self._by_stand_in(landmarking, transfer).C
+        return self._try(landmarking, transfer, learner, Cs).C
+
+    def _by_stand_in(self, landmarking: Landmarking, transfer: Transfer | None) -> _Candidate:
+        key = (landmarking, transfer)
+        if key not in self._stand_ins:
+            Cs = self._grid(_STAND_IN, landmarking, transfer)
+            self._stand_ins[key] = self._try(landmarking, transfer, _STAND_IN, Cs)
+        return self._stand_ins[key]
+
+    def _grid(self, learner: Learner, landmarking: Landmarking, transfer: Transfer | None) -> Sequence[float]:
+        assert learner.grid is not None
+        layout, similarities, _ = (self.folds[0] if self.folds else self.whole).embed(landmarking)
+        return learner.grid(layout.maps[0].under(transfer)(self._some(similarities))).tolist()
+
+    def _try(
+        self, landmarking: Landmarking, transfer: Transfer | None, learner: Learner, Cs: Sequence[float]
+    ) -> _Candidate:
+        """The C with the least calibrated log loss, which is steadier than accuracy. It stops once past the best."""
+        tried: list[_Candidate] = []
+        for C, scores in zip(Cs, held_out_scores(self.folds, landmarking, transfer, learner, Cs), strict=True):
+            tried.append(
+                _Candidate(transfer, C, fit_temperature(scores, self._truth, self._validation.weights)[1], scores)
+            )
+            best = min(tried, key=lambda candidate: candidate.loss)
+            if len(tried) > _PATIENCE and all(last.loss > _AS_GOOD * best.loss for last in tried[-_PATIENCE:]):
+                break
+        # Where the loss is flat, the least C is the safest.
+        return next(candidate for candidate in tried if candidate.loss <= _AS_GOOD * best.loss)
+
+    def _trial(self, candidate: _Candidate) -> Trial:
+        weights = self._validation.weights
+        right = class_scores(candidate.scores).argmax(axis=1) == self._truth
+        right_by_task = one_vs_rest(self._truth, np.arange(len(self.classes))) * candidate.scores > 0
+        by_task = np.average(right_by_task, axis=0, weights=weights)
+        return Trial(name_of(candidate.transfer), float(np.average(right, weights=weights)), tuple(by_task.tolist()))
+
+    def _best_per_task(self, tried: list[_Candidate], per_class: bool) -> np.ndarray:
+        """FTUNE keeps the best validation accuracy. Among equals, the least log loss."""
+        by_loss = np.argsort([candidate.loss for candidate in tried], kind="stable")
+        trials = [self._trial(tried[position]) for position in by_loss]
+        if per_class:
+            return by_loss[np.argmax([trial.task_accuracies for trial in trials], axis=0)]
+        return np.full(self.whole.signs.shape[1], by_loss[np.argmax([trial.accuracy for trial in trials])])
+
+    @staticmethod
+    def _some(similarities: np.ndarray) -> np.ndarray:
+        return similarities[:: max(1, len(similarities) // _ROWS_FOR_A_SCALE)]

@@ -1,0 +1,119 @@
+"""The landmark embedding, as a scikit-learn transformer."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.multiclass import type_of_target
+
+from simlearn.data import Dataset
+from simlearn.embedding.features import FeatureMap, side_by_side
+from simlearn.embedding.layout import LandmarkChooser
+from simlearn.embedding.samplers import Pool
+from simlearn.embedding.transfers import name_of
+from simlearn.errors import InputError
+from simlearn.models.base import LandmarkEstimator
+from simlearn.models.inputs import checked_items, encoded_labels
+from simlearn.models.recipe import Recipe
+from simlearn.models.training import Trainer
+from simlearn.solvers.threads import one_blas_thread
+from simlearn.splits import as_seed
+
+
+class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LandmarkEstimator):
+    """Features from an item's similarities to a few landmarks, mapped into [-1, 1], for any linear model.
+
+    Without a transfer this is Balcan, Blum and Srebro's embedding, K(x, landmark). With one, Kar and Jain's features
+    f(K(x, a) - K(x, b)) follow for every pair of landmarks, or stand alone for `n_pairs` pairs per one-vs-rest task.
+    The parameters are those of `LandmarkClassifier`. Labels are needed only by a choice that uses them: "auto", FTUNE,
+    `n_pairs`, and the "greedy" and "representative" samplers.
+
+    Attributes
+    ----------
+    landmark_indices_ : array
+        Positions among the training items, followed by any unlabelled ones.
+    pairs_ : array of shape (n_pair_features, 2)
+        The same positions, of a and b, for each of the last columns.
+    sampler_ : str
+    transfer_ : list of str
+        The function of each run of pairs.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(50, 3))
+    >>> LandmarkEmbedding(n_landmarks=5, transfer="ramp:5").fit_transform(X).shape
+    (50, 15)
+    """
+
+    def __init__(
+        self,
+        similarity: Any = "rbf",
+        *,
+        n_landmarks: int | None = 100,
+        sampler: str = "random",
+        transfer: Any = None,
+        n_pairs: int | str = "all",
+        similarity_params: dict[str, Any] | None = None,
+        kind: str | None = None,
+        cv: Any = 5,
+        n_jobs: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.similarity = similarity
+        self.n_landmarks = n_landmarks
+        self.sampler = sampler
+        self.transfer = transfer
+        self.n_pairs = n_pairs
+        self.similarity_params = similarity_params
+        self.kind = kind
+        self.cv = cv
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None, unlabelled: Any = None) -> Self:
+        recipe = Recipe.of(self.sampler, self.transfer, "svm", n_pairs=self.n_pairs)
+        X = checked_items(self, X, reset=True)
+        has_to_choose = recipe.sampler is None or len(recipe.transfer.candidates) != 1
+        needs_labels = (
+            has_to_choose or recipe.n_pairs is not None or bool(recipe.sampler and recipe.sampler.needs_labels)
+        )
+        if needs_labels and y is None:
+            raise InputError(
+                f"With sampler={self.sampler!r}, transfer={self.transfer!r} and n_pairs={self.n_pairs!r}, "
+                "LandmarkEmbedding requires y to be passed, but the target y is None."
+            )
+        # Labels that nothing would use are not read, so that the embedding can also precede a regressor.
+        uses_labels = needs_labels or (
+            self.sampler == "dselect" and y is not None and type_of_target(y) in ("binary", "multiclass")
+        )
+        data = self._dataset(X, encoded_labels(y)[1] if uses_labels else None, groups, unlabelled)
+        with one_blas_thread():
+            landmarks, self.sampler_, self._maps = (self._tune if has_to_choose else self._draw)(data, recipe)
+
+        self._keep_landmarks(data, landmarks)
+        self.transfer_ = [name_of(features.transfer) for features in self._maps]
+        pairs = [features.pairs for features in self._maps if features.transfer is not None]
+        self.pairs_ = landmarks[np.concatenate([np.empty((0, 2), dtype=int), *pairs])]
+        self._n_features_out = side_by_side(self._maps, np.zeros((1, len(landmarks)))).shape[1]
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        similarities = self._similarities(X)
+        return side_by_side(self._maps, similarities)
+
+    def _draw(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
+        assert recipe.sampler is not None
+        pool = Pool(data.block, np.arange(len(data)), data.codes, data.costly)
+        chooser = LandmarkChooser(pool, self._count(), (as_seed(self.random_state), 0))
+        layout = chooser.layout(recipe.sampler, self._count(), recipe.n_pairs)
+        return (
+            layout.landmarks,
+            recipe.sampler.name,
+            [pairs.under(recipe.transfer.candidates[0]) for pairs in layout.maps],
+        )
+
+    def _tune(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
+        labelled, unlabelled = np.flatnonzero(data.codes >= 0), np.flatnonzero(data.codes < 0)
+        trainer = Trainer(data, labelled, self._count(), as_seed(self.random_state), unlabelled=unlabelled, cv=self.cv)
+        rule = trainer.fit(recipe, self._count())
+        return rule.landmarks, rule.sampler, [head.features for head in rule.heads]

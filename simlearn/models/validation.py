@@ -1,0 +1,133 @@
+"""Validation folds inside a training set. Each chooses its own landmarks, since choosing them may use labels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from simlearn.data import Dataset
+from simlearn.embedding.layout import LandmarkChooser, Layout
+from simlearn.embedding.samplers import Pool, Sampler
+from simlearn.embedding.transfers import Transfer
+from simlearn.models.learners import Learner, Problem
+from simlearn.models.rule import Head
+from simlearn.splits import Split, make_splits, one_vs_rest, population_weights, stratified_sample
+
+# Past this many validation rows another fold rarely changes a choice.
+_ENOUGH_VALIDATION_ROWS = 600
+_MOST_TRAINING_ROWS = 6_000
+_MOST_VALIDATION_ROWS = 3_000
+
+
+@dataclass(frozen=True)
+class Landmarking:
+    """Which landmarks and pairs to use."""
+
+    sampler: Sampler
+    count: int | None
+    n_pairs: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Positions in the dataset, and the weight of each."""
+
+    positions: np.ndarray
+    weights: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "Rows":
+        return Rows(self.positions[chosen], self.weights[chosen])
+
+    def sample(self, codes: np.ndarray, size: int, rng: np.random.Generator) -> "Rows":
+        own = codes[self.positions]
+        kept = stratified_sample(own, size, rng)
+        stands_for = population_weights(own, kept)
+        return Rows(self.positions[kept], self.weights[kept] * stands_for / stands_for.mean())
+
+
+class Fold:
+    """Rows to fit on and rows to score. Similarities to a sampler's landmarks are computed once for every count."""
+
+    def __init__(
+        self, data: Dataset, train: Rows, scored: Rows, unlabelled: np.ndarray, most: int | None, seed: tuple[int, ...]
+    ) -> None:
+        self.data, self.train, self.scored = data, train, scored
+        codes = data.codes[train.positions]
+        self.signs = one_vs_rest(codes)
+        items, pool_codes = np.append(train.positions, unlabelled), np.append(codes, np.full(len(unlabelled), -1))
+        self.chooser = LandmarkChooser(Pool(data.block, items, pool_codes, data.costly), most, seed)
+        self._blocks: dict[str, np.ndarray] = {}
+
+    def embed(self, landmarking: Landmarking) -> tuple[Layout, np.ndarray, np.ndarray]:
+        """The layout, and the similarities to its landmarks of the training rows and of the scored rows."""
+        sampler = landmarking.sampler
+        layout = self.chooser.layout(sampler, landmarking.count, landmarking.n_pairs)
+        rows = np.append(self.train.positions, self.scored.positions)
+        if landmarking.n_pairs is not None:
+            block = self.data.block(rows, layout.landmarks)
+        else:
+            if sampler.name not in self._blocks:
+                every = self.chooser.pool.items[self.chooser.order(sampler, for_pairs=False)]
+                self._blocks[sampler.name] = self.data.block(rows, every)
+            block = self._blocks[sampler.name][:, : len(layout.landmarks)]
+        return layout, block[: len(self.signs)], block[len(self.signs) :]
+
+    def heads(
+        self, layout: Layout, similarities: np.ndarray, transfer: Transfer | None, learner: Learner, tasks: np.ndarray
+    ) -> Callable[[float], tuple[Head, ...]]:
+        """C -> the fitted heads of `tasks`."""
+        if len(layout.maps) == 1:
+            parts = [(tasks, layout.maps[0].under(transfer))]
+        else:
+            parts = [(np.array([task]), layout.maps[task].under(transfer)) for task in tasks]
+        seed = self.chooser.seed[0] % 2**32
+        fits = [
+            learner.prepare(Problem(features(similarities), self.signs[:, own], self.train.weights, seed))
+            for own, features in parts
+        ]
+        return lambda C: tuple(Head(own, features, fit(C), C) for (own, features), fit in zip(parts, fits, strict=True))
+
+
+def held_out_scores(
+    folds: Sequence[Fold], landmarking: Landmarking, transfer: Transfer | None, learner: Learner, Cs: Sequence[float]
+) -> Iterator[np.ndarray]:
+    """For each C in turn, the scores (rows x tasks) of every fold's validation rows, end to end."""
+    prepared = []
+    for fold in folds:
+        layout, training, scored = fold.embed(landmarking)
+        fit = fold.heads(layout, training, transfer, learner, np.arange(fold.signs.shape[1]))
+        prepared.append((fit, [pairs.under(transfer)(scored) for pairs in layout.maps]))
+    for C in Cs:
+        yield np.vstack(
+            [
+                np.hstack([head.scorer(X) for head, X in zip(fit(C), features, strict=True)])
+                for fit, features in prepared
+            ]
+        )
+
+
+def validation_splits(data: Dataset, rows: Rows, cv: Any, rng: np.random.Generator) -> list[tuple[Rows, Rows]]:
+    """(train, validation) pairs within `rows`; none if they are too few to hold any out."""
+    codes = data.codes[rows.positions]
+    groups = None if data.groups is None else data.groups[rows.positions]
+    if groups is not None and len(np.unique(groups)) < 2:
+        return []
+    splits: list[tuple[Rows, Rows]] = []
+    for split in make_splits(cv, codes, groups, rng):
+        train, validation = _with_every_class(split, codes, groups)
+        if len(validation):
+            fitted = rows.take(train).sample(data.codes, _MOST_TRAINING_ROWS, rng)
+            splits.append((fitted, rows.take(validation).sample(data.codes, _MOST_VALIDATION_ROWS, rng)))
+        if isinstance(cv, Integral) and sum(len(held.positions) for _, held in splits) >= _ENOUGH_VALIDATION_ROWS:
+            break
+    return splits
+
+
+def _with_every_class(split: Split, codes: np.ndarray, groups: np.ndarray | None) -> Split:
+    """Move a class that the training side lacks over to it, with its groups."""
+    train, validation = split
+    units = np.arange(len(codes)) if groups is None else groups
+    moved = np.isin(units, units[~np.isin(codes, codes[train])])
+    return np.union1d(train, np.flatnonzero(moved)), validation[~moved[validation]]
