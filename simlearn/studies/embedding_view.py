@@ -1,0 +1,166 @@
+"""What a sampler and a transfer function do to the data: the embedded items, and the classifier's margins."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.extmath import randomized_svd
+
+from simlearn.data import Dataset
+from simlearn.embedding.transfers import name_of
+from simlearn.goodness.margins import errors
+from simlearn.models.calibration import class_scores
+from simlearn.models.learners import Linear
+from simlearn.models.recipe import Recipe, whole_number
+from simlearn.models.rule import Rule
+from simlearn.models.training import Trainer
+from simlearn.progress import Progress, silent
+from simlearn.solvers.threads import one_blas_thread
+from simlearn.splits import as_seed, stratified_sample
+from simlearn.studies.holdout import Holdout, hold_out
+from simlearn.studies.plain import Result
+
+_MOST_POINTS = 3_000
+_ENOUGH_HELD_OUT = 600
+_MOST_HELD_OUT = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class EmbeddingView(Result):
+    """The picture and the choices are those of the first fold; the margins are pooled over the folds."""
+
+    summary: str
+    accuracy: float
+    choices: str
+    classes: tuple[Any, ...]
+    points: pd.DataFrame
+    """id, label, role ("fitted", "held out", "landmark"), and the principal components pc1 to pc3."""
+    margins: pd.DataFrame
+    """id, label, prediction and margin of each held-out item: half its class's lead over the best other."""
+    transfer_curves: pd.DataFrame
+    """f(z) for each chosen transfer, across the differences z that occur. Empty without a transfer."""
+    differences: np.ndarray = field(repr=False)
+    validation: pd.DataFrame
+    """FTUNE's validation accuracy over its family: overall (class None) and for each class against the rest."""
+    l1_margin: float | None
+    """The least 1 / |w|_1 over the tasks, for a linear learner."""
+    notes: tuple[str, ...]
+    _features: np.ndarray = field(repr=False)
+    _scores: np.ndarray = field(repr=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.points.copy()
+
+    def along_margin(self, label: Any) -> pd.DataFrame:
+        """The points by the learned `score` of one class, and the main directions left over, rest1 and rest2."""
+        score = self._scores[:, self.classes.index(label)]
+        is_fitted = (self.points["role"] != "held out").to_numpy()
+        centred = score - score[is_fitted].mean()
+        slopes = centred[is_fitted] @ self._features[is_fitted] / max(centred[is_fitted] @ centred[is_fitted], 1e-300)
+        rest = _components(self._features - np.outer(centred, slopes), is_fitted)
+        return self.points[["id", "label", "role"]].assign(score=score, rest1=rest[:, 0], rest2=rest[:, 1])
+
+
+@one_blas_thread()
+def view_embedding(
+    data: Dataset,
+    *,
+    n_landmarks: int = 30,
+    sampler: str = "auto",
+    transfer: Any = "auto",
+    learner: str = "svm",
+    n_pairs: Any = "all",
+    unlabelled: bool = False,
+    cv: Any = 5,
+    random_state: Any = 0,
+    progress: Progress = silent,
+) -> EmbeddingView:
+    """Fit the classifier without each fold, until a few hundred items have been held out."""
+    recipe, count = Recipe.of(sampler, transfer, learner, n_pairs=n_pairs), whole_number("n_landmarks", n_landmarks)
+    seed = as_seed(random_state)
+    holdout = hold_out(data, cv, seed)
+    extra = np.flatnonzero((data.codes < 0) & unlabelled)
+    rng = np.random.default_rng(seed)
+    held_before = np.cumsum([0, *(len(test) for _, test in holdout.splits)])[:-1]
+    splits = holdout.training_splits()[: np.count_nonzero(held_before < _ENOUGH_HELD_OUT)]
+
+    rules, margins = [], []
+    for fold, (train, test) in enumerate(splits):
+        progress(fold / len(splits), f"Fitting without fold {fold + 1}")
+        rules.append(Trainer(data, train, count, seed + fold, unlabelled=extra).fit(recipe, count))
+        margins.append(_margins(data, rules[-1], np.sort(rng.permutation(test)[:_MOST_HELD_OUT])))
+    rule, held = rules[0], pd.concat(margins, ignore_index=True)
+
+    everyone = np.union1d(*splits[0])
+    rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], rule.landmarks)
+    role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, splits[0][1])], ["landmark", "held out"], "fitted")
+    similarities = data.block(rows, rule.landmarks)
+    features = rule.features(similarities)
+    components = _components(features, role != "held out")
+    points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
+    differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // 200]).ravel()
+
+    accuracy = 1 - float(errors(held["margin"].to_numpy()).mean())
+    linear = [head.scorer.l1_margins.min() for head in rule.heads if isinstance(head.scorer, Linear)]
+    return EmbeddingView(
+        summary=(
+            f"With {len(rule.landmarks):,} landmarks and {features.shape[1]:,} features, the classifier is right on "
+            f"{accuracy:.1%} of {len(held):,} held-out items."
+        ),
+        accuracy=accuracy,
+        choices=rule.choices,
+        classes=tuple(data.classes[code] for code in rule.classes),
+        points=points.assign(pc1=components[:, 0], pc2=components[:, 1], pc3=components[:, 2]),
+        margins=held,
+        transfer_curves=_transfer_curves(rule, differences),
+        differences=differences,
+        validation=_validation(data, rule, recipe),
+        l1_margin=float(min(linear)) if linear else None,
+        notes=_notes(holdout, len(rows), len(everyone)),
+        _features=features.astype(np.float32),
+        _scores=class_scores(rule.task_scores(similarities)),
+    )
+
+
+def _margins(data: Dataset, rule: Rule, test: np.ndarray) -> pd.DataFrame:
+    scores = class_scores(rule.task_scores(data.block(test, rule.landmarks)))
+    is_own = data.codes[test][:, None] == rule.classes
+    # A class that the training side never saw scores as a sure "no" would.
+    own = np.where(is_own.any(axis=1), (scores * is_own).sum(axis=1), scores.min(axis=1) - 1)
+    margin = (own - np.where(is_own, -np.inf, scores).max(axis=1)) / 2
+    prediction = np.fromiter(data.classes, dtype=object)[rule.classes[scores.argmax(axis=1)]]
+    return pd.DataFrame({"id": data.ids[test], "label": data.labels[test], "prediction": prediction, "margin": margin})
+
+
+def _components(features: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
+    """Every row along the fitted rows' three main directions; zeros where there are fewer."""
+    centred = features - features[is_fitted].mean(axis=0)
+    directions = randomized_svd(centred[is_fitted], 3, random_state=0)[2]
+    return np.pad(centred @ directions.T, [(0, 0), (0, 3 - len(directions))])
+
+
+def _transfer_curves(rule: Rule, differences: np.ndarray) -> pd.DataFrame:
+    z = np.linspace(-1, 1, 401) * (np.abs(differences).max(initial=0.0) or 1.0)
+    transfers = {head.features.transfer for head in rule.heads}
+    rows = [(f.name, *point) for f in sorted(transfers, key=name_of) if f for point in zip(z, f(z), strict=True)]
+    return pd.DataFrame(rows, columns=["transfer", "z", "f"])
+
+
+def _validation(data: Dataset, rule: Rule, recipe: Recipe) -> pd.DataFrame:
+    per_class = recipe.transfer.per_class and len(rule.classes) > 2
+    rows: list[tuple[Any, ...]] = []
+    for trial in rule.trials:
+        if per_class:
+            rows += [
+                (trial.transfer, data.classes[code], accuracy, chosen == trial.transfer)
+                for code, accuracy, chosen in zip(rule.classes, trial.task_accuracies, rule.transfers, strict=True)
+            ]
+        else:
+            rows.append((trial.transfer, None, trial.accuracy, rule.transfers[0] == trial.transfer))
+    return pd.DataFrame(rows, columns=["transfer", "class", "accuracy", "chosen"])
+
+
+def _notes(holdout: Holdout, shown: int, total: int) -> tuple[str, ...]:
+    sampled = (f"The picture shows a sample of {shown:,} of the {total:,} items.",) if shown < total else ()
+    return holdout.notes + sampled

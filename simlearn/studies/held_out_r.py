@@ -1,0 +1,107 @@
+"""The set R fitted without each fold, and the score g(x) that it gives that fold's items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simlearn.data import Dataset
+from simlearn.errors import InputError
+from simlearn.goodness.representatives import RepresentativeFinder, default_tau
+from simlearn.progress import Progress, part, silent
+from simlearn.splits import population_weights, stratified_sample
+from simlearn.studies.holdout import hold_out
+
+_MOST_CANDIDATES = 3_000
+_MOST_COSTLY_CANDIDATES = 600
+_ROWS_AT_ONCE = 4_000
+
+
+@dataclass(frozen=True)
+class Task:
+    """One class against the rest at one tau, under the true labels or shuffled ones."""
+
+    code: int
+    tau: float
+    shuffled: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    margins: np.ndarray
+    """y g(x) for each scored row, from the R of the folds that it is not in."""
+    membership: np.ndarray
+    """For each candidate, from 0 to 1, in the R that was fitted on all rows."""
+
+
+class HeldOutR:
+    """One factorisation of K and one set of folds, for every task that is asked of them. Fits are remembered."""
+
+    def __init__(self, data: Dataset, cv: Any, seed: int, progress: Progress = silent) -> None:
+        self.data, self.seed = data, seed
+        self.holdout = holdout = hold_out(data, cv, seed, scorable_only=True)
+        self.scored = holdout.scored
+        if len(self.scored) != sum(len(test) for _, test in holdout.splits):
+            raise InputError("The goodness check needs test sets that do not overlap. Give cv a number of folds.")
+        rng = np.random.default_rng(seed)
+        self.candidates = stratified_sample(
+            holdout.codes, _MOST_COSTLY_CANDIDATES if data.costly else _MOST_CANDIDATES, rng
+        )
+        self.candidate_splits = [
+            (np.flatnonzero(np.isin(self.candidates, train)), np.flatnonzero(np.isin(self.candidates, test)))
+            for train, test in holdout.splits
+        ]
+        if not all(len(train) for train, _ in self.candidate_splits):
+            raise InputError("A split has too few training rows, beside its test rows, to find R among them.")
+        self._shuffled_codes = rng.permutation(holdout.codes)
+        progress(0.0, "Comparing the items")
+        items = holdout.rows[self.candidates]
+        K = data.block(items, items)
+        progress(0.3, "Factorising the matrix")
+        self.finder = RepresentativeFinder(K, population_weights(holdout.codes, self.candidates))
+        self._fits: dict[Task, Fit] = {}
+
+    def task(self, code: int, tau: float | None = None, shuffled: bool = False) -> Task:
+        tau = default_tau(np.where(self.holdout.codes == code, 1, -1)) if tau is None else tau
+        # Two classes are one task: swapping them flips both y and g.
+        return Task(1 if len(self.holdout.classes) == 2 else code, tau, shuffled)
+
+    def signs(self, task: Task) -> np.ndarray:
+        return np.where((self._shuffled_codes if task.shuffled else self.holdout.codes) == task.code, 1.0, -1.0)
+
+    def fit(self, tasks: Sequence[Task], progress: Progress = silent) -> list[Fit]:
+        if new := [task for task in dict.fromkeys(tasks) if task not in self._fits]:
+            self._fits.update(zip(new, self._solve(new, progress), strict=True))
+        return [self._fits[task] for task in tasks]
+
+    def _solve(self, tasks: list[Task], progress: Progress) -> list[Fit]:
+        # A row for each split's training side, and a last for all rows.
+        is_fitted = np.ones((len(self.candidate_splits) + 1, len(self.candidates)), dtype=bool)
+        for row, (train, _) in enumerate(self.candidate_splits):
+            is_fitted[row] = np.isin(np.arange(len(self.candidates)), train)
+        signs, taus = np.array([self.signs(task) for task in tasks]), np.array([task.tau for task in tasks])
+        candidate_signs = signs[:, self.candidates]
+        weights = self.finder.find(
+            candidate_signs.repeat(len(is_fitted), axis=0),
+            np.tile(is_fitted, (len(tasks), 1)),
+            taus.repeat(len(is_fitted)),
+            lambda share, _: progress(0.8 * share, "Finding R without each fold"),
+        ).reshape(len(tasks), len(is_fitted), -1)
+        margins = signs * self._scores(weights * candidate_signs[:, None], part(progress, 0.8, 1.0))
+        memberships = np.minimum(weights[:, -1] * taus[:, None] * self.finder.mass.sum() / self.finder.mass, 1.0)
+        return [Fit(own[self.scored], membership) for own, membership in zip(margins, memberships, strict=True)]
+
+    def _scores(self, signed_weights: np.ndarray, progress: Progress) -> np.ndarray:
+        """g, tasks x rows. A held-out row has no weight in its own R, so K's diagonal plays no part."""
+        rows, done = self.holdout.rows, 0
+        scores = np.full((len(signed_weights), len(rows)), np.nan)
+        for fold, (_, test) in enumerate(self.holdout.splits):
+            for start in range(0, len(test), _ROWS_AT_ONCE):
+                progress(done / len(self.scored), "Scoring the held-out items")
+                chunk = test[start : start + _ROWS_AT_ONCE]
+                is_whole = len(self.candidates) == len(rows)
+                block = self.finder.K[chunk] if is_whole else self.data.block(rows[chunk], rows[self.candidates])
+                scores[:, chunk] = signed_weights[:, fold] @ block.T
+                done += len(chunk)
+        return scores

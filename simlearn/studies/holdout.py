@@ -1,0 +1,103 @@
+"""Which labelled rows a study scores, and how they are split."""
+
+from dataclasses import dataclass
+from itertools import compress
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from simlearn.data import Dataset
+from simlearn.errors import InputError, name_some
+from simlearn.splits import Split, make_splits
+
+_LEAST_ITEMS_TO_SCORE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Holdout:
+    """`rows` are positions in the dataset; `splits` index `rows`; `codes` index `classes`."""
+
+    rows: np.ndarray
+    codes: np.ndarray
+    classes: tuple[Any, ...]
+    groups: np.ndarray | None
+    splits: list[Split]
+    notes: tuple[str, ...]
+
+    @property
+    def scored(self) -> np.ndarray:
+        """The rows that some split holds out."""
+        return np.unique(np.concatenate([test for _, test in self.splits]))
+
+    def training_splits(self) -> list[Split]:
+        """The splits as positions in the dataset, checked to leave a classifier something to learn."""
+        if any(len(np.unique(self.codes[train])) < 2 for train, _ in self.splits):
+            raise InputError("A fold leaves only one class to train on. A class needs items in more than one group.")
+        return [(self.rows[train], self.rows[test]) for train, test in self.splits]
+
+    def groups_of(self, chosen: np.ndarray) -> np.ndarray | None:
+        return None if self.groups is None else self.groups[chosen]
+
+    def code_of(self, label: Any) -> int:
+        """A class by its value, or by its text as a command line gives it."""
+        for code, known in enumerate(self.classes):
+            if str(known) == str(label) or known == label:
+                return code
+        raise InputError(f"There is no class {label!r} to score. The classes are {name_some(self.classes, 10)}.")
+
+
+def hold_out(data: Dataset, cv: Any, seed: int, scorable_only: bool = False) -> Holdout:
+    """Split the labelled rows: by the data's fixed split, if it has one and `cv` is a number of folds.
+
+    With `scorable_only`, a class that cannot be both fitted and scored is left out.
+    """
+    if not isinstance(data, Dataset):
+        raise InputError(f"Expected a Dataset, from load, from_matrix or from_items, but got a {type(data).__name__}.")
+    rows = np.flatnonzero(data.codes >= 0)
+    if not len(rows):
+        raise InputError("No item has a label, so there is nothing to score.")
+    codes, groups = data.codes[rows], None if data.groups is None else data.groups[rows]
+    if data.is_test is not None and isinstance(cv, Integral):
+        splits = [_fixed_split(data.is_test[rows], groups)]
+    else:
+        splits = make_splits(cv, codes, groups, np.random.default_rng(seed))
+
+    notes = data.reading.notes
+    if scorable_only:
+        is_kept, left_out = _scorable(data, codes, splits)
+        position = np.cumsum(is_kept) - 1
+        splits = [(position[train[is_kept[train]]], position[test[is_kept[test]]]) for train, test in splits]
+        splits = [(train, test) for train, test in splits if len(train) and len(test)]
+        rows, notes = rows[is_kept], notes + left_out
+    present, codes = np.unique(data.codes[rows], return_inverse=True)
+    classes = tuple(data.classes[code] for code in present)
+    return Holdout(rows, codes, classes, None if data.groups is None else data.groups[rows], splits, notes)
+
+
+def _fixed_split(is_test: np.ndarray, groups: np.ndarray | None) -> Split:
+    is_near_test = is_test if groups is None else np.isin(groups, groups[is_test])
+    if is_near_test.all():
+        raise InputError("Every training item shares a group with a test item. Use the split or the groups, not both.")
+    return np.flatnonzero(~is_near_test), np.flatnonzero(is_test)
+
+
+def _scorable(data: Dataset, codes: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, tuple[str, ...]]:
+    def count(chosen: np.ndarray) -> np.ndarray:
+        return np.bincount(chosen, minlength=len(data.classes))
+
+    is_small = count(codes) < _LEAST_ITEMS_TO_SCORE
+    is_split = np.any([(count(codes[train]) > 0) & (count(codes[test]) > 0) for train, test in splits], axis=0)
+    reasons = [
+        (is_small, f"fewer than {_LEAST_ITEMS_TO_SCORE} labelled items"),
+        (~is_small & ~is_split, "all its items in one group or on one side of the split"),
+    ]
+    notes = tuple(
+        f"Left out, as a class with {why} cannot be scored: {name_some(compress(data.classes, which), 10)}."
+        for which, why in reasons
+        if which.any()
+    )
+    is_scorable = ~is_small & is_split
+    if is_scorable.sum() < 2:
+        raise InputError(f"Fewer than two classes can be scored on held-out items. {' '.join(notes)}")
+    return is_scorable[codes], notes

@@ -1,0 +1,66 @@
+"""A first look at the similarity itself: the matrix ordered by class, and its spectrum."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data import Dataset
+from simlearn.goodness.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
+from simlearn.splits import stratified_sample
+from simlearn.studies.plain import Result
+
+_MOST_ITEMS = 1_000
+_MOST_COSTLY_ITEMS = 200
+_MOST_CELLS_ACROSS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Overview(Result):
+    summary: str
+    cells: np.ndarray
+    """K in [-1, 1], ordered by class. Past a few hundred items, a cell is the mean over a few items of one class."""
+    cell_names: list[str]
+    class_sizes: dict[Any, int]
+    """The cells across of each class, in order; None is the unlabelled."""
+    pooling: str
+    """How the picture departs from one cell per pair; empty if it does not."""
+    eigenvalues: np.ndarray
+    negative_share: float
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"rank": np.arange(1, len(self.eigenvalues) + 1), "eigenvalue": self.eigenvalues})
+
+
+def overview(data: Dataset, *, random_state: int = 0) -> Overview:
+    """The spectrum is that of a similarity as it was given, or of a distance turned round and double-centred."""
+    codes = np.where(data.codes < 0, len(data.classes), data.codes)
+    most = _MOST_COSTLY_ITEMS if data.costly else _MOST_ITEMS
+    rows = stratified_sample(codes, most, np.random.default_rng(random_state))
+    rows = rows[np.argsort(codes[rows], kind="stable")]
+    raw = data.raw_block(rows, rows)
+
+    centred = raw.mean(axis=0) + raw.mean(axis=1)[:, None] - raw.mean() - raw
+    eigenvalues = spectrum(centred if data.kind == "distance" else raw)
+    share = negative_share(eigenvalues)
+    subject = "This distance, turned round and centred," if data.kind == "distance" else "This similarity"
+    if share > KERNEL_NEGATIVE_SHARE:
+        summary = f"{subject} is not a kernel: {share:.1%} of its spectrum is negative. Landmarks do not need one."
+    else:
+        summary = f"{subject} has no negative spectrum to speak of ({share:.2%})."
+
+    present, firsts, sizes = np.unique(codes[rows], return_index=True, return_counts=True)
+    per_cell = -(-len(rows) // _MOST_CELLS_ACROSS)
+    runs = [np.arange(first, first + size, per_cell) for first, size in zip(firsts, sizes, strict=True)]
+    starts = np.concatenate(runs)
+    widths = np.diff(starts, append=len(rows))
+    cells = np.add.reduceat(np.add.reduceat(data.scale(raw), starts), starts, axis=1) / np.outer(widths, widths)
+    names = [
+        f"{name} and {width - 1} more" if width > 1 else name
+        for name, width in zip(data.ids[rows[starts]], widths, strict=True)
+    ]
+    pooling = f"A sample of {len(rows):,} of the {len(data):,} items. " if len(rows) < len(data) else ""
+    pooling += f"Each cell is the mean over up to {per_cell} x {per_cell} pairs." if per_cell > 1 else ""
+    class_sizes = {(*data.classes, None)[code]: len(run) for code, run in zip(present, runs, strict=True)}
+    return Overview(summary, cells, names, class_sizes, pooling.strip(), eigenvalues, share)

@@ -1,0 +1,109 @@
+"""What a sweep returns, and the reading of its curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from simlearn.goodness.verdict import effective_size
+from simlearn.studies.holdout import Holdout
+from simlearn.studies.plain import Result
+
+METRICS = ("accuracy", "balanced_accuracy")
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep(Result):
+    """Held-out accuracy for each method and landmark count."""
+
+    summary: str
+    sufficient_count: int | None
+    """The smallest count within a standard error of the best, by both metrics. None if no count beats guessing."""
+    sufficient_method: str | None
+    majority_rate: float
+    """The accuracy of always guessing the largest class."""
+    chance_rate: float
+    """The balanced accuracy of any guess: 1 / classes."""
+    curves: pd.DataFrame
+    """A row per method and count: each metric's mean over the splits, and its standard error."""
+    baselines: pd.DataFrame
+    """The same, a row per baseline."""
+    splits: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per method, count and split. For a baseline, n_landmarks is the comparisons that it needs."""
+        return self.splits.copy()
+
+    def sufficient_count_of(self, method: str) -> int:
+        """The smallest count at which one method does as well as it ever does."""
+        return int(_smallest_as_good(self.curves[self.curves["method"] == method])["n_landmarks"])
+
+    def __repr__(self) -> str:
+        return "\n".join([self.summary, *self.notes])
+
+
+def summarise_sweep(splits: pd.DataFrame, holdout: Holdout, notes: tuple[str, ...]) -> Sweep:
+    scored = holdout.scored
+    codes, groups = holdout.codes[scored], holdout.groups_of(scored)
+    sizes = np.bincount(codes)
+    classes = np.count_nonzero(sizes)
+    item_weights = np.full(len(codes), 1 / len(codes)), 1 / (classes * sizes[codes])
+    effective = {metric: effective_size(weights, groups) for metric, weights in zip(METRICS, item_weights, strict=True)}
+    curves = _means(splits[~splits["is_baseline"]], ["method", "n_landmarks"], effective)
+    baselines = _means(splits[splits["is_baseline"]], ["method"], effective)
+
+    # Averaged as the metrics are, since a fold of whole groups may lack some classes.
+    tests = [holdout.codes[test] for _, test in holdout.splits]
+    majority = float(np.mean([np.mean(test == np.bincount(holdout.codes).argmax()) for test in tests]))
+    chance = float(np.mean([1 / len(np.unique(test)) for test in tests]))
+    best, enough = curves.loc[curves["accuracy"].idxmax()], _smallest_as_good(curves)
+    # The best of many noisy points is above chance by luck alone, hence more than the usual two standard errors.
+    learns = bool((curves["balanced_accuracy"] - 3 * curves["balanced_accuracy_se"] > chance).any())
+    if learns:
+        summary = (
+            f"{enough['n_landmarks']} landmarks do as well as any count tried, within noise: {enough['accuracy']:.1%} "
+            f"held-out accuracy with {enough['method']}, where guessing the largest class gives {majority:.1%}."
+        )
+    else:
+        summary = (
+            f"No count of landmarks is shown to do better than guessing the largest class, which gives {majority:.1%}."
+        )
+    summary += _against_baselines(best, baselines)
+    count, method = (int(enough["n_landmarks"]), str(enough["method"])) if learns else (None, None)
+    return Sweep(summary, count, method, majority, chance, curves, baselines, splits, notes)
+
+
+def _means(splits: pd.DataFrame, keys: list[str], effective: dict[str, float]) -> pd.DataFrame:
+    """Folds share training rows and may agree by luck, so the error is never taken as less than a binomial's."""
+    grouped = splits.groupby(keys, sort=False)
+    means = grouped[["comparisons", *METRICS]].mean()
+    for metric, size in effective.items():
+        # Half an item each way keeps a perfect score from claiming no noise at all.
+        rate = (means[metric] * size + 0.5) / (size + 1)
+        means[f"{metric}_se"] = np.fmax(grouped[metric].sem(), np.sqrt(rate * (1 - rate) / size))
+    return means.reset_index()
+
+
+def _smallest_as_good(curves: pd.DataFrame) -> pd.Series:
+    """Balanced accuracy must hold up too: on uneven classes, accuracy is high before anything is learned."""
+    shortfalls = []
+    for metric in METRICS:
+        best = curves.loc[curves[metric].idxmax()]
+        shortfalls.append((best[metric] - curves[metric]) / best[f"{metric}_se"])
+    shortfall = pd.concat(shortfalls, axis=1).max(axis=1)
+    as_good = curves[shortfall <= max(1.0, shortfall.min())]
+    return as_good.sort_values(["n_landmarks", "accuracy"], ascending=[True, False]).iloc[0]
+
+
+def _against_baselines(best: pd.Series, baselines: pd.DataFrame) -> str:
+    if baselines.empty:
+        return ""
+    rival = baselines.loc[baselines["accuracy"].idxmax()]
+    lead = rival["accuracy"] - best["accuracy"]
+    figures = (
+        f"{rival['method']} gets {rival['accuracy']:.1%} with {rival['comparisons']:,.0f} comparisons per item, "
+        f"against at best {best['accuracy']:.1%} with {best['comparisons']:,.0f} landmarks"
+    )
+    noise = ", a difference within noise" if abs(lead) <= np.hypot(rival["accuracy_se"], best["accuracy_se"]) else ""
+    return f" {'A baseline wins' if lead > 1e-12 else 'No baseline does better'}: {figures}{noise}."
