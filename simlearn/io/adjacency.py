@@ -7,19 +7,8 @@ import numpy as np
 
 from simlearn.io import limits
 from simlearn.io.contents import Graph, Matrix
-from simlearn.io.kinds import is_symmetric, sample_block
 from simlearn.io.matrices import make_matrix
 from simlearn.io.request import Request
-
-
-def is_adjacency(values: np.ndarray) -> bool:
-    """Whether a block is square and symmetric, and holds only 0 and 1 or mostly 0."""
-    if len(values) != values.shape[1] or not values.size:
-        return False
-    block = sample_block(values)
-    return bool(
-        is_symmetric(values) and (block >= 0).all() and (np.isin(block, (0, 1)).all() or (block == 0).mean() > 0.5)
-    )
 
 
 def edges_of(values: Any) -> Any:

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from simlearn.errors import InputError, name_some
+from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.io.adjacency import edges_of, is_adjacency
+from simlearn.io.adjacency import edges_of
 from simlearn.io.columns import as_text, text_column
 from simlearn.io.contents import Graph, Reading, Table
-from simlearn.io.ids import is_id_name, positions, unique_names
-from simlearn.io.kinds import is_symmetric
-from simlearn.io.matrices import NOT_A_MATRIX, Ids, condensed_matrix, has_matrix_pattern, make_matrix, why_matrix
+from simlearn.io.ids import Ids, is_id_name, positions, unique_names
+from simlearn.io.matrices import condensed_matrix, make_matrix
+from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, is_symmetric, why_matrix
 from simlearn.io.request import Request
 from simlearn.io.triangles import condensed_side
 
@@ -30,45 +31,41 @@ def read_arrays(arrays: Mapping[str, Any], request: Request, form: str) -> Readi
     if request.wants == "labels":
         return _labels(vectors, request, form)
     blocks = _blocks(arrays, request)
-    lengths = {block.shape[0] for block in blocks.values()}
-    condensed = {
-        name: vector
-        for name, vector in vectors.items()
-        if _is_numeric(vector)
-        and condensed_side(len(vector))
-        and len(vector) not in lengths
-        and request.wants != "items"
-    }
-    # Labels may happen to be as many as the pairs of some smaller set.
-    condensed = {
-        name: vector
-        for name, vector in condensed.items()
-        if not any(condensed_side(len(other)) == len(vector) for other in condensed.values())
-    }
-    candidates = blocks | condensed
-    if not candidates:
-        held = [
-            f"{name} {' x '.join(map(str, array.shape))} {'numbers' if _is_numeric(array) else 'values that are not real numbers'}".strip()
-            for name, array in arrays.items()
-        ]
+    sides = {} if request.wants == "items" else _condensed_sides(vectors, blocks)
+    names = [*blocks, *sides]
+    if not names:
+        held = ", ".join(_describe(name, array) for name, array in list(arrays.items())[:10])
         raise InputError(
-            f"The file holds no matrix, table of numbers or condensed vector, only {name_some(held) or 'nothing'}. "
+            f"The file holds no matrix, table of numbers or condensed vector, only {held or 'nothing'}. "
             "If these are labels, give the file as labels beside the data."
         )
-    likely = [name for name, block in blocks.items() if request.wants != "matrix" or block.shape[0] == block.shape[1]]
-    name = "" if list(candidates) == [""] else request.choose("variable", list(candidates), likely)
-    array = candidates[name]
-    count = (name in condensed and condensed_side(len(array))) or array.shape[0]
+    squares = [name for name, block in blocks.items() if block.shape[0] == block.shape[1]]
+    likely = [*squares, *sides] if request.wants == "matrix" else list(blocks)
+    name = "" if names == [""] else request.choose("variable", names, likely)
+    count = sides.get(name) or blocks[name].shape[0]
     variables = {other: vector for other, vector in vectors.items() if len(vector) == count and other != name}
     id_name = _id_vector(variables)
     ids = None if id_name is None else [as_text(value) for value in variables.pop(id_name)]
-    if name in condensed:
-        reading: Reading = condensed_matrix(array, count, request, form=form, ids=ids, called=name)
+    if name in sides:
+        reading: Reading = condensed_matrix(vectors[name], count, request, form=form, ids=ids, called=name)
     else:
-        reading = _read_block(array, ids, id_name, request, form, name)
-    notes = () if id_name is None else (f"The variable {id_name!r} gives the ids.",)
-    names = tuple(candidates) if name else ()
-    return replace(reading, variables=variables, name=name or None, names=names, notes=(*reading.notes, *notes))
+        reading = _read_block(blocks[name], ids, id_name, request, form, name)
+    notes = reading.notes if id_name is None else (*reading.notes, f"The variable {id_name!r} gives the ids.")
+    return replace(reading, variables=variables, name=name or None, names=tuple(filter(None, names)), notes=notes)
+
+
+def _describe(name: str, array: Any) -> str:
+    what = {"U": "texts", "S": "texts", "c": "complex numbers"}.get(array.dtype.kind, "values")
+    return f"{' x '.join(map(str, array.shape)) or 1} {what}" + (f" in {name!r}" if name else "")
+
+
+def _condensed_sides(vectors: Mapping[str, np.ndarray], blocks: Mapping[str, Any]) -> dict[str, int]:
+    """The n of each vector that could be a condensed matrix, unless it has a value per item of another array."""
+    sides = {
+        name: side for name, vector in vectors.items() if _is_numeric(vector) and (side := condensed_side(len(vector)))
+    }
+    counts = {block.shape[0] for block in blocks.values()} | {side for side in sides.values() if side > 3}
+    return {name: side for name, side in sides.items() if len(vectors[name]) not in counts}
 
 
 def _is_vector(array: Any) -> bool:
@@ -85,29 +82,18 @@ def _tidy(vector: np.ndarray) -> np.ndarray:
 
 def _blocks(arrays: Mapping[str, Any], request: Request) -> dict[str, Any]:
     """The arrays that could be the data. Each layer of a stack of matrices is one."""
-    blocks = {}
+    blocks: dict[str, Any] = {}
     for name, array in arrays.items():
-        if (
-            not _is_numeric(array)
-            or array.ndim < 2
-            or _is_vector(array)
-            or min(array.shape[:2]) < 1
-            or np.prod(array.shape) < 2
-        ):
+        if not _is_numeric(array) or array.ndim < 2 or _is_vector(array) or prod(array.shape) < 2:
             continue
         stacks = [array, np.moveaxis(array, 2, 0)] if array.ndim == 3 and request.wants != "items" else []
-        for stack in stacks:
-            if (
-                len(stack) <= _MOST_LAYERS
-                and has_matrix_pattern(stack[0])
-                and is_symmetric(stack[0])
-                and is_symmetric(stack[-1])
-            ):
-                blocks |= {f"{name}[{index}]": layer for index, layer in enumerate(stack)}
-                break
-        else:
-            blocks[name] = array
+        stack = next(filter(_is_stack_of_matrices, stacks), None)
+        blocks |= {name: array} if stack is None else {f"{name}[{index}]": layer for index, layer in enumerate(stack)}
     return blocks
+
+
+def _is_stack_of_matrices(stack: np.ndarray) -> bool:
+    return len(stack) <= _MOST_LAYERS and stack.shape[1] == stack.shape[2] and all(map(is_symmetric, stack))
 
 
 def _id_vector(vectors: Mapping[str, np.ndarray]) -> str | None:

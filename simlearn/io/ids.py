@@ -5,17 +5,23 @@ from collections.abc import Iterable, Sequence
 
 from simlearn.errors import InputError
 
-_ID_NAME = re.compile(
-    r"#?\s*((sample|feature|otu|item|row|node|seq|sequence)?[ _.-]?(ids?|names?)|samples?|query|index|unnamed: 0)", re.I
-)
+Ids = list[str] | None
+
+# The names that QIIME and pandas give to a column of ids, and those that people often give.
+_SURE_ID_NAME = re.compile(r"#?(sample|feature|otu|item|row|node|seq)?[ _.-]?id|sample_name|unnamed: 0|#query", re.I)
+_LIKELY_ID_NAME = re.compile(r"(sample|item|row|node|seq|sequence)?[ _.-]?(ids|names?)|samples?|query|index", re.I)
 
 
 def positions(count: int) -> list[str]:
     return [str(position) for position in range(count)]
 
 
+def is_surely_id_name(name: str) -> bool:
+    return _SURE_ID_NAME.fullmatch(name) is not None
+
+
 def is_id_name(name: str) -> bool:
-    return _ID_NAME.fullmatch(name) is not None
+    return is_surely_id_name(name) or _LIKELY_ID_NAME.fullmatch(name) is not None
 
 
 def are_positions(ids: Sequence[str]) -> bool:

@@ -25,13 +25,6 @@ def sample_block(values: np.ndarray) -> np.ndarray:
     return block.clip(-1e150, 1e150)
 
 
-def is_symmetric(values: np.ndarray) -> bool:
-    """Whether the leading square mirrors itself in nearly all of the pairs that it gives both ways."""
-    block = sample_block(values)
-    both = np.triu(~np.isnan(block + block.T) & ((block != 0) | (block.T != 0)), 1)
-    return bool(both.any() and np.isclose(block[both], block.T[both], rtol=1e-3, atol=0).mean() >= 0.9)
-
-
 def kind_from_name(name: str) -> Verdict:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", name).lower()
     kinds = [kind for kind, pattern in _WORDS.items() if re.search(rf"\b({pattern})\b", words)]

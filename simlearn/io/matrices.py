@@ -7,43 +7,11 @@ import numpy as np
 
 from simlearn.errors import InputError
 from simlearn.io.contents import Matrix
-from simlearn.io.ids import are_positions, as_r_name, check_ids, name_same_items, positions
-from simlearn.io.kinds import Verdict, is_symmetric, kind_from_diagonal, sample_block, tell_kind
+from simlearn.io.ids import Ids, are_positions, as_r_name, check_ids, positions
+from simlearn.io.kinds import Verdict, tell_kind
+from simlearn.io.patterns import has_matrix_pattern, is_symmetric
 from simlearn.io.request import Request
 from simlearn.io.triangles import choose_order, mirror_lone_triangle, unfold
-
-Ids = list[str] | None
-
-NOT_A_MATRIX = "Read as a table with a row per item, since its columns do not stand for the same items as its rows."
-
-
-def has_matrix_pattern(values: np.ndarray) -> bool:
-    """Whether a square block shows that its rows and columns are the same items."""
-    return len(values) == values.shape[1] > 1 and (is_symmetric(values) or kind_from_diagonal(values)[0] is not None)
-
-
-def why_matrix(values: np.ndarray, row_ids: Ids = None, column_ids: Ids = None) -> str | None:
-    """The reason to take a block of numbers for a matrix and not for a table of features, if there is one."""
-    if min(values.shape) < 2:
-        return None
-    is_named = column_ids is not None and not are_positions(column_ids)
-    if row_ids and column_ids and is_named and name_same_items(row_ids, column_ids):
-        return "Read as a matrix, since its columns are named as its rows are."
-    if has_matrix_pattern(values):
-        return "Read as a matrix, since it is square, and symmetric or with a diagonal that stands out."
-    if len(values) == values.shape[1]:
-        return None if is_named else "Read as a matrix, since it is square. If its rows are items, set kind to 'items'."
-    if (row_ids or column_ids) and starts_as_matrix(values):
-        return "Read as a matrix, although it is not square, since it starts as a symmetric one."
-    return None
-
-
-def starts_as_matrix(values: np.ndarray) -> bool:
-    """Whether a rectangle is a symmetric matrix that has lost rows or columns."""
-    block = sample_block(values)
-    if len(block) < 3 or len(np.unique(block[~np.isnan(block)])) < 3:
-        return False
-    return is_symmetric(values) and kind_from_diagonal(values)[0] is not None
 
 
 def make_matrix(

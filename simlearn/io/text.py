@@ -80,7 +80,7 @@ def _lines(source: Source, encoding: str) -> list[str]:
             limits.check_count(sum(map(len, unfinished)), limits.MAX_LINE_LENGTH, "characters in one line")
             if source.is_gzipped:
                 separators = {mark: count + block.count(mark) for mark, count in separators.items()}
-                limits.check_count(max(separators.values()) - len(lines), limits.MAX_CELLS, "cells")
+                limits.check_count(max(separators.values()) - limits.MAX_SIDE, limits.MAX_CELLS, "cells")
     lines.append("".join(unfinished))
     # macOS stores an accent as a character of its own, which would make two ids of one.
     return [line if line.isascii() else unicodedata.normalize("NFC", line) for line in lines]

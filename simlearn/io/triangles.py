@@ -49,7 +49,7 @@ def mirror_lone_triangle(values: np.ndarray, *, zeros_are_values: bool) -> tuple
             is_lone = any(not np.isnan(view[row, :row]).all() for row in range(side))
         elif not zeros_are_values and side > 2 and not any(view[row, row + 1 :].any() for row in range(side)):
             rest = "holds only zeros"
-            is_lone = sum(np.count_nonzero(view[row, :row]) for row in range(side)) > side * (side - 1) / 4
+            is_lone = sum(int(np.count_nonzero(view[row, :row])) for row in range(side)) > side * (side - 1) / 4
         else:
             continue
         if is_lone:

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NumberStyle, parse_numbers
+from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, TEXT, NumberStyle, parse_numbers
 from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.columns import as_text
 
+SAMPLE_ROWS = 200
 # Small enough for the processor's cache, large enough to hide the cost of a call into Arrow.
 _BATCH_CHARACTERS = 1 << 20
 
@@ -83,6 +84,11 @@ class Grid:
         filled = self.states != BLANK
         return np.where(filled.any(axis=1), self.width - filled[:, ::-1].argmax(axis=1), 0)
 
+    def numeric_columns(self, first_row: int = 0) -> np.ndarray:
+        """Which columns start with more numbers than text."""
+        states = self.states[first_row : first_row + SAMPLE_ROWS]
+        return (states >= NUMBER).sum(axis=0) > (states == TEXT).sum(axis=0)
+
     def row(self, index: int) -> list[str]:
         cells = [cell.strip() for cell in self.records[index].split(SEPARATOR)[: self.width]]
         return cells + [""] * (self.width - len(cells))
@@ -125,6 +131,11 @@ class Grid:
             slice(None)
         )
 
+    def without_first_columns(self, count: int) -> "Grid":
+        records = ["".join(record.split(SEPARATOR, count)[count:]) for record in self.records]
+        grid = self.with_records(records, self.lines)
+        return replace(grid, first_column=self.first_column + count, has_header=self.has_header)
+
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]}"
 
@@ -141,8 +152,9 @@ class Grid:
 
     def wrong_length(self, row: int, expected: int) -> InputError:
         return InputError(
-            f"{self.place(row).capitalize()} has {self.lengths[row]:,} cells where {expected:,} are expected; it starts "
-            f"with {self.row(row)[0][:40]!r}. Give every row the same cells, and quote text that holds the delimiter."
+            f"{self.place(row).capitalize()} has {self.lengths[row]:,} cells where {expected:,} are expected; "
+            f"it starts with {self.row(row)[0][:40]!r}. Give every row as many cells, and put text that holds the "
+            "delimiter in quotes."
         )
 
 

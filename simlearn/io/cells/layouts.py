@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from simlearn.io.adjacency import edges_of, is_adjacency
+from simlearn.io.adjacency import edges_of
 from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.labels import labels_in
 from simlearn.io.cells.margins import find_margins
 from simlearn.io.cells.matrix import matrix_in
 from simlearn.io.cells.pair_list import read_pairs
@@ -11,17 +12,18 @@ from simlearn.io.cells.pairs import find_pair_layout
 from simlearn.io.cells.table import table_in
 from simlearn.io.cells.trimming import trim
 from simlearn.io.contents import Graph, Reading
-from simlearn.io.matrices import NOT_A_MATRIX, starts_as_matrix
+from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, starts_as_matrix
 from simlearn.io.request import Request
 
 
 def read_grid(grid: Grid, request: Request, called: str = "") -> Reading:
     """`called` is the name of the sheet, which may tell the kind."""
-    grid = trim(grid)
     if request.wants == "labels":
-        return table_in(grid, request)
-    if layout := find_pair_layout(grid, request):
-        return read_pairs(grid, layout, request)
+        return labels_in(grid, request)
+    grid = trim(grid)
+    pairs = _without_row_numbers(grid)
+    if layout := find_pair_layout(pairs, request):
+        return read_pairs(pairs, layout, request)
     if request.wants == "items":
         return _graph_in(grid) or table_in(grid, request)
     if matrix := matrix_in(grid, request, called):
@@ -31,6 +33,13 @@ def read_grid(grid: Grid, request: Request, called: str = "") -> Reading:
     if starts_as_matrix(grid.numbers):
         notes.append("It starts as a symmetric matrix does: if it is one, it has lost rows or columns.")
     return replace(table, notes=(*table.notes, *notes))
+
+
+def _without_row_numbers(grid: Grid) -> Grid:
+    """pandas and R write their index before a list of pairs too."""
+    if 3 <= grid.width <= 5 and not grid.states[0, 0] and grid.numeric_columns(first_row=1)[0]:
+        return grid.without_first_columns(1)
+    return grid
 
 
 def _graph_in(grid: Grid) -> Graph | None:

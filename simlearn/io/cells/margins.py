@@ -3,11 +3,10 @@
 import numpy as np
 
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.header import are_whole, counts_up
 from simlearn.io.cells.numbers import BLANK, NUMBER, PADDED, TEXT
 from simlearn.io.ids import is_id_name, name_same_items
 from simlearn.io.kinds import sample_block
-from simlearn.io.matrices import has_matrix_pattern
+from simlearn.io.patterns import are_whole, counts_up, has_matrix_pattern
 
 
 def find_margins(grid: Grid) -> tuple[bool, bool]:
@@ -15,7 +14,7 @@ def find_margins(grid: Grid) -> tuple[bool, bool]:
     top, side = _are_names(grid.states[0, 1:]) or grid.has_header, _are_names(grid.states[1:, 0])
     if grid.height == 1:
         return top, grid.states[0, 0] == TEXT
-    if top and side:
+    if (top and side) or _repeats_names(grid):
         return True, True
     if top:
         return True, _numbers_are_row_ids(grid)
@@ -29,7 +28,18 @@ def find_margins(grid: Grid) -> tuple[bool, bool]:
 
 
 def _are_names(states: np.ndarray) -> bool:
-    return np.count_nonzero((states == TEXT) | (states == PADDED)) > np.count_nonzero(states == NUMBER)
+    return bool(((states == TEXT) | (states == PADDED)).sum() > (states == NUMBER).sum())
+
+
+def _repeats_names(grid: Grid) -> bool:
+    """Whether both margins hold the same ids, of which only a few are no plain numbers."""
+    if (
+        grid.height != grid.width
+        or grid.states[0, 0] == NUMBER
+        or not np.isin(grid.states[0, 1:], (TEXT, PADDED)).any()
+    ):
+        return False
+    return grid.row(0)[1:] == grid.column(0, first_row=1)
 
 
 def _are_distinct(numbers: np.ndarray) -> bool:

@@ -72,6 +72,8 @@ def find_delimiter(lines: Sequence[str], *, prefers_one_column: bool) -> str:
     """The delimiter that gives the most regular rows and the most numbers; `SEPARATOR` if there is one column."""
     filled = (line for line in lines if line.strip(" \t,;"))
     sample = list(islice((line for line in filled if not line.startswith(("# ", "% ", "##"))), _SAMPLE_LINES))
+    if not sample:
+        raise InputError("The file is empty: it holds no rows of data.")
     scores = {SEPARATOR: 0.0}
     for delimiter, head_start in _HEAD_START.items():
         rows = _sample_rows(sample, delimiter)

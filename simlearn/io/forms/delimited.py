@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.header import shows_header
+from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
+from simlearn.io.cells.header import shows_header, suggests_header
 from simlearn.io.cells.layouts import read_grid
-from simlearn.io.cells.numbers import NumberStyle
+from simlearn.io.cells.numbers import NUMBER, NumberStyle
 from simlearn.io.cells.records import DELIMITERS, SEPARATOR, find_delimiter, split_records
 from simlearn.io.contents import Reading
 from simlearn.io.request import Request
 from simlearn.io.source import Source
 from simlearn.io.text import read_text
 
-_SAMPLE_RECORDS = 200
+_BLAST_FIELDS = "# Fields: "
 _NETWORKX_EDGE = re.compile(r"(\S+ \S+) \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}")
 
 
@@ -44,59 +46,56 @@ def _without_wrapping(lines: list[str]) -> list[str]:
 
 
 def _grid(lines: list[str], delimiter: str) -> Grid:
-    numbers, records = [], []
-    for number, record in split_records(lines, delimiter):
-        numbers.append(number)
-        records.append(record)
-    marked = [index for index, record in enumerate(records) if record.startswith(("#", "%"))]
-    comments: dict[int, str] = {}
-    if marked:
-        width = _usual_width(records)
-        comments = {
-            numbers[index]: lines[numbers[index] - 1]
-            for index in marked
-            if _is_comment(lines[numbers[index] - 1], records[index], width, index)
-        }
-        records = [record for number, record in zip(numbers, records, strict=True) if number not in comments]
-        numbers = [number for number in numbers if number not in comments]
-    sample = records[:: 1 + len(records) // _SAMPLE_RECORDS]
+    records = dict(split_records(lines, delimiter))
+    comments = [number for number, record in records.items() if record.startswith(("#", "%"))]
+    if comments:
+        width = _usual_width(records.values())
+        comments = [number for number in comments if _is_comment(lines[number - 1], records[number], width, delimiter)]
+    for number in comments:
+        del records[number]
+    sample = islice(records.values(), 0, None, 1 + len(records) // SAMPLE_ROWS)
     style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 40)[:40]), delimiter)
     form = f"{DELIMITERS[delimiter]}-separated text" if delimiter in DELIMITERS else "text in one column"
-    grid = Grid.parse(records, numbers, style, form + (" with decimal commas" if style.decimal == "," else ""))
-    if header := _commented_header(grid, comments, delimiter):
-        del comments[header[0]]
-        grid = replace(grid.with_records([header[1], *records], np.array([header[0], *numbers])), has_header=True)
-    if comments:
-        grid = replace(grid, notes=(f"Comment lines were skipped: {len(comments):,}, from line {min(comments)} on.",))
-    return grid
+    form += " with decimal commas" if style.decimal == "," else ""
+    grid = Grid.parse(list(records.values()), list(records), style, form)
+    above = {number: lines[number - 1] for number in comments if number < grid.lines[0]}
+    if headed := _with_commented_header(grid, above, delimiter):
+        grid = headed
+        comments.remove(grid.lines[0])
+    notes = [f"Comment lines were skipped: {len(comments):,}, the first on line {comments[0]}."] if comments else []
+    return replace(grid, notes=tuple(notes))
 
 
-def _usual_width(records: list[str]) -> int:
-    sample = [record for record in records[: 10 * _SAMPLE_RECORDS] if not record.startswith(("#", "%"))] or records
-    return Counter(record.count(SEPARATOR) + 1 for record in sample[:_SAMPLE_RECORDS]).most_common(1)[0][0]
+def _usual_width(records: Collection[str]) -> int:
+    sample = list(islice((record for record in records if not record.startswith(("#", "%"))), SAMPLE_ROWS)) or records
+    return Counter(record.count(SEPARATOR) + 1 for record in sample).most_common(1)[0][0]
 
 
-def _is_comment(line: str, record: str, width: int, index: int) -> bool:
-    """A row may start with # too: QIIME's and Mash's headers do, and so may an id."""
+def _is_comment(line: str, record: str, width: int, delimiter: str) -> bool:
+    """A row may start with # or % too: QIIME's and Mash's headers do, and so may an id."""
     if line.startswith('"'):
         return line.startswith('"#q2:')
-    if line.startswith(("# ", "% ", "##", "#q2:")) or line.strip() in ("#", "%"):
-        return True
     cells = record.count(SEPARATOR) + 1
-    return cells < width and (index > 0 or cells < width - 1 or cells == 1)
+    if line.startswith("% "):
+        return cells != width or delimiter in (" ", SEPARATOR)
+    return line.startswith(("# ", "##", "#q2:")) or line.strip() in ("#", "%") or cells < max(min(2, width), width - 1)
 
 
-def _commented_header(grid: Grid, comments: dict[int, str], delimiter: str) -> tuple[int, str] | None:
-    """The line and the record of a comment above the data that names its columns, as `numpy.savetxt` writes one."""
-    above = [number for number in comments if number < grid.lines[0]]
-    for number in reversed(above[-3:]):
-        comment = comments[number]
-        if comment.startswith("# Fields: "):  # BLAST's -outfmt 7
-            record = comment.removeprefix("# Fields: ").replace(", ", SEPARATOR)
-        elif number == above[-1] and not comment.startswith(("##", "#q2:")) and (delimiter != " " or comment[0] == "#"):
-            record = next(split_records([comment[1:].lstrip(" ")], delimiter), (0, ""))[1]
-        else:
-            continue
-        if record.count(SEPARATOR) + 1 == grid.width > 1 and not shows_header(grid):
-            return number, record
-    return None
+def _with_commented_header(grid: Grid, above: dict[int, str], delimiter: str) -> Grid | None:
+    """The grid under a comment that names its columns, as `numpy.savetxt` and BLAST's -outfmt 7 write one."""
+    if not above or grid.width == 1 or shows_header(grid):
+        return None
+    number = next((number for number, line in above.items() if line.startswith(_BLAST_FIELDS)), max(above))
+    comment = above[number]
+    if comment.startswith(_BLAST_FIELDS):
+        record = comment.removeprefix(_BLAST_FIELDS).replace(", ", SEPARATOR)
+    elif comment.startswith(("%", "##", "#q2:", '"')):
+        return None
+    else:
+        record = next(split_records([comment[1:].lstrip(" ")], delimiter), (0, ""))[1]
+    if record.count(SEPARATOR) + 1 != grid.width:
+        return None
+    headed = grid.with_records([record, *grid.records], np.r_[number, grid.lines])
+    if (headed.states[0] >= NUMBER).any() and not shows_header(headed):  # A row that was commented out.
+        return None
+    return None if suggests_header(grid) and not shows_header(headed) else replace(headed, has_header=True)

@@ -52,7 +52,7 @@ def _check_entries(lines: list[str], declared: int, width: int, *, is_whole: boo
     for number, line in filled[1:]:
         if not entry.fullmatch(line):
             raise InputError(
-                f"Line {number} holds {line[:60]!r}, which is not an entry of this Matrix Market file. Correct it."
+                f"Line {number} holds {line[:60]!r}, which is no Matrix Market entry. Correct it."
             )
     if len(filled) - 1 != declared:
         raise InputError(

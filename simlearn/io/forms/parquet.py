@@ -10,19 +10,19 @@ import pyarrow.compute as pc
 
 from simlearn.errors import InputError, name_some
 from simlearn.io import limits
-from simlearn.io.adjacency import edges_of, is_adjacency
+from simlearn.io.adjacency import edges_of
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.pair_list import read_pairs
-from simlearn.io.cells.pairs import WIDEST_PAIR_LIST, find_pair_layout
+from simlearn.io.cells.pairs import SAMPLE_PAIRS, WIDEST_PAIR_LIST, find_pair_layout
 from simlearn.io.columns import text_column, vector_column
 from simlearn.io.contents import Graph, Matrix, Reading, Table
 from simlearn.io.ids import name_same_items, unique_names
-from simlearn.io.matrices import NOT_A_MATRIX, make_matrix, why_matrix
+from simlearn.io.matrices import make_matrix
+from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, why_matrix
 from simlearn.io.request import Request
 from simlearn.io.source import Source, reading_as
 
 _FORM = "Parquet"
-_SAMPLE_ROWS = 5_000
 
 
 def recognises(source: Source) -> bool:
@@ -75,8 +75,8 @@ def _pairs_in(stored: pa.Table, request: Request) -> Matrix | Graph | None:
         or any(map(pa.types.is_floating, types[:2]))
     ):
         return None
-    layout = find_pair_layout(_grid(stored.slice(0, _SAMPLE_ROWS)), request)
-    return layout and read_pairs(_grid(stored), layout, request)
+    layout = find_pair_layout(_grid(stored.slice(0, SAMPLE_PAIRS)), request)
+    return None if layout is None else read_pairs(_grid(stored), layout, request)
 
 
 def _grid(stored: pa.Table) -> Grid:
