@@ -55,13 +55,15 @@ class Cells:
 
     def off_diagonal(self) -> Iterator[np.ndarray]:
         """Every value between two different items, a bounded number at a time; of a sparse matrix, the stored ones."""
-        if sparse.issparse(self.values) and self.column_of is None and self.self_roots is None:
+        is_as_stored = self.column_of is None and self.self_roots is None
+        if is_as_stored and sparse.issparse(self.values):
             stored = self.values.tocoo()
             yield stored.data[stored.row != stored.col].astype(np.float64)
             return
         items = np.arange(len(self))
         for part in _passes(len(self), len(self)):
-            yield self.read(items[part], items)[items[part, None] != items]
+            rows = self.values[part] if is_as_stored else self.read(items[part], items)
+            yield from (rows[:, : part.start], rows[:, part.stop :], rows[:, part][items[part, None] != items[part]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +175,7 @@ def _survey(cells: Cells) -> tuple[int, int, np.ndarray]:
             infinite += int(np.isinf(values).sum())
             values = values[is_finite]
         if values.size:
-            extremes += [values.min(), values.max()]
+            extremes += [float(values.min()), float(values.max())]
     return missing, infinite, np.array([min(extremes), max(extremes)] if extremes else [])
 
 
