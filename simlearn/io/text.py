@@ -10,6 +10,7 @@ from simlearn.io import limits
 from simlearn.io.source import Source, reading_as
 
 _BLOCK_CHARACTERS = 1 << 20
+_FEW_LINES = 200
 # UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
 _MARKS = {
     (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "UTF-32",
@@ -61,15 +62,25 @@ def _unicode_encoding(head: bytes) -> str:
     return "UTF-8"
 
 
+def _split_lines(block: str) -> list[str]:
+    """`str.split` steps through every character, while `find` leaps over the long lines of a matrix."""
+    lines: list[str] = []
+    start = 0
+    while (end := block.find("\n", start)) >= 0 and len(lines) < _FEW_LINES:
+        lines.append(block[start:end])
+        start = end + 1
+    return lines + block[start:].split("\n")
+
+
 def _lines(source: Source, encoding: str) -> list[str]:
     lines: list[str] = []
     unfinished: list[str] = []
     separators = dict.fromkeys(",;\t", 0)
     with source.open() as stream, io.TextIOWrapper(stream, encoding) as text:
         while block := text.read(_BLOCK_CHARACTERS):
-            for character in _INVISIBLE:
+            for character in filter(block.__contains__, _INVISIBLE):
                 block = block.replace(character, "")
-            *finished, rest = block.split("\n")
+            *finished, rest = _split_lines(block)
             if finished:
                 finished[0] = "".join([*unfinished, finished[0]])
                 lines += finished

@@ -1,3 +1,4 @@
+import struct
 import sys
 
 import numpy as np
@@ -62,6 +63,12 @@ def test_a_matlab_struct_and_sparse_matrix():
     matrix = read(savemat(study={"W": scipy.sparse.csc_array(DISTANCES), "y": np.array(list("aabb"), dtype=object)}))
     assert_matrix(matrix, ids=None)
     assert (matrix.name, matrix.variables["study.y"].tolist(), matrix.absent_is_zero) == ("study.W", list("aabb"), True)
+
+
+def test_a_wrong_tag_in_a_matlab_file_does_not_reach_scipy():
+    tag = struct.pack("<II", 9, DISTANCES.nbytes)
+    with pytest.raises(InputError, match="unknown type 200"):
+        read(upload(savemat(D=DISTANCES).getvalue().replace(tag, b"\xc8" + tag[1:])))
 
 
 def test_matlab_73_names_the_package_that_it_needs(monkeypatch):

@@ -41,6 +41,24 @@ def test_columns_are_put_in_the_order_of_the_rows():
     assert_matrix(read(upload(FRAME[IDS[::-1]].to_csv())))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        FRAME.assign(name=IDS).to_csv(index=False),
+        FRAME.reset_index().to_csv(),
+        FRAME.to_csv() + "Total,1.5,3,4.5,4.5\n",
+    ],
+)
+def test_ids_in_another_column_and_a_row_of_totals(text):
+    assert_matrix(read(upload(text)))
+
+
+def test_a_matrix_of_long_lines_in_several_batches():
+    values = np.random.default_rng(0).normal(size=(300, 300))
+    ids = [f"é{number}" for number in range(300)]
+    assert_matrix(read(upload(pd.DataFrame(values, ids, ids).to_csv(sep=";", decimal=","))), values, ids)
+
+
 @pytest.mark.parametrize("columns", [["X1a", "b.2", "c", "X4"], ["V1", "V2", "V3", "V4"]])
 def test_column_ids_that_r_made_up_give_way_to_the_row_ids(columns):
     ids = ["1a", "b-2", "c", "4"]

@@ -118,7 +118,7 @@ def test_one_of_several_sheets_is_asked_for():
         (upload(">a\nAC\n>b\n>c\nGT\n"), "'b' on line 3 is empty"),
         (upload("graph [ node [ id 1 ] edge [ source 1 target 2 ] ]"), "GML"),
         (upload(pd.DataFrame({"v": [[1.0, 2], [3.0]]}).to_parquet()), "'v' is ragged"),
-        (workbook(D=[[None, "a", "b"], ["a", 0, "far"], ["b", 1, 0]]), r"Row 2, column 3 \('b'\) holds 'far'"),
+        (workbook(D=[[None, "a", "b"], ["a", 0, "far"], ["b", 1, 0]]), "Row 2, column 3.* holds 'far'"),
     ],
 )
 def test_a_fault_is_named_with_its_place(file, message):

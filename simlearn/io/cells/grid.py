@@ -1,6 +1,7 @@
 """A rectangle of cells, each known both as its text and as its number."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,12 +12,14 @@ import pyarrow.compute as pc
 from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, TEXT, NumberStyle, parse_numbers
-from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.cells.records import SEPARATOR, count_cells
 from simlearn.io.columns import as_text
 
 SAMPLE_ROWS = 200
 # Small enough for the processor's cache, large enough to hide the cost of a call into Arrow.
 _BATCH_CHARACTERS = 1 << 20
+# Arrow and NumPy release the interpreter's lock for about half of the work, so more threads would only wait.
+_THREADS = 2
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -41,19 +44,26 @@ class Grid:
     def parse(cls, records: list[str], lines: Sequence[int] | np.ndarray, style: NumberStyle, form: str) -> "Grid":
         if not records:
             raise InputError("The file is empty: it holds no rows of data.")
-        lengths = np.array([record.count(SEPARATOR) + 1 for record in records])
+        lengths = np.array(list(map(count_cells, records)))
         shape = (len(records), int(lengths.max()))
         limits.check_shape((shape[0] - 1, shape[1] - 1))
         numbers, states = np.empty(shape), np.zeros(shape, np.uint8)
-        for rows, cells in _batches(records):
+
+        def fill(rows: slice) -> None:
             starts = np.cumsum(lengths[rows]) - lengths[rows]
-            parsed, parsed_states = parse_numbers(cells, style, likely_text=starts if shape[1] > 1 else starts[:0])
+            parsed, parsed_states = parse_numbers(
+                _cells(records[rows]), style, likely_text=starts if shape[1] > 1 else starts[:0]
+            )
             if len(parsed) == numbers[rows].size:
                 numbers[rows], states[rows] = parsed.reshape(-1, shape[1]), parsed_states.reshape(-1, shape[1])
             else:
                 present = np.arange(shape[1]) < lengths[rows, None]
                 numbers[rows] = np.nan
                 numbers[rows][present], states[rows][present] = parsed, parsed_states
+
+        batches = list(_batches(records))
+        with ThreadPoolExecutor(_THREADS) as pool:
+            list((pool.map if len(batches) > 1 else map)(fill, batches))
         return cls(
             records=records,
             lines=np.asarray(lines),
@@ -102,7 +112,8 @@ class Grid:
             records = [SEPARATOR.join(record.split(SEPARATOR, needed)[:needed]) for record in records]
             lengths = np.minimum(lengths, needed)
         chunks: list[list[pa.Array]] = [[] for _ in indexes]
-        for rows, cells in _batches(records):
+        for rows in _batches(records):
+            cells = _cells(records[rows])
             starts = np.cumsum(lengths[rows]) - lengths[rows]
             for column, index in zip(chunks, indexes, strict=True):
                 is_blank = self.states[first_row:][rows, index] == BLANK
@@ -158,16 +169,22 @@ class Grid:
         )
 
 
-def _batches(records: list[str]) -> Iterator[tuple[slice, pa.Array]]:
-    """Runs of rows, with their trimmed cells in one flat array."""
+def _batches(records: list[str]) -> Iterator[slice]:
     ends = np.cumsum([len(record) + 1 for record in records])
     start = 0
     while start < len(records):
         stop = min(len(records), int(np.searchsorted(ends, ends[start] + _BATCH_CHARACTERS)) + 1)
-        data = SEPARATOR.join([*records[start:stop], ""]).encode(errors="replace")
-        offsets = np.concatenate([[0], np.flatnonzero(np.frombuffer(data, np.uint8) == 0) + 1], dtype=np.int64)
-        cells = pa.Array.from_buffers(
-            pa.large_string(), len(offsets) - 1, [None, pa.py_buffer(offsets), pa.py_buffer(data)]
-        )
-        yield slice(start, stop), pc.ascii_trim(cells, SEPARATOR + " \t")
+        yield slice(start, stop)
         start = stop
+
+
+def _cells(records: list[str]) -> pa.Array:
+    """All their cells, trimmed, in one flat array."""
+    data = SEPARATOR.join([*records, ""]).encode(errors="replace")
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 0)
+    offsets = np.concatenate([[0], ends - np.arange(len(ends))], dtype=np.int64)
+    # `replace` pays for each cell and `translate` for each byte.
+    packed = data.replace(b"\0", b"") if len(data) > 12 * len(ends) else data.translate(None, b"\0")
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(packed)]
+    cells = pa.Array.from_buffers(pa.large_string(), len(ends), buffers)
+    return pc.ascii_trim_whitespace(cells) if b" " in data or b"\t" in data else cells

@@ -1,12 +1,17 @@
 """Telling whether a matrix has ids along its top and its side. Ids that are numbers look like values."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.numbers import BLANK, NUMBER, PADDED, TEXT
+from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.ids import is_id_name, name_same_items
 from simlearn.io.kinds import sample_block
 from simlearn.io.patterns import are_whole, counts_up, has_matrix_pattern
+
+_MOST_TEXT_COLUMNS = 5
 
 
 def find_margins(grid: Grid) -> tuple[bool, bool]:
@@ -25,6 +30,22 @@ def find_margins(grid: Grid) -> tuple[bool, bool]:
     if _is_margin(grid.numbers):
         return True, False
     return False, _is_margin(grid.numbers.T) or _numbers_a_triangle(grid)
+
+
+def with_row_ids_first(grid: Grid) -> Grid:
+    """Move the column that repeats the header's ids to the front, in place of any row numbers there."""
+    if not 2 < grid.height <= 10 * grid.width or not _are_names(grid.states[0]):
+        return grid
+    names = grid.row(0)
+    for index in np.flatnonzero(~grid.numeric_columns(first_row=1))[:_MOST_TEXT_COLUMNS].tolist():
+        if name_same_items(grid.column(index, first_row=1), names):
+            if index == 0:
+                break
+            first = int(not names[0] and counts_up(grid.numbers[1:, 0]))
+            rows = (record.split(SEPARATOR) for record in grid.records)
+            records = [SEPARATOR.join([*row[index : index + 1], *row[first:index], *row[index + 1 :]]) for row in rows]
+            return replace(grid.with_records(records, grid.lines), has_header=True)
+    return grid
 
 
 def _are_names(states: np.ndarray) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 
 from simlearn.errors import InputError
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
-from simlearn.io.cells.margins import find_margins
+from simlearn.io.cells.margins import find_margins, with_row_ids_first
 from simlearn.io.cells.numbers import NUMBER, TEXT
 from simlearn.io.cells.triangle import triangle_in
 from simlearn.io.contents import Matrix
@@ -21,6 +21,7 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
     """The matrix, or None if none was asked for and the grid is rather a table."""
     if min(grid.height, grid.width) == 1:
         return _condensed(grid, request)
+    grid = with_row_ids_first(grid)
     top, left = map(int, find_margins(grid))
     called = f"{called} {grid.row(0)[0] if top and left else ''}".strip()
     if triangle := triangle_in(grid, top, left, request, called):
@@ -50,7 +51,6 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
     if is_text.any():
         row, column = divmod(int(is_text.argmax()), is_text.shape[1])
         raise grid.not_a_number(row + top, int(kept[column]) + left, column_ids[column] if column_ids else None)
-    values = np.ascontiguousarray(values)
     matrix = make_matrix(
         values, request, form=grid.form, row_ids=row_ids, column_ids=column_ids, notes=notes, called=called
     )

@@ -18,8 +18,6 @@ _MISSING_MARKS = pa.array(
 )
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _SPACES = " \u00a0\u202f'’"
-_DIGITS = np.isin(np.arange(256), list(b"0123456789"))
-_NUMBER_STARTS = np.isin(np.arange(256), list(b"0123456789+-."))
 
 _LEAD = r"[+-]?[1-9]\d{0,2}"
 EITHER_WAY = re.compile(rf"{_LEAD},\d{{3}}")
@@ -43,6 +41,7 @@ class NumberStyle:
         seen = Counter(
             next((name for name, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)), None)
             for cell in map(str.strip, sample)
+            if "," in cell or "." in cell
         )
         if seen["comma"] > seen["point"] or (seen["comma either way"] and not seen["point"] and delimiter == ";"):
             return cls(",", _SPACES if seen["point"] else _SPACES + ".")
@@ -66,14 +65,17 @@ def parse_numbers(cells: pa.Array, style: NumberStyle, likely_text: np.ndarray) 
     offsets = np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1)
     data = np.frombuffer(cells.buffers()[2], np.uint8)
     first, is_blank = data.take(offsets[:-1], mode="clip"), offsets[1:] == offsets[:-1]
-    is_plain = _NUMBER_STARTS.take(first) & _DIGITS.take(data.take(offsets[1:] - 1, mode="clip")) & ~is_blank
+    last = data.take(offsets[1:] - 1, mode="clip")
+    # Arrow's parser stops at the first cell that is no number, so it gets only those that start and end as one.
+    is_plain = (first >= ord("+")) & (first <= ord("9")) & (last >= ord("0")) & (last <= ord("9")) & ~is_blank
     is_plain[likely_text] = False
     if style.decimal == ",":
-        is_plain &= ~pc.match_substring(cells, ".").to_numpy(zero_copy_only=False)
-    numbers = _cast(cells if style.decimal == "." else pc.replace_substring(cells, ",", "."), is_plain)
+        is_plain[np.searchsorted(offsets, np.flatnonzero(data[: offsets[-1]] == ord(".")), side="right") - 1] = False
+        data = data + (data == ord(",")) * np.uint8(ord(".") - ord(","))
+    numbers = _cast(offsets, data, is_plain)
     if numbers is None:
         numbers, is_plain = np.full(len(cells), np.nan), np.zeros(len(cells), bool)
-    states = np.where(is_blank, np.uint8(BLANK), np.uint8(NUMBER))
+    states = ~is_blank * np.uint8(NUMBER)
     doubtful = np.flatnonzero(~(is_plain | is_blank))
     if doubtful.size:
         numbers[doubtful], states[doubtful] = _parse_with_care(cells.take(doubtful), style)
@@ -83,14 +85,16 @@ def parse_numbers(cells: pa.Array, style: NumberStyle, likely_text: np.ndarray) 
     return numbers, states
 
 
-def _cast(cells: pa.Array, chosen: np.ndarray) -> np.ndarray | None:
-    """Arrow's fast parser on the chosen cells, the others masked and not copied. None if one is no number."""
-    mask = pa.py_buffer(np.packbits(chosen, bitorder="little"))
-    masked = pa.Array.from_buffers(cells.type, len(cells), [mask, *cells.buffers()[1:]])
+def _cast(offsets: np.ndarray, data: np.ndarray, chosen: np.ndarray) -> np.ndarray | None:
+    """The numbers in the chosen cells, the others being masked and not copied. None if one is no number."""
+    buffers = [pa.py_buffer(part) for part in (np.packbits(chosen, bitorder="little"), offsets, data)]
     try:
-        return pc.cast(masked, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+        parsed = pc.cast(pa.Array.from_buffers(pa.large_string(), len(chosen), buffers), pa.float64())
     except pa.ArrowInvalid:
         return None
+    numbers = np.frombuffer(parsed.buffers()[1], np.float64, len(chosen)).copy()
+    numbers[~chosen] = np.nan
+    return numbers
 
 
 def _parse_with_care(cells: pa.Array, style: NumberStyle) -> tuple[np.ndarray, np.ndarray]:

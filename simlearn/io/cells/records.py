@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
+
+import numpy as np
 
 from simlearn.errors import InputError
 
@@ -16,6 +18,8 @@ DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "spa
 _HEAD_START = {"\t": 0.3, ";": 0.25, ",": 0.2, "|": 0.0, " ": 0.02}
 _SAMPLE_LINES = 60
 _LONGEST_CELL_LINES = 1_000
+# From here on, NumPy's vector instructions beat the methods of str.
+_LONG_LINE = 4_000
 
 _INSIDE = r'[^"]*(?:""[^"]*)*'
 _QUOTED = re.compile(rf'(?<![^\0]) *"({_INSIDE})" *(?![^\0])')
@@ -24,7 +28,7 @@ _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"(?!\S)|(\S+)')
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*\.?([eE][+-]?\d+)?|[+-]?\.\d+|NA|nan")
 
 
-def split_records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, str]]:
+def split_records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, str]]:
     """The number of its first line and the record, for each that is not blank."""
     numbered = enumerate(lines, 1)
     for number, line in numbered:
@@ -33,12 +37,26 @@ def split_records(lines: Sequence[str], delimiter: str) -> Iterator[tuple[int, s
         if delimiter == " ":
             yield number, _split_words(line)
         elif '"' not in line or line.startswith("# "):
-            yield number, line.replace(delimiter, SEPARATOR)
+            yield number, _separate(line, delimiter)
         else:
-            record = line.replace(delimiter, SEPARATOR)
-            if record.count('"') % 2 and _UNCLOSED.search(_QUOTED.sub("", record)):
+            record = _separate(line, delimiter)
+            if record.count('"', 0, record.rfind('"') + 1) % 2 and _UNCLOSED.search(_QUOTED.sub("", record)):
                 record = _continue_cell(record, number, numbered, delimiter)
             yield number, _unquote(record, delimiter)
+
+
+def count_cells(record: str) -> int:
+    if len(record) < _LONG_LINE:
+        return record.count(SEPARATOR) + 1
+    data = np.frombuffer(record.encode(errors="replace"), np.uint8)
+    return len(data) - int(np.count_nonzero(data)) + 1
+
+
+def _separate(line: str, delimiter: str) -> str:
+    if len(line) < _LONG_LINE:
+        return line.replace(delimiter, SEPARATOR)
+    data = np.frombuffer(line.encode(), np.uint8)
+    return (data * (data != ord(delimiter))).tobytes().decode()
 
 
 def _split_words(line: str) -> str:
@@ -94,7 +112,7 @@ def _sample_rows(sample: list[str], delimiter: str) -> list[tuple[int, list[str]
     if any(delimiter in line for line in sample) or (delimiter == " " and any("\t" in line for line in sample)):
         with suppress(InputError):  # The sample may end inside a quoted cell.
             for _, record in split_records(sample, delimiter):
-                rows.append((record.count(SEPARATOR) + 1, [cell.strip() for cell in record.split(SEPARATOR, 20)[:20]]))
+                rows.append((count_cells(record), [cell.strip() for cell in record.split(SEPARATOR, 20)[:20]]))
     return rows
 
 

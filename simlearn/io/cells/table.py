@@ -1,6 +1,5 @@
 """A grid as a table: a row per item, each column numbers or exact text."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from simlearn.errors import InputError, name_some
 from simlearn.io import limits
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import has_header
-from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, PADDED, TEXT
+from simlearn.io.cells.numbers import EITHER_WAY, NUMBER, PADDED, TEXT
 from simlearn.io.columns import vector_column
 from simlearn.io.contents import Table
 from simlearn.io.ids import is_surely_id_name, positions, unique_names
@@ -21,7 +20,6 @@ from simlearn.io.request import Request
 
 _LARGEST_EXACT_INTEGER = 2**53
 _SHORTEST_SERIES = 8
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
 
 
 def table_in(grid: Grid, request: Request) -> Table:
@@ -29,7 +27,6 @@ def table_in(grid: Grid, request: Request) -> Table:
     if grid.height == top:
         raise InputError(f"The file has one line, which starts with {grid.row(0)[0][:40]!r}, and no rows of data.")
     limits.check_table(grid.height - top, grid.width)
-    grid = _without_total(grid, top)
     _check_lengths(grid, top, allows_short=wants_labels and bool(top))
     if top and not wants_labels:
         _check_one_header_row(grid)
@@ -123,22 +120,13 @@ def _check_lengths(grid: Grid, top: int, *, allows_short: bool) -> None:
 def _check_one_header_row(grid: Grid) -> None:
     if grid.height < 5:
         return
-    below = grid.states[2:]
-    is_numeric = grid.numeric_columns(first_row=2) & ~(below == TEXT).any(axis=0)
-    second = grid.states[1, is_numeric]
-    if (second == TEXT).sum() >= 2 and not (second >= NUMBER).any():
-        value = grid.row(1)[int((is_numeric & (grid.states[1] == TEXT)).argmax())]
+    is_numeric = grid.numeric_columns(first_row=2) & ~(grid.states[2:] == TEXT).any(axis=0)
+    second = grid.states[1]
+    if is_numeric.sum() < 2 or (second >= NUMBER).any():
+        return
+    has_no_text = not is_numeric.all() and not second[~is_numeric].any()
+    if (second[is_numeric] == TEXT).sum() >= 2 or has_no_text:
         raise InputError(
-            f"{grid.place(1).capitalize()} looks like a second header row or a row of units: it has text such as "
-            f"{value!r} above the numbers. Keep one header row."
+            f"{grid.place(1).capitalize()} looks like a second header row or a row of units: it has no numbers, only "
+            f"{name_some(filter(None, grid.row(1)))}. Keep one header row."
         )
-
-
-def _without_total(grid: Grid, top: int) -> Grid:
-    words = [cell for cell, state in zip(grid.row(-1), grid.states[-1], strict=True) if state == TEXT]
-    if grid.height - top < 3 or len(words) != 1 or not _TOTAL.fullmatch(words[0]):
-        return grid
-    sums = np.nansum(grid.numbers[top:-1].clip(-1e150, 1e150), axis=0)
-    if not (np.isclose(sums, grid.numbers[-1], rtol=1e-3) & (sums != 0)).any() and (grid.states[-1] != BLANK).all():
-        return grid
-    return grid.keep(slice(-1), f"{grid.place(-1).capitalize()} was skipped as a row of totals.")

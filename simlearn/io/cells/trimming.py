@@ -1,5 +1,6 @@
 """Cutting away what surrounds the data: empty rows and columns, and a title."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.patterns import counts_up
 
 _MOST_TITLE_ROWS = 30
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
 
 
 def trim(grid: Grid) -> Grid:
@@ -27,6 +29,8 @@ def trim(grid: Grid) -> Grid:
         )
     if not grid.states[:, 0].any():
         grid = grid.without_first_columns(int(grid.states.any(axis=0).argmax()))
+    if _ends_with_totals(grid):
+        grid = grid.keep(slice(-1), f"{grid.place(-1).capitalize()} was skipped as a row of totals.")
     return _add_corner(grid) if _lacks_corner(grid) else grid
 
 
@@ -82,6 +86,15 @@ def _data_starts_at(grid: Grid, row: int, width: int) -> bool:
     if width == 2:  # One cell above two columns is also how R heads a vector, with a name that has no spaces.
         return bool(grid.lengths[0] == 1 and (" " in grid.row(0)[0] or suggests_header(below)))
     return bool((grid.lengths[:row] == 1).all() or below.numeric_columns()[0] or suggests_header(below))
+
+
+def _ends_with_totals(grid: Grid) -> bool:
+    words = [grid.row(-1)[index] for index in np.flatnonzero(grid.states[-1] == TEXT)[:2]]
+    if grid.height < 4 or len(words) != 1 or not _TOTAL.fullmatch(words[0]) or words[0] in grid.row(0):
+        return False
+    numbers = grid.numbers.clip(-1e150, 1e150)
+    sums = np.array([np.nansum(numbers[first:-1], axis=0) for first in (0, 1)])
+    return bool((np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any())
 
 
 def _lacks_corner(grid: Grid) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -12,7 +12,7 @@ from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import shows_header, suggests_header
 from simlearn.io.cells.layouts import read_grid
 from simlearn.io.cells.numbers import NUMBER, NumberStyle
-from simlearn.io.cells.records import DELIMITERS, SEPARATOR, find_delimiter, split_records
+from simlearn.io.cells.records import DELIMITERS, SEPARATOR, count_cells, find_delimiter, split_records
 from simlearn.io.contents import Reading
 from simlearn.io.request import Request
 from simlearn.io.source import Source
@@ -46,7 +46,7 @@ def _without_wrapping(lines: list[str]) -> list[str]:
 
 
 def _grid(lines: list[str], delimiter: str) -> Grid:
-    records = dict(split_records(lines, delimiter))
+    records = dict(split_records(_release(lines), delimiter))
     comments = [number for number, record in records.items() if record.startswith(("#", "%"))]
     if comments:
         width = _usual_width(records.values())
@@ -54,7 +54,7 @@ def _grid(lines: list[str], delimiter: str) -> Grid:
     for number in comments:
         del records[number]
     sample = islice(records.values(), 0, None, 1 + len(records) // SAMPLE_ROWS)
-    style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 40)[:40]), delimiter)
+    style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 20)[:20]), delimiter)
     form = f"{DELIMITERS[delimiter]}-separated text" if delimiter in DELIMITERS else "text in one column"
     form += " with decimal commas" if style.decimal == "," else ""
     grid = Grid.parse(list(records.values()), list(records), style, form)
@@ -66,16 +66,23 @@ def _grid(lines: list[str], delimiter: str) -> Grid:
     return replace(grid, notes=tuple(notes))
 
 
+def _release(lines: list[str]) -> Iterator[str]:
+    """Hand over the lines, keeping only possible comments, so that a large file is not held twice."""
+    for index, line in enumerate(lines):
+        lines[index] = line if line.lstrip(' \t"').startswith(("#", "%")) else ""
+        yield line
+
+
 def _usual_width(records: Collection[str]) -> int:
     sample = list(islice((record for record in records if not record.startswith(("#", "%"))), SAMPLE_ROWS)) or records
-    return Counter(record.count(SEPARATOR) + 1 for record in sample).most_common(1)[0][0]
+    return Counter(count_cells(record) for record in sample).most_common(1)[0][0]
 
 
 def _is_comment(line: str, record: str, width: int, delimiter: str) -> bool:
     """A row may start with # or % too: QIIME's and Mash's headers do, and so may an id."""
     if line.startswith('"'):
         return line.startswith('"#q2:')
-    cells = record.count(SEPARATOR) + 1
+    cells = count_cells(record)
     if line.startswith("% "):
         return cells != width or delimiter in (" ", SEPARATOR)
     return line.startswith(("# ", "##", "#q2:")) or line.strip() in ("#", "%") or cells < max(min(2, width), width - 1)
@@ -93,7 +100,7 @@ def _with_commented_header(grid: Grid, above: dict[int, str], delimiter: str) ->
         return None
     else:
         record = next(split_records([comment[1:].lstrip(" ")], delimiter), (0, ""))[1]
-    if record.count(SEPARATOR) + 1 != grid.width:
+    if count_cells(record) != grid.width:
         return None
     headed = grid.with_records([record, *grid.records], np.r_[number, grid.lines])
     if (headed.states[0] >= NUMBER).any() and not shows_header(headed):  # A row that was commented out.

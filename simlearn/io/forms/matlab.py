@@ -1,7 +1,6 @@
 """MATLAB's .mat: versions 4 to 7 through SciPy, and 7.3, which is HDF5, through h5py."""
 
 from collections.abc import Iterator, Mapping
-from math import prod
 from typing import IO, Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from simlearn.io import limits
 from simlearn.io.arrays import read_arrays
 from simlearn.io.columns import as_text
 from simlearn.io.contents import Reading
+from simlearn.io.forms.matlab_elements import check_elements
 from simlearn.io.request import Request
 from simlearn.io.source import Source, reading_as
 from simlearn.io.text import is_text
@@ -38,11 +38,13 @@ def read(source: Source, request: Request) -> Reading:
 def _load(stream: IO[bytes]) -> dict[str, Any]:
     from scipy.io import loadmat, whosmat
 
+    # The headers alone tell a size that is too large, before anything is unpacked.
     for _, shape, matlab_class in whosmat(stream):
-        if matlab_class in ("sparse", "cell", "struct"):
-            limits.check_count(max(shape) if matlab_class == "sparse" else prod(shape), limits.MAX_ROWS, "rows")
+        if matlab_class in ("sparse", "logical"):  # A logical array may be sparse too.
+            limits.check_sides(shape)
         else:
             limits.check_shape(shape)
+    check_elements(stream)
     stream.seek(0)
     return dict(_arrays_in(loadmat(stream, simplify_cells=True, spmatrix=False)))
 

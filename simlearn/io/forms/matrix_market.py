@@ -51,10 +51,8 @@ def _check_entries(lines: list[str], declared: int, width: int, *, is_whole: boo
     ]
     for number, line in filled[1:]:
         if not entry.fullmatch(line):
-            raise InputError(
-                f"Line {number} holds {line[:60]!r}, which is no Matrix Market entry. Correct it."
-            )
+            raise InputError(f"Line {number} holds {line[:60]!r}, which is no Matrix Market entry. Correct it.")
     if len(filled) - 1 != declared:
         raise InputError(
-            f"The size line declares {declared:,} entries, but {len(filled) - 1:,} follow. Check that the file is complete."
+            f"The size line declares {declared:,} entries, but {len(filled) - 1:,} follow. The file may be cut short."
         )
