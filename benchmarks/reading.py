@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
-from simlearn.io import read
+from simlearn.io import read, read_matrix
 
 # The decimals that are kept, and the options that write the file.
 SAVINGS: dict[str, tuple[int, dict[str, Any]]] = {
@@ -49,7 +49,7 @@ def main() -> None:
             values = distances.round(decimals) if decimals else distances.round().astype(int)
             pd.DataFrame(values, ids, ids).to_csv(path, **options)
             readers = (partial(pd.read_csv, path, index_col=0, **options), partial(read, path))
-            np.testing.assert_array_equal(read(path).values, values)
+            np.testing.assert_array_equal(read_matrix(path).values, values)
             theirs, ours = np.min([list(map(seconds, readers)) for _ in range(arguments.repeats)], axis=0)
             megabytes, ratios = path.stat().st_size / 1e6, ours / theirs
             print(f"{name:24}{megabytes:6.0f}{theirs[0]:10.2f}{ours[0]:12.2f}{ratios[0]:7.2f}{ratios[1]:17.2f}")

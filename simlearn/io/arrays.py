@@ -32,6 +32,9 @@ def read_arrays(arrays: Mapping[str, Any], request: Request, form: str) -> Readi
         return _labels(vectors, request, form)
     blocks = _blocks(arrays, request)
     sides = {} if request.wants == "items" else _condensed_sides(vectors, blocks)
+    if not blocks and not sides and request.wants != "anything" and request.order is None:
+        # One new item, or one feature: a vector counts as a block only when there is nothing else.
+        blocks = {name: arrays[name] for name in vectors if arrays[name].ndim == 2 and _is_numeric(arrays[name])}
     names = [*blocks, *sides]
     if not names:
         held = ", ".join(_describe(name, array) for name, array in list(arrays.items())[:10])
@@ -119,7 +122,7 @@ def _read_block(array: Any, ids: Ids, id_name: str | None, request: Request, for
         limits.check_shape(array.shape)
         array = array.astype(float).toarray()
     reasons = ["A cell that the file does not store is 0."] if is_sparse else []
-    if request.wants == "anything":
+    if request.wants == "anything" and not (is_sparse and is_square):
         reason = why_matrix(array) if array.ndim == 2 else None
         reasons.append(reason or NOT_A_MATRIX)
     if request.wants == "items" or NOT_A_MATRIX in reasons:

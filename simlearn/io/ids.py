@@ -43,10 +43,10 @@ def name_same_items(row_ids: Sequence[str], column_ids: Sequence[str]) -> bool:
     rows, columns = set(row_ids), set(column_ids)
     if len(rows) < 0.6 * len(row_ids):
         return False
-    shared = len(rows & columns)
-    if len(rows) <= 10 * len(columns):
-        shared = max(shared, len(columns.intersection(map(as_r_name, rows))))
-    return shared >= max(2, min(len(rows), len(columns)) / 2)
+    enough = max(2, min(len(rows), len(columns)) / 2)
+    if len(rows & columns) >= enough:
+        return True
+    return len(rows) <= 10 * len(columns) and len(columns.intersection(map(as_r_name, rows))) >= enough
 
 
 def check_ids(ids: Sequence[str], side: str) -> None:

@@ -9,6 +9,7 @@ from simlearn.io.contents import Kind
 Verdict = tuple[Kind | None, str]
 
 _SAMPLE_SIDE = 400
+_RUN = 40
 _WORDS: dict[Kind, str] = {
     "distance": r"dist(ances?|s|mat)?|dissim\w*|divergence|rdm\w*|e ?value|rmsd|unifrac",
     "similarity": r"sim(ilarity|ilarities|s|mat)?|(bit)?scores?|p?ident(ity)?|ani|corr(elation)?|kernel|gram|affinity"
@@ -17,9 +18,10 @@ _WORDS: dict[Kind, str] = {
 
 
 def sample_block(values: np.ndarray) -> np.ndarray:
-    """Evenly spread rows of the leading square with the same columns, so that a mapped file is barely touched."""
+    """A few runs of the leading square's rows with the same columns, so that a mapped file is barely touched."""
     side = min(values.shape)
-    chosen = np.linspace(0, side - 1, min(side, _SAMPLE_SIDE)).astype(int)
+    starts = np.linspace(0, side - _RUN, _SAMPLE_SIDE // _RUN).astype(int)
+    chosen = np.arange(side) if side <= _SAMPLE_SIDE else np.add.outer(starts, range(_RUN)).ravel()
     block = np.array(values[np.ix_(chosen, chosen)], dtype=float)
     block[np.isinf(block)] = np.nan
     return block.clip(-1e150, 1e150)

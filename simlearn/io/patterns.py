@@ -47,12 +47,13 @@ def starts_as_matrix(values: np.ndarray) -> bool:
     return is_symmetric(values) and kind_from_diagonal(values)[0] is not None
 
 
-def is_adjacency(values: np.ndarray) -> bool:
-    """Whether a block is square and symmetric, and holds only 0 and 1 or mostly 0."""
-    if len(values) != values.shape[1] or not values.size or not is_symmetric(values):
+def is_adjacency(values: np.ndarray, row_ids: Ids = None, column_ids: Ids = None) -> bool:
+    """Whether a block has the same items on both sides, and holds only 0 and 1 or mostly 0."""
+    if len(values) != values.shape[1] or not values.size:
         return False
     block = np.nan_to_num(sample_block(values))
-    return bool((block >= 0).all() and (np.isin(block, (0, 1)).all() or (block == 0).mean() > 0.5))
+    has_edges = (block >= 0).all() and (np.isin(block, (0, 1)).all() or (block == 0).mean() > 0.5)
+    return bool(has_edges) and (is_symmetric(values) or are_named_alike(row_ids, column_ids))
 
 
 def are_named_alike(row_ids: Ids, column_ids: Ids) -> bool:

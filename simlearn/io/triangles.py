@@ -8,6 +8,7 @@ import numpy as np
 from simlearn.errors import ChoiceNeeded
 from simlearn.io import limits
 from simlearn.io.contents import Order
+from simlearn.io.kinds import sample_block
 
 
 def condensed_side(length: int) -> int | None:
@@ -42,7 +43,9 @@ def unfold(vector: np.ndarray, side: int, order: Order) -> np.ndarray:
 
 def mirror_lone_triangle(values: np.ndarray, *, zeros_are_values: bool) -> tuple[np.ndarray, tuple[str, ...]]:
     """Complete a square matrix whose other triangle is all gaps, or all zeros as `numpy.triu` leaves it."""
-    side = len(values)
+    side, sample = len(values), np.nan_to_num(sample_block(values))
+    if np.triu(sample, 1).any() and np.tril(sample, -1).any():
+        return values, ()
     for order, view in (("lower", values), ("upper", values.T)):
         if all(np.isnan(view[row, row + 1 :]).all() for row in range(side)):
             rest = "is empty"

@@ -100,6 +100,11 @@ def test_a_record_array_is_a_table():
     assert read(saved(np.save, records)).frame.to_dict("list") == {"class": ["a", "b", "a"], "x": [1.5, 2, 3]}
 
 
+def test_a_square_sparse_matrix_is_never_a_table_nor_mirrored():
+    values = np.array([[1, 0.5, 2], [0, 0, 3], [0, 0, 0]])
+    assert_matrix(read(saved(scipy.sparse.save_npz, scipy.sparse.csr_array(values))), values, None)
+
+
 def test_matrix_market_patterns_are_edges():
     file = upload("%%MatrixMarket matrix coordinate pattern symmetric\n% a path\n3 3 2\n2 1\n3 2\n")
     assert_matrix(read(file), [[0, 1, 0], [1, 0, 1], [0, 1, 0]], None)

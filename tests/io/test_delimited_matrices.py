@@ -4,6 +4,7 @@ import pytest
 
 from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.io import Graph, Matrix, Table, read, read_matrix
+from simlearn.io.cells import grid
 from tests.io.uploads import DISTANCES, FRAME, IDS, assert_matrix, upload
 
 NAN = np.nan
@@ -53,7 +54,8 @@ def test_ids_in_another_column_and_a_row_of_totals(text):
     assert_matrix(read(upload(text)))
 
 
-def test_a_matrix_of_long_lines_in_several_batches():
+def test_a_matrix_of_long_lines_in_several_batches(monkeypatch):
+    monkeypatch.setattr(grid, "_BATCH_CHARACTERS", 300_000)
     values = np.random.default_rng(0).normal(size=(300, 300))
     ids = [f"é{number}" for number in range(300)]
     assert_matrix(read(upload(pd.DataFrame(values, ids, ids).to_csv(sep=";", decimal=","))), values, ids)
@@ -143,4 +145,5 @@ def test_as_items_an_adjacency_matrix_is_a_graph_and_another_matrix_a_table():
     graph = read(upload((FRAME > 1).astype(int).to_csv()), kind="items")
     assert isinstance(graph, Graph)
     assert (graph.ids, graph.adjacency.nnz) == (IDS, 6)
+    assert read(upload(",a,b,c\na,0,1,0\nb,0,0,1\nc,1,0,0\n"), kind="items").adjacency.nnz == 3
     assert isinstance(read(upload(FRAME.to_csv()), kind="items"), Table)

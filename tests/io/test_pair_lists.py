@@ -85,6 +85,7 @@ def test_a_melted_frame(save):
     [
         "s1,gut,1.5\ns2,gut,2.5\ns3,skin,0.5\ns4,skin,1\n",
         "first,second,x\n" + "yes,no,1\nno,no,2\nyes,yes,3\n" * 3,
+        "4,1,0\n2,3,1\n3,1,0\n1,3,1\n5,2,0\n2,4,1\n",
         "x1,x2,label\n1,2,0\n2,3,1\n3,1,0\n1,3,1\n",
         "source,target,x,y\nweb,0,1.5,2\nshop,1,2.5,3\nweb,1,0.5,1\nweb,0,1,1\nshop,0,2,2\n",
     ],

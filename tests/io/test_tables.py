@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from simlearn.errors import InputError
-from simlearn.io import Table, read
-from tests.io.uploads import upload
+from simlearn.io import Table, read, read_matrix
+from tests.io.uploads import saved, upload
 
 FEATURES = np.random.default_rng(0).normal(size=(12, 10)).round(3)
 
@@ -74,6 +74,18 @@ def test_a_bare_grid_that_is_not_square_is_a_table():
 
 def test_named_features_that_happen_to_be_square_are_a_table():
     assert isinstance(read(upload(pd.DataFrame(FEATURES[:10]).add_prefix("gene").to_csv(index=False))), Table)
+
+
+def test_a_lone_quote_in_tab_separated_text_takes_no_rows_with_it():
+    table = read(upload('ham\t"Call me\nspam\tWin a 50"\nham\t"two\nlines"\n'))
+    assert cells(table, "1") == ['"Call me', 'Win a 50"', "two\nlines"]
+
+
+def test_one_item_alone():
+    for file in (upload("1.5,2,3,4\n"), saved(np.save, [[1.5, 2, 3, 4]])):
+        assert (
+            read(file, kind="items").frame.to_numpy().tolist() == read_matrix(file).values.tolist() == [[1.5, 2, 3, 4]]
+        )
 
 
 @pytest.mark.parametrize("rows", [12, 11, 10])

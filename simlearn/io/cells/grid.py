@@ -16,8 +16,8 @@ from simlearn.io.cells.records import SEPARATOR, count_cells
 from simlearn.io.columns import as_text
 
 SAMPLE_ROWS = 200
-# Small enough for the processor's cache, large enough to hide the cost of a call into Arrow.
-_BATCH_CHARACTERS = 1 << 20
+# Large enough to hide the cost of the calls into Arrow, which compile their patterns each time.
+_BATCH_CHARACTERS = 1 << 22
 # Arrow and NumPy release the interpreter's lock for about half of the work, so more threads would only wait.
 _THREADS = 2
 
@@ -170,7 +170,7 @@ class Grid:
 
 
 def _batches(records: list[str]) -> Iterator[slice]:
-    ends = np.cumsum([len(record) + 1 for record in records])
+    ends = np.cumsum(np.fromiter(map(len, records), np.int64, len(records)) + 1)
     start = 0
     while start < len(records):
         stop = min(len(records), int(np.searchsorted(ends, ends[start] + _BATCH_CHARACTERS)) + 1)

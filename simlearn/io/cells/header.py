@@ -16,7 +16,7 @@ _LABEL_NAME = re.compile(r"labels?|class(es)?|target|group|category|type|species
 
 
 def has_header(grid: Grid, request: Request) -> bool:
-    names, is_numeric = grid.row(0), grid.numeric_columns(first_row=1)
+    names, is_numeric = grid.row(0), grid.numeric_columns(first_row=int(grid.height > 1))
     if names[0] in request.known_ids and not is_numeric[0] and not grid.has_header:
         return False
     if shows_header(grid) or (request.expected_rows == grid.height - 1 and names == positions(grid.width)):

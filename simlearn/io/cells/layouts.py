@@ -46,7 +46,8 @@ def _graph_in(grid: Grid) -> Graph | None:
     if abs(grid.height - grid.width) > 1 or min(grid.height, grid.width) < 3:
         return None
     top, left = map(int, find_margins(grid))
-    if not is_adjacency(grid.numbers[top:, left:]):
+    ids = (grid.column(0, first_row=1), grid.row(0)[1:]) if top and left else (None, None)
+    if not is_adjacency(grid.numbers[top:, left:], *ids):
         return None
     matrix = matrix_in(grid, Request(wants="matrix"))
     if matrix is None or matrix.row_ids != matrix.column_ids:

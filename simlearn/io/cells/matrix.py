@@ -20,7 +20,10 @@ from simlearn.io.triangles import condensed_side
 def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
     """The matrix, or None if none was asked for and the grid is rather a table."""
     if min(grid.height, grid.width) == 1:
-        return _condensed(grid, request)
+        is_one_item = request.wants == "matrix" and request.order is None and grid.height == 1 < grid.width
+        if not is_one_item or condensed_side(grid.width) or (grid.states == TEXT).any():
+            return _condensed(grid, request)
+        return make_matrix(grid.numbers, request, form=grid.form, notes=grid.notes)
     grid = with_row_ids_first(grid)
     top, left = map(int, find_margins(grid))
     called = f"{called} {grid.row(0)[0] if top and left else ''}".strip()

@@ -10,12 +10,13 @@ from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.numbers import BLANK, TEXT
 from simlearn.io.ids import positions, unique_names
 from simlearn.io.kinds import Verdict, kind_from_name
-from simlearn.io.patterns import are_whole, has_matrix_pattern
+from simlearn.io.patterns import are_classes, are_whole, has_matrix_pattern
 from simlearn.io.request import Request
 
 WIDEST_PAIR_LIST = 30
 SAMPLE_PAIRS = 5_000
 
+_MOST_CLASSES = 10
 _END_NAMES = re.compile(
     r"i j|u v|(?:source|src|from|query|qseqid|qacc|ref|row|subject)\w* "
     r"(?:(?:target|dst|dest|ref|subject|sseqid|sacc|query|col)\w*|to(?:_?node\w*|_id)?)"
@@ -120,7 +121,11 @@ def _is_blast(values: np.ndarray) -> bool:
 def _are_pairs(sample: Grid, top: int, is_numeric: np.ndarray, names_ends: bool, request: Request) -> bool:
     """Whether the first two columns draw on one set of items and seldom repeat a pair, unlike two features."""
     are_numbers = is_numeric[:2].any()
-    if are_numbers and not names_ends and (top or not is_numeric[:2].all() or not _could_be_numbered_pairs(sample)):
+    if (
+        are_numbers
+        and not names_ends
+        and (top or not is_numeric[:2].all() or not _could_be_numbered_pairs(sample, request))
+    ):
         return False
     if request.wants == "matrix" and sample.width == 3 and not are_numbers:
         return True
@@ -129,12 +134,16 @@ def _are_pairs(sample: Grid, top: int, is_numeric: np.ndarray, names_ends: bool,
     distinct = len(set(zip(first, second, strict=True))) / len(first)
     if not names_ends:
         is_shared = len(sources & targets) >= 0.3 * min(len(sources), len(targets))
-        return is_shared and distinct >= (0.95 if are_numbers else 0.8)
-    return bool(sources & targets) or (distinct == 1 and max(len(sources), len(targets)) < len(first))
+        return is_shared and distinct >= (0.8 if not are_numbers else 0.95 if sample.width == 2 else 1)
+    return bool(sources & targets) or (distinct == 1 and len(sources) < len(first))
 
 
-def _could_be_numbered_pairs(sample: Grid) -> bool:
+def _could_be_numbered_pairs(sample: Grid, request: Request) -> bool:
     numbers = sample.numbers
     if sample.width > 3 or sample.height <= sample.width or not are_whole(numbers[:, :2]) or (numbers[:, :2] < 0).any():
+        return False
+    # Points with a class look the same, but programs list pairs in the order of their first item.
+    has_classes = sample.width == 3 and are_classes(numbers[:, 2]) and len(np.unique(numbers[:, 2])) <= _MOST_CLASSES
+    if has_classes and request.wants != "matrix" and (numbers[1:, 0] < numbers[:-1, 0]).mean() > 0.25:
         return False
     return not has_matrix_pattern(numbers[1:])

@@ -1,7 +1,7 @@
 """Lines of delimited text to records: finding the delimiter, and undoing the quotes."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
@@ -31,18 +31,25 @@ _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*\.?([eE][+-]?\d+)?|[+-]?\.\d+|NA|nan")
 def split_records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, str]]:
     """The number of its first line and the record, for each that is not blank."""
     numbered = enumerate(lines, 1)
-    for number, line in numbered:
+    looked_at: deque[tuple[int, str]] = deque()
+    while entry := looked_at.popleft() if looked_at else next(numbered, None):
+        number, line = entry
         if not line or line.isspace():
             continue
         if delimiter == " ":
             yield number, _split_words(line)
-        elif '"' not in line or line.startswith("# "):
-            yield number, _separate(line, delimiter)
-        else:
-            record = _separate(line, delimiter)
-            if record.count('"', 0, record.rfind('"') + 1) % 2 and _UNCLOSED.search(_QUOTED.sub("", record)):
-                record = _continue_cell(record, number, numbered, delimiter)
-            yield number, _unquote(record, delimiter)
+            continue
+        record = _separate(line, delimiter)
+        if '"' not in line or line.startswith("# "):
+            yield number, record
+            continue
+        if record.count('"', 0, record.rfind('"') + 1) % 2 and _UNCLOSED.search(_QUOTED.sub("", record)):
+            whole = _continue_cell(record, looked_at, numbered, delimiter)
+            # Tab-separated text is often written without quoting, so there a lone quote is just a character.
+            if whole is None and delimiter not in ("\t", SEPARATOR):
+                raise InputError(f'Line {number} opens a quote (") that is never closed. Close it or delete it.')
+            record = whole or record
+        yield number, _unquote(record, delimiter)
 
 
 def count_cells(record: str) -> int:
@@ -65,18 +72,26 @@ def _split_words(line: str) -> str:
     return SEPARATOR.join(quoted.replace('\\"', '"') or bare for quoted, bare in _WORD.findall(line))
 
 
-def _continue_cell(record: str, number: int, following: Iterator[tuple[int, str]], delimiter: str) -> str:
-    """Take in the lines over which a quoted cell runs."""
+def _continue_cell(
+    record: str, looked_at: deque[tuple[int, str]], following: Iterator[tuple[int, str]], delimiter: str
+) -> str | None:
+    """The record with the lines over which its quoted cell runs. Lines that it does not take stay in `looked_at`."""
     parts, quotes = [record], 1
-    for _, line in islice(following, _LONGEST_CELL_LINES):
-        parts.append(line.replace(delimiter, SEPARATOR))
-        quotes += line.count('"')
+    for index in range(_LONGEST_CELL_LINES):
+        if index == len(looked_at):
+            looked_at.extend(islice(following, 1))
+        if index == len(looked_at) or (delimiter == "\t" and "\t" in looked_at[index][1].partition('"')[0]):
+            return None
+        parts.append(looked_at[index][1].replace(delimiter, SEPARATOR))
+        quotes += parts[-1].count('"')
         if quotes % 2 == 0:
-            record = "\n".join(parts)
-            if "\n" not in _QUOTED.sub("", record):
-                return record
             break
-    raise InputError(f'Line {number} opens a quote (") that is never closed. Close it or delete it.')
+    whole = "\n".join(parts)
+    if "\n" in _QUOTED.sub("", whole):
+        return None
+    for _ in parts[1:]:
+        looked_at.popleft()
+    return whole
 
 
 def _unquote(record: str, delimiter: str) -> str:

@@ -69,7 +69,8 @@ def _grid(lines: list[str], delimiter: str) -> Grid:
 def _release(lines: list[str]) -> Iterator[str]:
     """Hand over the lines, keeping only possible comments, so that a large file is not held twice."""
     for index, line in enumerate(lines):
-        lines[index] = line if line.lstrip(' \t"').startswith(("#", "%")) else ""
+        if "#" not in line and "%" not in line:
+            lines[index] = ""
         yield line
 
 

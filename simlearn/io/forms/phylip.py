@@ -59,12 +59,7 @@ def read(source: Source, request: Request) -> Matrix:
     if order is not None:
         values = unfold(values[np.arange(grid.width - 1) < grid.lengths[:, None] - 1], count, order)
         notes.append(f"The {order} triangle was mirrored.")
-    if (
-        (values == -1).any()
-        and not values.diagonal().any()
-        and not ((values < 0) & (values != -1)).any()
-        and (values > 1e-9).any()
-    ):
+    if set(np.unique(values[values < 0])) == {-1} and (values > 0).any() and not values.diagonal().any():
         values[values == -1] = np.nan
         notes.append("PHYLIP writes -1 for a distance that it could not compute; those are gaps.")
     told, self_value = _signature(first_line, rows, values)
@@ -110,9 +105,7 @@ def _grid(rows: list[Row]) -> tuple[Grid, Order | None]:
         lengths = np.array([record.count(SEPARATOR) for record in records])
         order, expected = min(layouts, key=lambda layout: np.count_nonzero(layout[1] != lengths))
         wrong = np.flatnonzero(expected != lengths)
-        has_duplicates = 1 < len({name.strip() for name, *_ in parts}) < count or (
-            count > 1 and parts[0][0] == parts[1][0] != ""
-        )
+        has_duplicates = 0 < len({name.strip() for name, *_ in parts} - {""}) < count
         attempts.append(((len(wrong), has_duplicates), records, order, expected, wrong))
         if not wrong.size and not has_duplicates:
             break

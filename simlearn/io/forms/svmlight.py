@@ -16,7 +16,7 @@ from simlearn.io.request import Request
 from simlearn.io.source import Source
 from simlearn.io.text import opening, read_text
 
-_START = re.compile(r"[^\s:;]+(\s+qid:\d+)?(\s+\d+:[-+.\w?]+)*(\s+\d*:?)?")
+_START = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?(\s+qid:\d+)?(\s+\d+:[-+.\w?]+)*(\s+\d*:?)?")
 _ENTRY = re.compile(r"\d{1,15}:([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?(nan|inf))", re.I | re.A)
 _ENTRIES = re.compile(r"(?:[0-9]{1,15}:[^\s:]+(?:\s+|$))*")
 
