@@ -6,6 +6,7 @@ import numpy as np
 import scipy.linalg
 
 from simlearn.solvers.box import minimise_svm_dual
+from simlearn.solvers.threads import one_blas_thread
 
 # A kernel written to a file with a few decimals has small negative eigenvalues from rounding alone.
 KERNEL_NEGATIVE_SHARE = 1e-3
@@ -13,7 +14,8 @@ KERNEL_NEGATIVE_SHARE = 1e-3
 
 def spectrum(K: np.ndarray) -> np.ndarray:
     """The eigenvalues of K's symmetric part, largest first."""
-    return scipy.linalg.eigvalsh((K + K.T) / 2)[::-1]
+    with one_blas_thread():
+        return scipy.linalg.eigvalsh((K + K.T) / 2)[::-1]
 
 
 def negative_share(eigenvalues: np.ndarray) -> float:

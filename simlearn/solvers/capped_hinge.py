@@ -16,6 +16,7 @@ import scipy.linalg
 
 from simlearn.progress import Progress, silent
 from simlearn.solvers import simplex
+from simlearn.solvers.threads import blas_threads_for
 
 _CHECK_EVERY = 10
 _RESTART_GROWTH = 1.3
@@ -93,16 +94,16 @@ class CappedHinge:
         is_coarse = least_margin * tol >= _FLOAT32_RESOLUTION * np.abs(matrix).max()
         self.dtype = np.float32 if is_coarse else np.float64
         working = matrix.astype(self.dtype)
-        if np.array_equal(working, working.T):
-            self.values, self.left = scipy.linalg.eigh(working, driver="evd", overwrite_a=True, check_finite=False)
-            self.right = self.left
-        else:
-            self.left, self.values, right_transposed = scipy.linalg.svd(working, overwrite_a=True, check_finite=False)
-            self.right = right_transposed.T
+        with blas_threads_for(len(matrix)):
+            self.left, self.values, self.right = _factorise(working)
         # The size of a typical entry, leaving out the largest singular value, which is mostly an offset.
         self.spread = max(float(np.linalg.norm(np.sort(np.abs(self.values))[:-1])) / len(matrix), least_margin)
 
     def solve(self, tasks: Tasks, most_iterations: int, progress: Progress = silent) -> Solutions:
+        with blas_threads_for(len(self.matrix)):
+            return self._iterate(tasks, most_iterations, progress)
+
+    def _iterate(self, tasks: Tasks, most_iterations: int, progress: Progress) -> Solutions:
         count, n = tasks.signs.shape
         weights, loss = np.zeros((count, n)), np.full(count, np.inf)
         bound = np.maximum(self._lower_bound(tasks.row_weights, tasks), 0.0)
@@ -148,7 +149,7 @@ class CappedHinge:
         )
         slopes = (tasks.row_weights / tasks.margins[:, None]).astype(self.dtype)
         # The sign of a column that is left out must not steer the iterates: it may be a held-out label.
-        signs_in_basis = (signs * (caps > 0)) @ self.right
+        signs_in_basis = (signs * (tasks.caps > 0)) @ self.right
         task = np.arange(len(signs))
         return _State(task, signs, slopes, caps, margins, signs_in_basis, steps, point, point, point, point)
 
@@ -168,6 +169,15 @@ class CappedHinge:
         """s max(0, t) >= u t for any u in [0, s], which leaves a linear function of w to minimise."""
         gains = tasks.signs * ((tasks.signs * multipliers) @ self.matrix) / tasks.margins[:, None]
         return multipliers.sum(axis=1) - simplex.largest_product(gains, tasks.caps)
+
+
+def _factorise(A: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """U, s and V with A = U diag(s) V'. Overwrites A."""
+    if np.array_equal(A, A.T):
+        values, vectors = scipy.linalg.eigh(A, driver="evd", overwrite_a=True, check_finite=False)
+        return vectors, values, vectors
+    left, values, right_transposed = scipy.linalg.svd(A, overwrite_a=True, check_finite=False)
+    return left, values, right_transposed.T
 
 
 def _feasible(v: np.ndarray, tasks: Tasks) -> np.ndarray:

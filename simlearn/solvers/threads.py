@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import cache
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
 from threadpoolctl import ThreadpoolController
+
+_LEAST_SIDE_FOR_THREADS = 1_000
 
 _controller = cache(ThreadpoolController)
 _lock = threading.Lock()
@@ -32,3 +34,8 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
+
+
+def blas_threads_for(side: int) -> AbstractContextManager[None]:
+    """Every thread for a large square matrix, and one for a small one."""
+    return nullcontext() if side >= _LEAST_SIDE_FOR_THREADS else one_blas_thread()

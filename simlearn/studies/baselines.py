@@ -10,6 +10,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import scipy.linalg
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
@@ -17,9 +18,9 @@ from simlearn.data import Dataset
 from simlearn.models.validation import Rows, validation_splits
 from simlearn.registry import Registry
 
-MOST_TRAINING_ROWS = 3_000
+MOST_BASELINE_ROWS = 3_000
 _NEIGHBOURS = (1, 3, 5, 9, 15, 25)
-_C_TIMES_SPREAD = tuple(np.geomspace(0.01, 1000, 11).tolist())
+_C_TIMES_SPREAD = tuple(np.geomspace(0.01, 1000, 6).tolist())
 # libsvm need not converge on an indefinite matrix.
 _MOST_SVM_STEPS_PER_ROW = 200
 
@@ -83,7 +84,7 @@ def svm(
     spread = float((train - train.mean(axis=0) - train.mean(axis=1)[:, None] + offset).std()) or 1.0
     train, test = (train - offset) / spread, (test - offset) / spread
     for C in settings:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), config_context(assume_finite=True, skip_parameter_validation=True):
             warnings.simplefilter("ignore", ConvergenceWarning)
             model = SVC(kernel="precomputed", C=C, max_iter=_MOST_SVM_STEPS_PER_ROW * len(train))
             model.fit(train, matrices.codes)
@@ -114,8 +115,8 @@ def run_baselines(
 ) -> Iterator[tuple[str, np.ndarray, int]]:
     """Each baseline's name, predictions for `test` and comparisons per item, tuned on folds inside `train`."""
     rng = np.random.default_rng(seed)
-    if len(train) > MOST_TRAINING_ROWS:
-        train = np.sort(rng.choice(train, MOST_TRAINING_ROWS, replace=False))
+    if len(train) > MOST_BASELINE_ROWS:
+        train = np.sort(rng.choice(train, MOST_BASELINE_ROWS, replace=False))
     splits = validation_splits(data, Rows(train, np.ones(len(train))), 5, rng)
     folds = [(_matrices(data, fit.positions, held.positions), data.codes[held.positions]) for fit, held in splits]
     whole = _matrices(data, train, test)

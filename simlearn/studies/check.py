@@ -164,12 +164,15 @@ class GoodnessStudy:
     def _row(
         self, code: int, found: Estimate, pairs: np.ndarray, gamma: float | None, tau: float | None
     ) -> dict[str, Any]:
+        wrong = errors(self.r.fit([self.r.task(code)])[0].margins)
         return {
             "class": self.holdout.classes[code],
             "items": int(np.count_nonzero(self.codes == code)),
             "balanced_error": found.error,
             "low": found.low,
             "high": found.high,
+            "error_class": float(wrong[self.codes == code].mean()),
+            "error_rest": float(wrong[self.codes != code].mean()),
             "nearest_class": self.holdout.classes[int(pairs.argmax())],
             "pair_error": float(pairs.max()),
             **asdict(self._triple(code, gamma, tau)),

@@ -1,24 +1,22 @@
 """Held-out accuracy against the number of landmarks."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 
 from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.models.recipe import Recipe, whole_number
-from simlearn.models.rule import Rule
 from simlearn.models.training import Trainer
 from simlearn.progress import Progress, part, silent
-from simlearn.solvers.threads import one_blas_thread
-from simlearn.splits import as_seed
-from simlearn.studies.baselines import BASELINES, MOST_TRAINING_ROWS, run_baselines
-from simlearn.studies.holdout import hold_out
+from simlearn.splits import Split, as_seed
+from simlearn.studies.baselines import BASELINES, MOST_BASELINE_ROWS, run_baselines
+from simlearn.studies.contest import Contest, Entries
+from simlearn.studies.holdout import Holdout, hold_out
 from simlearn.studies.sweep_result import Sweep, summarise_sweep
 
 DEFAULT_COUNTS = (2, 5, 10, 20, 30, 50, 100)
@@ -53,84 +51,60 @@ def sweep_landmarks(
     """
     options = map(_as_list, ("sampler", "transfer", "learner", "n_pairs"), (sampler, transfer, learner, n_pairs))
     methods = _named([Recipe.of(s, t, fit, C, pairs) for s, t, fit, pairs in product(*options)])
+    asked = sorted({whole_number("A landmark count", count) for count in _as_list("counts", counts)})
     seed = as_seed(random_state)
     holdout = hold_out(data, cv, seed)
     extra = np.flatnonzero((data.codes < 0) & unlabelled)
-    splits = holdout.training_splits()
-    available = min(len(train) for train, _ in splits) + len(extra)
-    asked = sorted({whole_number("A landmark count", count) for count in _as_list("counts", counts)})
-    plan = _Plan(data, methods, sorted({min(count, available) for count in asked}), extra, baselines, seed)
-
+    available = min(len(train) for train, _ in holdout.splits) + len(extra)
+    fitting = sorted({min(count, available) for count in asked})
     notes = holdout.notes
     if asked[-1] > available:
         notes += (f"A fold has only {available:,} items to choose from, so larger counts were cut to that.",)
-    if baselines and max(len(train) for train, _ in splits) > MOST_TRAINING_ROWS:
-        notes += (
-            f"The baselines were fitted on {MOST_TRAINING_ROWS:,} of the training items; on all they may do better.",
-        )
+    if len(methods) > 1:
+        notes += ("Every figure is held out, but the best of several methods is also a little lucky.",)
 
-    rows: list[dict[str, Any]] = []
-    is_serial = effective_n_jobs(n_jobs) == 1
-    reports = [
-        part(progress, n / len(splits), (n + 1) / len(splits)) if is_serial else silent for n in range(len(splits))
-    ]
-    jobs = (delayed(plan.run)(number, *split, reports[number]) for number, split in enumerate(splits))
-    for number, scored in enumerate(Parallel(n_jobs, return_as="generator")(jobs)):
-        rows += scored
-        progress((number + 1) / len(splits), f"Fold {number + 1} of {len(splits)} is done")
-    return summarise_sweep(pd.DataFrame(rows), holdout, notes)
+    share = 0.6 if baselines else 1.0
+    contest = Contest(data, partial(_landmark_entries, methods, fitting, extra), len(methods) * len(fitting), seed)
+    sweep = summarise_sweep(contest.run(holdout, n_jobs, part(progress, 0.0, share)), holdout, notes)
+    if baselines:
+        return sweep.with_baselines(*score_baselines(data, holdout, seed, n_jobs, part(progress, share, 1.0)))
+    return sweep
 
 
-@dataclass(frozen=True, eq=False)
-class _Plan:
-    """All that one split's work needs, so that it can be sent to another process."""
+def score_baselines(
+    data: Dataset, holdout: Holdout, seed: int = 0, n_jobs: int | None = None, progress: Progress = silent
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    """The baselines' rows of a sweep, and their notes."""
+    rows = Contest(data, _baseline_entries, len(BASELINES.names), seed).run(holdout, n_jobs, progress)
+    if max(len(train) for train, _ in holdout.splits) <= MOST_BASELINE_ROWS:
+        return rows, ()
+    return rows, (f"The baselines were fitted on {MOST_BASELINE_ROWS:,} training items; on all they may do better.",)
 
-    data: Dataset
-    methods: dict[str, Recipe]
-    counts: list[int]
-    unlabelled: np.ndarray
-    baselines: bool
-    seed: int
 
-    def run(self, split: int, train: np.ndarray, test: np.ndarray, progress: Progress) -> list[dict[str, Any]]:
-        steps = len(self.methods) * len(self.counts) + self.baselines * len(BASELINES.names)
-        truth, rows = self.data.codes[test], []
-        sizes = np.bincount(truth)
-        with one_blas_thread():
-            for about, predicted in self._predictions(split, train, test):
-                right = predicted == truth
-                recalls = np.bincount(truth, right)[sizes > 0] / sizes[sizes > 0]
-                rows.append({**about, "split": split, "accuracy": right.mean(), "balanced_accuracy": recalls.mean()})
-                progress(len(rows) / steps, f"Fold {split + 1}: {about['method']}")
-        return rows
+def _landmark_entries(
+    methods: dict[str, Recipe], counts: list[int], unlabelled: np.ndarray, data: Dataset, split: Split, seed: int
+) -> Entries:
+    train, test = split
+    trainer = Trainer(data, train, counts[-1], seed, unlabelled=unlabelled)
+    chunks = np.array_split(test, 1 + len(test) // _ROWS_AT_ONCE)
+    for (name, recipe), count in product(methods.items(), counts):
+        rule = trainer.fit(recipe, count)
+        about = {
+            "method": name,
+            "is_baseline": False,
+            "sampler": recipe.sampler_name,
+            "transfer": recipe.transfer.name,
+            "learner": recipe.learner.name,
+            "n_landmarks": count,
+            "comparisons": len(rule.landmarks),
+            "chosen": rule.choices,
+        }
+        yield about, np.concatenate([rule.predict(data.block(rows, rule.landmarks)) for rows in chunks])
 
-    def _predictions(
-        self, split: int, train: np.ndarray, test: np.ndarray
-    ) -> Iterator[tuple[dict[str, Any], np.ndarray]]:
-        trainer = Trainer(self.data, train, self.counts[-1], self.seed + split, unlabelled=self.unlabelled)
-        for (name, recipe), count in product(self.methods.items(), self.counts):
-            rule = trainer.fit(recipe, count)
-            about = {
-                "method": name,
-                "is_baseline": False,
-                "sampler": recipe.sampler_name,
-                "transfer": recipe.transfer.name,
-                "learner": recipe.learner.name,
-                "n_landmarks": count,
-                "comparisons": len(rule.landmarks),
-                "chosen": rule.choices,
-            }
-            yield about, self._predict(rule, test)
-        if self.baselines:
-            for name, predicted, comparisons in run_baselines(self.data, train, test, self.seed + split):
-                yield (
-                    {"method": name, "is_baseline": True, "n_landmarks": comparisons, "comparisons": comparisons},
-                    predicted,
-                )
 
-    def _predict(self, rule: Rule, test: np.ndarray) -> np.ndarray:
-        chunks = np.array_split(test, 1 + len(test) // _ROWS_AT_ONCE)
-        return np.concatenate([rule.predict(self.data.block(rows, rule.landmarks)) for rows in chunks])
+def _baseline_entries(data: Dataset, split: Split, seed: int) -> Entries:
+    for name, predicted, comparisons in run_baselines(data, *split, seed):
+        yield {"method": name, "is_baseline": True, "n_landmarks": comparisons, "comparisons": comparisons}, predicted
 
 
 def _as_list(name: str, value: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """What a sweep returns, and the reading of its curves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -30,10 +30,14 @@ class Sweep(Result):
     """The same, a row per baseline."""
     splits: pd.DataFrame
     notes: tuple[str, ...]
+    holdout: Holdout = field(repr=False)
 
     def to_frame(self) -> pd.DataFrame:
         """A row per method, count and split. For a baseline, n_landmarks is the comparisons that it needs."""
         return self.splits.copy()
+
+    def with_baselines(self, rows: pd.DataFrame, notes: tuple[str, ...]) -> "Sweep":
+        return summarise_sweep(pd.concat([self.splits, rows], ignore_index=True), self.holdout, self.notes + notes)
 
     def sufficient_count_of(self, method: str) -> int:
         """The smallest count at which one method does as well as it ever does."""
@@ -71,7 +75,7 @@ def summarise_sweep(splits: pd.DataFrame, holdout: Holdout, notes: tuple[str, ..
         )
     summary += _against_baselines(best, baselines)
     count, method = (int(enough["n_landmarks"]), str(enough["method"])) if learns else (None, None)
-    return Sweep(summary, count, method, majority, chance, curves, baselines, splits, notes)
+    return Sweep(summary, count, method, majority, chance, curves, baselines, splits, notes, holdout)
 
 
 def _means(splits: pd.DataFrame, keys: list[str], effective: dict[str, float]) -> pd.DataFrame:

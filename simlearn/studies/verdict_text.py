@@ -8,7 +8,7 @@ from simlearn.goodness.verdict import Estimate, Verdict
 _OPENINGS: dict[Verdict, str] = {
     "good": "Good: this similarity separates the classes",
     "weak": "Weak: this similarity does better than chance, but is not shown to separate the classes well",
-    "not good": "Not good: this similarity does not separate the classes better than chance",
+    "not good": "Not good: this similarity is not shown to separate the classes better than chance",
     "undecided": "Undecided: there are too few labels to tell a good similarity from a useless one",
 }
 _PAIRS_NAMED = 3

@@ -1,0 +1,54 @@
+"""Scoring several classifiers on the same splits, a split per worker."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed, effective_n_jobs
+
+from simlearn.data import Dataset
+from simlearn.progress import Progress, part, silent
+from simlearn.solvers.threads import one_blas_thread
+from simlearn.splits import Split
+from simlearn.studies.holdout import Holdout
+
+Entries = Iterator[tuple[dict[str, Any], np.ndarray]]
+"""For each classifier: the columns that describe it, "method" among them, and its predictions for the test rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """`entries(data, split, seed)` fits `size` classifiers on the split's training side."""
+
+    data: Dataset
+    entries: Callable[[Dataset, Split, int], Entries]
+    size: int
+    seed: int
+
+    def run(self, holdout: Holdout, n_jobs: int | None, progress: Progress) -> pd.DataFrame:
+        """A row per classifier and split, with its accuracy and balanced accuracy."""
+        splits, rows = holdout.training_splits(), []
+        is_serial = effective_n_jobs(n_jobs) == 1  # a callback cannot be sent to another process
+        jobs = (
+            delayed(self._score)(
+                n, split, part(progress, n / len(splits), (n + 1) / len(splits)) if is_serial else silent
+            )
+            for n, split in enumerate(splits)
+        )
+        for done, scored in enumerate(Parallel(n_jobs, return_as="generator")(jobs), start=1):
+            rows += scored
+            progress(done / len(splits), f"Fold {done} of {len(splits)} is done")
+        return pd.DataFrame(rows)
+
+    def _score(self, number: int, split: Split, progress: Progress) -> list[dict[str, Any]]:
+        truth, rows = self.data.codes[split[1]], []
+        sizes = np.bincount(truth)
+        with one_blas_thread():
+            for about, predicted in self.entries(self.data, split, self.seed + number):
+                right = predicted == truth
+                recalls = np.bincount(truth, right)[sizes > 0] / sizes[sizes > 0]
+                rows.append({**about, "split": number, "accuracy": right.mean(), "balanced_accuracy": recalls.mean()})
+                progress(len(rows) / self.size, f"Fold {number + 1}: {about['method']}")
+        return rows
