@@ -16,6 +16,10 @@ class ChoiceNeeded(InputError):
         self.choices = tuple(choices)
 
 
+class LabelsNeeded(InputError):
+    """The data was read, but nothing in it looks like labels."""
+
+
 def name_some(values: Iterable[object], most: int = 5) -> str:
     """Quote the first few values for a message: `'a', 'b' and 7 more`."""
     quoted = [repr(str(value)) for value in values]

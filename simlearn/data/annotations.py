@@ -12,7 +12,7 @@ from simlearn.data.options import Options
 from simlearn.data.reading import Choice, Reading, found, offered
 from simlearn.data.roles import Roles, find_column, guess_label, offer_roles, read_label
 from simlearn.data.targets import Targets, gather_targets
-from simlearn.errors import InputError, name_some
+from simlearn.errors import InputError, LabelsNeeded, name_some
 from simlearn.io import Graph, Matrix, PathOrFile, Table, read_labels
 from simlearn.io.source import Source
 
@@ -67,7 +67,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
 
     columns = _side_by_side(own, beside)
     if options.label is None and columns.shape[1] == 0:
-        raise InputError(
+        raise LabelsNeeded(
             f"This file ({contents.form}) holds no labels. Give them as labels: a second file with an id and a label "
             "in each row."
         )

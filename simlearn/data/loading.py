@@ -68,7 +68,7 @@ def load(
     """
     options = Options(**locals())
     check_gap_rule(gaps)
-    contents = _read(options)
+    contents = read_contents(options)
     if isinstance(contents, Matrix):
         check_matrix(contents)
     ignored = _ignored(contents, ignore)
@@ -88,7 +88,7 @@ def load(
         data = graph_dataset(contents, targets, options)
     else:
         data = table_dataset(contents, annotations.taken, ignored, targets, options)
-    data = data.explained_by(_describe_file(contents, kind) + _note_unused(contents, options))
+    data = data.explained_by(describe_file(contents, kind) + _note_unused(contents, options))
     return replace(data, reading=data.reading.in_order())
 
 
@@ -98,7 +98,7 @@ def _text_columns(options: Options) -> list[str]:
     return [str(name) for name in [options.id_column, *(roles if options.labels is None else [])] if name is not None]
 
 
-def _read(options: Options) -> Contents:
+def read_contents(options: Options) -> Contents:
     def read_as(kind: str | None) -> Contents:
         return read(
             options.path, kind=kind, name=options.name, order=options.order, text_columns=_text_columns(options)
@@ -139,7 +139,7 @@ def _read_as_numbers(table: Table, annotations: Annotations) -> list[str]:
     return numeric
 
 
-def _describe_file(contents: Contents, kind: str | None) -> Reading:
+def describe_file(contents: Contents, kind: str | None) -> Reading:
     reading = found("Form", contents.form, " ".join(contents.notes))
     if contents.name is not None:
         others = "The file holds others." if len(contents.names) > 1 else ""

@@ -21,7 +21,7 @@ from simlearn.data.clues import (
     worth_asking,
 )
 from simlearn.data.reading import Choice, Reading, found, offered
-from simlearn.errors import ChoiceNeeded, InputError, name_some
+from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.similarities.items import holds_vectors, is_all_numeric, is_numeric
 
 _FEW_CLASSES = 10
@@ -52,7 +52,9 @@ def guess_label(frame: pd.DataFrame, *, declared: str | None, holds_features: bo
     """The label among these columns, and the reason. `numeric` says that it is to be cut at a threshold."""
     names = [name for name in worth_asking(frame) if not holds_vectors(frame[name]) and not is_split_like(frame[name])]
     if not names or (holds_features and frame.shape[1] == 1):
-        raise InputError("The file has no column of labels beside the items. Add one, or give a second file as labels.")
+        raise LabelsNeeded(
+            "The file has no column of labels beside the items. Add one, or give a second file as labels."
+        )
     if len(names) == 1 and not holds_features:
         return names[0], "It is the only one on offer."
     named = sorted((name for name in names if plain_name(name) in LABEL_NAMES), key=_rank_of_name)
@@ -79,7 +81,7 @@ def guess_label(frame: pd.DataFrame, *, declared: str | None, holds_features: bo
     if holds_features and not fitting and is_all_numeric(frame):
         other_way += f" If this is meant as a matrix, it is not square: it is {len(frame):,} x {frame.shape[1]:,}."
     if not choices or (not fitting and all(name.isdigit() for name in names)):
-        raise InputError(
+        raise LabelsNeeded(
             f"No labels were found: none of the columns {name_some(names)} holds two or more classes.{other_way}"
         )
     raise ChoiceNeeded(

@@ -151,7 +151,10 @@ def _describe_split(is_test: np.ndarray, groups: np.ndarray | None) -> Reading:
     sides = f"{(~is_test).sum():,} train, {is_test.sum():,} test"
     reading = found("Split", sides, "Results are scored on the test items, in place of folds.")
     if groups is not None and (shared := len(np.intersect1d(groups[is_test], groups[~is_test]))):
-        reading += noted(f"The split puts {counted(shared, 'group')} on both sides, which can flatter the test score.")
+        both = counted(shared, "group")
+        reading += noted(
+            f"The split puts {both} on both sides. Their training items are left out, or they would flatter."
+        )
     return reading
 
 

@@ -1,0 +1,60 @@
+"""Write the sample files: python sample_data/build.py [FOLDER]. samples.toml says what each shows, with its credit."""
+
+import sys
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_breast_cancer, load_digits, make_circles
+
+from simlearn import Dataset
+
+DIGITS_PER_CLASS = 30
+FIELDS = ("algebra", "biology", "chemistry", "robotics")
+
+
+def digits(folder: Path) -> None:
+    images, labels = load_digits(return_X_y=True)
+    rng = np.random.default_rng(0)
+    rows = np.sort(
+        np.concatenate([rng.choice(np.flatnonzero(labels == d), DIGITS_PER_CLASS, replace=False) for d in range(10)])
+    )
+    everyone, ids = np.arange(len(rows)), [f"digit{row:04}" for row in rows]
+    distances = Dataset.from_items(images[rows], labels[rows], similarity="emd").raw_block(everyone, everyone)
+    pd.DataFrame(distances, ids, ids).to_csv(folder / "digits_emd.csv", float_format="%.3g")
+    pd.DataFrame({"id": ids, "digit": labels[rows]}).to_csv(folder / "digits_labels.csv", index=False)
+
+
+def tumours(folder: Path) -> None:
+    bunch = load_breast_cancer(as_frame=True)
+    bunch.data.assign(diagnosis=bunch.target_names[bunch.target]).to_csv(folder / "breast_cancer.csv", index=False)
+
+
+def coauthors(folder: Path) -> None:
+    """Each paper belongs to a field, and draws a few authors from it, or now and then from outside."""
+    rng = np.random.default_rng(0)
+    fields = rng.choice(FIELDS, 240, p=[0.35, 0.3, 0.2, 0.15])
+    output = rng.lognormal(0, 0.5, len(fields))
+    papers: Counter[tuple[int, int]] = Counter()
+    for field in rng.choice(fields, 700):
+        chances = output * np.where(fields == field, 1.0, 0.04)
+        authors = rng.choice(len(fields), rng.integers(2, 5), replace=False, p=chances / chances.sum())
+        papers.update(combinations(sorted(authors), 2))
+    names = [f"author{number:03}" for number in range(len(fields))]
+    edges = pd.DataFrame([(names[a], names[b]) for a, b in sorted(papers)], columns=["source", "target"])
+    edges.to_csv(folder / "coauthors.csv", index=False)
+    authors = pd.DataFrame({"author": names, "field": fields})
+    authors[authors["author"].isin(edges.to_numpy().ravel())].to_csv(folder / "coauthors_labels.csv", index=False)
+
+
+def rings(folder: Path) -> None:
+    points, is_inner = make_circles(300, noise=0.08, factor=0.5, random_state=0)
+    table = pd.DataFrame(points.round(4), columns=["east", "north"]).assign(ring=np.where(is_inner, "inner", "outer"))
+    table.to_csv(folder / "rings.csv", index=False)
+
+
+if __name__ == "__main__":
+    for build in (digits, tumours, coauthors, rings):
+        build(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)

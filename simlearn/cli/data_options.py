@@ -1,0 +1,63 @@
+"""The options that say how to load a file, declared once for every command that takes one."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from simlearn.errors import InputError
+
+# name -> (type, help). Each is the keyword of `load` of that name.
+_OPTIONS: dict[str, tuple[Any, str]] = {
+    "labels": (Path | None, "A second file with the labels, joined by id."),
+    "label": (str | None, "The column or variable that holds the classes."),
+    "group": (str | None, "A column whose equal values stay in one fold."),
+    "split": (str | None, "A column that marks each item train or test."),
+    "kind": (str | None, "similarity or distance for a matrix; items for a table or a graph."),
+    "similarity": (str | None, "How items are compared. `simlearn choices` lists the names."),
+    "similarity_params": (list[str] | None, "A parameter of the similarity, as NAME=VALUE. May be repeated."),
+    "name": (str | None, "The sheet or variable to read."),
+    "order": (str | None, "upper or lower, for a condensed vector."),
+    "gaps": (str | None, "What a gap in a matrix means: auto, far, reverse or typical."),
+    "symmetrize": (bool, "Give both directions of a pair their mean."),
+    "normalize": (bool, "Divide scores by the self scores, as is usual for BLAST."),
+    "threshold": (float | None, "Cut a numeric label in two at this value."),
+    "scale": (str | None, "The map into [-1, 1]: auto, linear or soft."),
+    "id_column": (str | None, "The column that names the items."),
+    "ignore": (list[str] | None, "A column to leave out. May be repeated."),
+    "mend": (str | None, "Match ids loosely, in the way that an error or a note suggests."),
+}
+
+
+def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command every option above. It receives those that were set as one dict, `loading`."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in _OPTIONS}
+        loading = {name: value for name, value in given.items() if value is not None and value is not False}
+        if "similarity_params" in loading:
+            loading["similarity_params"] = dict(map(_name_and_value, loading["similarity_params"]))
+        command(loading=loading, **arguments)
+
+    own = [parameter for parameter in inspect.signature(command).parameters.values() if parameter.name != "loading"]
+    parameters = own + [_parameter(name, *about) for name, about in _OPTIONS.items()]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _parameter(name: str, kind: Any, about: str) -> inspect.Parameter:
+    option = typer.Option(f"--{name.replace('_', '-')}", help=about, rich_help_panel="Reading the data")
+    default = False if kind is bool else None
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+
+
+def _name_and_value(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"--similarity-params takes NAME=VALUE, such as width=2, but got {text!r}.")
+    return name.strip(), value.strip()

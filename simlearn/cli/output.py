@@ -1,0 +1,69 @@
+"""Printing results. Standard output holds only the result; progress goes to a terminal's standard error."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+from rich.table import Table
+from rich.text import Text
+
+from simlearn.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WIDTH_IN_A_PIPE = 160
+
+
+def print_json(plain: dict[str, Any]) -> None:
+    print(json.dumps(plain, allow_nan=False))
+
+
+def say(sentence: str, style: str = "") -> None:
+    _console().print(_literal(sentence), style=style, soft_wrap=True)
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}", "yellow")
+
+
+def print_table(frame: "pd.DataFrame") -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for name, dtype in frame.dtypes.items():
+        table.add_column(
+            str(name).replace("_", " "), justify="right" if dtype.kind in "if" else "left", overflow="fold"
+        )
+    for row in frame.itertuples(index=False):
+        table.add_row(*(_literal(_short(value)) for value in row))
+    _console().print(table)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    console = Console(stderr=True)
+    with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Reading")
+        yield lambda share, doing: bar.update(task, completed=100 * share, description=doing)
+
+
+def _console() -> Console:
+    console = Console()
+    return console if console.is_terminal else Console(width=_WIDTH_IN_A_PIPE)
+
+
+def _short(value: Any) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def _literal(text: str) -> Text:
+    """A label is neither Rich's markup nor a terminal's escape sequence."""
+    return Text(_CONTROL_CHARACTERS.sub("\ufffd", text))

@@ -1,0 +1,101 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+import simlearn as sl
+from simlearn.assets import SAMPLE_FOLDER
+from simlearn.cli import main
+
+RINGS = SAMPLE_FOLDER / "rings.csv"
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["simlearn", *map(str, words)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def test_check_prints_the_librarys_result_as_json(run):
+    status, out, err = run(
+        "check", RINGS, "--similarity-params", "width=0.5", "--tau", 0.3, "--transfer", "sign", "--json"
+    )
+    expected = sl.check_goodness(sl.load(RINGS, similarity_params={"width": 0.5}), tau=0.3, transfer="sign")
+    assert (status, err) == (0, "")
+    assert json.loads(out) == expected.to_dict()
+    assert expected.verdict == "good"
+
+
+def test_check_answers_first(run):
+    _, out, _ = run("check", RINGS, "--similarity", "cosine", "--kernel", "--transfer", "ramp")
+    assert out.startswith("Not good")
+    assert "As a kernel" in out
+    assert "Under ramp:5" in out
+
+
+def test_sweep_takes_lists(run):
+    words = (
+        "sweep",
+        RINGS,
+        "--counts",
+        "2,8",
+        "--sampler",
+        "random,dselect",
+        "--transfer",
+        "none",
+        "--C",
+        10,
+        "--cv",
+        2,
+    )
+    assert len(json.loads(run(*words, "--json")[1])["splits"]) == 8
+    assert "k nearest neighbours" in run(*words, "--baselines")[1]
+
+
+def test_inspect_reads_a_matrix_that_has_no_labels(run):
+    status, out, _ = run("inspect", SAMPLE_FOLDER / "digits_emd.csv", "--json")
+    reading = json.loads(out)
+    found = {finding["topic"]: finding["value"] for finding in reading["findings"]}
+    assert (status, found["Size"], found["Kind"], found["Gaps"]) == (0, "300 x 300", "distance", "none")
+    assert "holds no labels" in reading["notes"][0]
+
+
+def test_labels_are_neither_markup_nor_escape_sequences(run, tmp_path):
+    rows = [f"{i % 2 * 9 + i / 100},{i / 7},{'[bold]a[/x]' if i % 2 else 'b'}" for i in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["u,v,label", *rows]))
+    assert "[bold]a[/x]" in run("check", tmp_path / "t.csv")[1]
+
+
+def test_choices_lists_every_registry(run):
+    out = run("choices")[1]
+    assert all(name in out for name in ("dtw", "greedy", "ftune-m", "winnow", "quadratic"))
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["check", "absent.csv"], "absent.csv"),
+        (["app", "absent.csv"], "absent.csv"),
+        (["app", "--label", "y"], "no FILE"),
+        (["inspect", RINGS, "--label", "nothing"], "no column"),
+        (["check", RINGS, "--similarity-params", "width"], "NAME=VALUE"),
+        (["check", RINGS, "--cv", 1], "at least 2"),
+        (["sweep", RINGS, "--counts", "ten"], "'ten'"),
+        (["sweep", RINGS, "--sampler", "best"], "Choose one of"),
+    ],
+)
+def test_bad_input_is_a_message_and_status_2(run, words, message):
+    status, out, err = run(*words)
+    assert (status, out) == (2, "")
+    assert message in err
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, simlearn.cli; print({'numpy', 'pandas', 'sklearn', 'streamlit'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
