@@ -16,10 +16,18 @@ _HOMES = {
     "read_matrix": "simlearn.io",
 }
 
-__all__ = sorted(_HOMES)
+_MODULES = ("bounds", "plots")
+
+__all__ = [*sorted(_HOMES), *_MODULES]
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"simlearn.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'simlearn' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,55 @@
+"""What did I load, and was it read right?"""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from simlearn import plots
+from simlearn.data import Dataset
+from simlearn.data.reading import counted
+from simlearn.studies.overview import overview
+from simlearn.ui import loading, router, show, sidebar, uploads, work
+
+_CONTROLS_ACROSS = 4
+
+
+def draw(data: Dataset) -> None:
+    request = loading.current().request
+    compared = f"a {data.kind} matrix" if data.measure is None else f"the {data.measure.name} {data.kind}"
+    size = f"{counted(len(data), 'item')} in {counted(len(data.classes), 'class')}"
+    show.answer(f"{request.title}: {size}, compared by {compared}.")
+    if request.sample is not None:
+        st.caption(show.literal(f"{request.sample.shows} {request.sample.credit} Other samples are in the sidebar."))
+    show.notes(data.reading.notes)
+    uploads.draw()
+
+    pictures = st.container()
+    st.subheader("What was read, and why")
+    choices = [choice for choice in data.reading.choices if choice.option not in sidebar.OPTIONS_OF_LOAD]
+    for start in range(0, len(choices), _CONTROLS_ACROSS):
+        for column, choice in zip(
+            st.columns(_CONTROLS_ACROSS, vertical_alignment="bottom"), choices[start:], strict=False
+        ):
+            with column:
+                loading.control(choice, request)
+    show.table(data.reading.to_frame(), "reading", wrap=True)
+    with st.expander("Class counts"):
+        show.table(pd.DataFrame({"class": data.classes, "items": np.bincount(data.codes[data.codes >= 0])}), "classes")
+
+    with pictures:
+        with st.spinner("Comparing the items"):
+            seen = work.result(data, "overview", lambda _: overview(data))
+        left, right = st.columns([6, 5])
+        with left:
+            st.subheader("The matrix, by class")
+            st.caption(
+                f"Bright is similar; bright blocks on the diagonal are classes that hold together. {seen.pooling}"
+            )
+            show.figure(plots.heatmap(seen))
+        with right:
+            st.subheader("Its spectrum")
+            st.caption(seen.summary)
+            show.figure(plots.spectrum(seen))
+
+
+router.page(draw)

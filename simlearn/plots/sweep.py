@@ -1,0 +1,46 @@
+"""Accuracy against the number of landmarks."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from simlearn.plots.style import NEUTRAL, colour, faint, frame, text
+from simlearn.studies.sweep_result import Sweep
+
+_BASELINE_SYMBOLS = ("x", "square", "triangle-up", "triangle-down", "cross", "diamond")
+_HOVER = "%{y:.1%} with %{x:,.0f}"
+
+
+def landmark_curves(sweep: Sweep, metric: str = "accuracy") -> go.Figure:
+    """A line per method, in a band of one standard error. A baseline is a point, at the comparisons that it needs."""
+    figure = frame("landmarks (comparisons per new item)", f"held-out {metric.replace('_', ' ')}", height=480)
+    for position, (method, line) in enumerate(sweep.curves.groupby("method", sort=False)):
+        counts, mean, error = line["n_landmarks"], line[metric], line[f"{metric}_se"]
+        figure.add_scatter(
+            x=[*counts, *counts[::-1]],
+            y=np.clip([*(mean + error), *(mean - error)[::-1]], 0, 1),
+            mode="none",
+            fill="toself",
+            fillcolor=faint(colour(position)),
+            hoverinfo="skip",
+            legendgroup=method,
+            showlegend=False,
+        )
+        style = {"mode": "lines+markers", "line_color": colour(position), "hovertemplate": _HOVER}
+        figure.add_scatter(x=counts, y=mean, name=text(method), legendgroup=method, **style)
+    for row, symbol in zip(sweep.baselines.to_dict("records"), _BASELINE_SYMBOLS, strict=False):
+        marker = {"symbol": symbol, "size": 10, "color": NEUTRAL}
+        where = {"x": [row["comparisons"]], "y": [row[metric]]}
+        figure.add_scatter(**where, name=row["method"], mode="markers", marker=marker, hovertemplate=_HOVER)
+
+    guess = sweep.majority_rate if metric == "accuracy" else sweep.chance_rate
+    figure.add_hline(guess, line={"color": NEUTRAL, "dash": "dot"}, annotation_text="guessing the largest class")
+    if sweep.sufficient_count is not None:
+        enough = sweep.curves.set_index(["method", "n_landmarks"]).loc[
+            (sweep.sufficient_method, sweep.sufficient_count)
+        ]
+        ring = {"symbol": "circle-open", "size": 20, "color": NEUTRAL, "line_width": 2}
+        where = {"x": [sweep.sufficient_count], "y": [enough[metric]]}
+        figure.add_scatter(**where, name="the count that suffices", mode="markers", marker=ring, hoverinfo="skip")
+    figure.update_layout(legend={"tracegroupgap": 0}, hoverlabel_namelength=-1)
+    ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
+    return figure.update_xaxes(type="log", tickvals=ticks).update_yaxes(tickformat=".0%")

@@ -1,0 +1,1 @@
+"""The dashboard's parts. No other part of the package imports Streamlit."""

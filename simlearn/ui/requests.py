@@ -1,0 +1,116 @@
+"""What to load: files and options, as a value that can key a cache."""
+
+import hashlib
+import io
+import json
+import os
+import tomllib
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
+from simlearn.data import Dataset, load
+
+# Changing an option on the left makes those on the right meaningless.
+_DEPENDENTS = {
+    "name": (
+        "kind",
+        "order",
+        "label",
+        "threshold",
+        "group",
+        "split",
+        "id_column",
+        "ignore",
+        "similarity",
+        "similarity_params",
+    ),
+    "kind": ("similarity", "similarity_params", "gaps", "symmetrize", "normalize", "id_column", "ignore"),
+    "similarity": ("similarity_params",),
+    "label": ("threshold",),
+}
+
+
+@dataclass(frozen=True)
+class File:
+    """An upload's bytes, or a path that came from the command line or the samples, never from a visitor."""
+
+    name: str
+    version: str
+    stored: Path | bytes = field(compare=False, repr=False)
+
+    @classmethod
+    def uploaded(cls, name: str, content: bytes) -> "File":
+        return cls(name, hashlib.sha256(content).hexdigest(), content)
+
+    @classmethod
+    def at(cls, path: Path) -> "File":
+        return cls(path.name, f"{path} {path.stat().st_mtime_ns if path.exists() else 'missing'}", path)
+
+    def open(self) -> Path | io.BytesIO:
+        if isinstance(self.stored, Path):
+            return self.stored
+        stream = io.BytesIO(self.stored)
+        stream.name = self.name
+        return stream
+
+
+@dataclass(frozen=True)
+class Request:
+    file: File
+    labels: File | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    sample: "Sample | None" = None
+
+    @property
+    def title(self) -> str:
+        return self.file.name if self.sample is None else self.sample.name
+
+    @property
+    def key(self) -> tuple[Any, ...]:
+        return self.file, self.labels, json.dumps(self.options, sort_keys=True)
+
+    def with_option(self, option: str, value: Any) -> "Request":
+        """None leaves the option to `load`."""
+        dropped = (option, *_DEPENDENTS.get(option, ()))
+        kept = {name: held for name, held in self.options.items() if name not in dropped}
+        return replace(self, options=kept if value is None else {**kept, option: value})
+
+    def with_labels(self, labels: File | None) -> "Request":
+        about_labels = ("label", "threshold", "group", "split", "mend")
+        kept = {name: held for name, held in self.options.items() if name not in about_labels}
+        return replace(self, labels=labels, options=kept)
+
+    def load(self) -> Dataset:
+        return load(self.file.open(), labels=None if self.labels is None else self.labels.open(), **self.options)
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    shows: str
+    credit: str
+
+
+@cache
+def samples() -> tuple[Request, ...]:
+    entries = tomllib.loads((SAMPLE_FOLDER / "samples.toml").read_text(encoding="utf-8"))["sample"]
+    return tuple(
+        Request(
+            File.at(SAMPLE_FOLDER / entry["file"]),
+            File.at(SAMPLE_FOLDER / entry["labels"]) if "labels" in entry else None,
+            entry.get("options", {}),
+            Sample(entry["name"], entry["shows"], entry["credit"]),
+        )
+        for entry in entries
+    )
+
+
+def from_command_line() -> Request | None:
+    if START_VARIABLE not in os.environ:
+        return None
+    options = json.loads(os.environ[START_VARIABLE])
+    file, labels = options.pop("path"), options.pop("labels", None)
+    return Request(File.at(Path(file)), None if labels is None else File.at(Path(labels)), options)

@@ -1,0 +1,45 @@
+"""The menu of pages, and the frame around each."""
+
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from simlearn.assets import APP_FOLDER
+from simlearn.data import Dataset
+from simlearn.errors import InputError
+from simlearn.ui import keys, loading, show, sidebar
+
+_PAGES = {"data": "table_view", "goodness": "verified", "embedding": "scatter_plot", "landmarks": "show_chart"}
+_TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>"
+
+
+def run() -> None:
+    st.set_page_config(page_title="simlearn", page_icon=":material/hub:", layout="wide")
+    page = _navigation()
+    st.html(_TIGHTER_TOP)
+    loading.settle()
+    sidebar.draw()
+    page.run()
+
+
+def page(draw: Callable[[Dataset], None]) -> None:
+    """Draw a page of the current data. Bad input ends in a message, never a traceback."""
+    if keys.ROUTED not in st.session_state:
+        # Beside a folder named pages/, a cold link runs its page without app.py until the menu has been declared.
+        _navigation()
+        st.rerun()
+    loading.show_trouble()
+    try:
+        draw(loading.current().data)
+    except InputError as error:
+        st.error(show.literal(str(error)))
+
+
+def _navigation() -> StreamlitPage:
+    st.session_state[keys.ROUTED] = True
+    pages = [
+        st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
+        for name, icon in _PAGES.items()
+    ]
+    return st.navigation(pages, position="top")

@@ -1,0 +1,101 @@
+"""Running the library for a page: once per input, with progress, and after a click if it is costly."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from simlearn.data import Dataset
+from simlearn.progress import Progress, part
+from simlearn.studies.check import GoodnessStudy
+from simlearn.studies.goodness_results import Goodness
+from simlearn.ui import show
+
+Value = TypeVar("Value")
+
+_SECONDS_BETWEEN_UPDATES = 0.2
+
+
+class Cache:
+    """The most recently used values, shared by all visitors, keyed by the content of their input.
+
+    Streamlit's own caches replay what a function drew, so they cannot hold one that shows progress.
+    """
+
+    def __init__(self, size: int) -> None:
+        self._size, self._lock = size, threading.Lock()
+        self._values: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._values
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+                return self._values[key]
+        value = compute()
+        with self._lock:
+            self._values[key] = value
+            if len(self._values) > self._size:
+                self._values.popitem(last=False)
+        return value
+
+
+DATASETS = Cache(8)
+_STUDIES = Cache(6)
+_RESULTS = Cache(64)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Appears only if the work lasts. Each update is also where Streamlit stops a run whose controls have changed."""
+    slot, last = st.empty(), time.monotonic()
+
+    def update(share: float, doing: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= _SECONDS_BETWEEN_UPDATES:
+            slot.progress(min(share, 1.0), show.literal(doing))
+            last = time.monotonic()
+
+    try:
+        yield update
+    finally:
+        slot.empty()
+
+
+def result(data: Dataset, what: Any, compute: Callable[[Progress], Value]) -> Value:
+    """`what` names the computation and every option that it depends on."""
+    with progress_bar() as progress:
+        return _RESULTS.get((data.digest, repr(what)), lambda: compute(progress))
+
+
+def is_known(data: Dataset, what: Any) -> bool:
+    return (data.digest, repr(what)) in _RESULTS
+
+
+def go_ahead(data: Dataset, what: Any, is_quick: bool, button: str) -> bool:
+    """Whether to ask for a result now: it is quick, or known already, or its button was just clicked."""
+    if is_quick or is_known(data, what):
+        return True
+    slot = st.empty()
+    if is_clicked := slot.button(button, type="primary"):
+        slot.empty()
+    return is_clicked
+
+
+def goodness_study(data: Dataset, progress: Progress) -> GoodnessStudy:
+    return _STUDIES.get(data.digest, lambda: GoodnessStudy(data, progress=progress))
+
+
+def goodness(data: Dataset) -> Goodness:
+    """The check with its defaults."""
+
+    def check(progress: Progress) -> Goodness:
+        return goodness_study(data, part(progress, 0.0, 0.3)).report(progress=part(progress, 0.3, 1.0))
+
+    return result(data, "goodness", check)

@@ -1,0 +1,86 @@
+import subprocess
+import sys
+import zipfile
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from simlearn.assets import APP_FOLDER, SAMPLE_FOLDER
+
+pytestmark = pytest.mark.browser
+
+
+def says(page, text):
+    expect(page.get_by_test_id("stAlert").filter(has_text=text).first).to_be_visible()
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    assert page.get_by_test_id("stException").count() == 0
+
+
+def go(page, name):
+    page.get_by_role("link", name=name).click()
+
+
+def upload(page, which, path):
+    page.locator("input[type=file]").nth(which).set_input_files(path)
+
+
+def test_from_two_files_through_every_page(page, serve, tmp_path):
+    page.goto(serve())
+    says(page, "Digits")
+    upload(page, 0, SAMPLE_FOLDER / "digits_emd.csv")
+    says(page, "holds no labels")
+    upload(page, 1, SAMPLE_FOLDER / "digits_labels.csv")
+    says(page, "digits_emd.csv: 300 items in 10 classes")
+    expect(page.locator(".heatmaplayer image")).to_be_visible()
+
+    go(page, "Goodness")
+    says(page, "Good: this similarity")
+    page.get_by_role("tab", name="Every class").click()
+    expect(page.get_by_text("Each class against the rest")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("tabpanel", name="Every class").get_by_role("button", name="Download CSV").click()
+    assert pd.read_csv(download.value.path())["items"].tolist() == [30] * 10
+
+    go(page, "Embedding")
+    says(page, "With 30 landmarks")
+    expect(page.locator(".scatterlayer .point").first).to_be_attached()
+    go(page, "Landmarks")
+    says(page, "do as well as any count")
+    expect(page.get_by_text("Theorem 1 asks for")).to_be_visible()
+
+    go(page, "Data")
+    says(page, "digits_emd.csv: 300 items")
+    (tmp_path / "empty.csv").touch()
+    upload(page, 0, tmp_path / "empty.csv")
+    says(page, "is empty")
+    says(page, "digits_emd.csv: 300 items")
+
+
+@pytest.mark.parametrize(("path", "answer"), [("goodness", "Good: this similarity"), ("data", "300 items")])
+def test_a_link_opens_its_page_on_a_cold_server(page, serve, path, answer):
+    page.goto(f"{serve()}/{path}")
+    says(page, answer)
+    expect(page.get_by_role("link", name="Landmarks")).to_be_visible()
+    assert page.get_by_role("link", name="app", exact=True).count() == 0
+    assert page.get_by_role("dialog").count() == 0
+
+
+def test_the_wheel_opens_a_file_elsewhere_and_shows_its_labels_literally(page, serve, tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, APP_FOLDER], check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert "simlearn/_app/.streamlit/config.toml" in wheel.namelist()
+        wheel.extractall(tmp_path / "site")
+    names = ["<img src=x onerror=alert(1)>", "**a** :smile: $x$", "www.a.org -> b"]
+    table = pd.DataFrame(
+        {"u": [i % 3 + i / 300 for i in range(60)], "v": [i / 7 for i in range(60)], "label": names * 20}
+    )
+    table.to_csv(tmp_path / "mine.csv", index=False)
+
+    page.goto(serve("mine.csv", PYTHONPATH=str(tmp_path / "site")))
+    says(page, "mine.csv: 60 items in 3 classes")
+    shown = page.get_by_test_id("stTable").inner_text().replace("\u2060", "")
+    assert all(name in shown for name in names)
+    go(page, "Goodness")
+    says(page, "Good")
+    assert sorted(page.locator(".legendtext").all_text_contents()) == sorted(names)

@@ -1,0 +1,22 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import simlearn as sl
+from simlearn.assets import SAMPLE_FOLDER
+from simlearn.ui.requests import samples
+
+
+@pytest.mark.parametrize("sample", samples(), ids=lambda request: request.file.name)
+def test_each_sample_shows_what_it_says(sample):
+    assert sl.check_goodness(sample.load()).verdict == ("not good" if "not good" in sample.title else "good")
+
+
+def test_the_script_rebuilds_the_committed_files(tmp_path):
+    subprocess.run([sys.executable, SAMPLE_FOLDER / "build.py", tmp_path], check=True)
+    committed = sorted(SAMPLE_FOLDER.glob("*.csv"))
+    assert [path.name for path in committed] == sorted(path.name for path in tmp_path.iterdir())
+    for path in committed:  # the last digit written may round either way on another processor
+        pd.testing.assert_frame_equal(pd.read_csv(tmp_path / path.name), pd.read_csv(path), rtol=0.011)

@@ -1,0 +1,61 @@
+import pytest
+
+import simlearn as sl
+from tests.ui.driving import control, loaded, upload, words
+
+MATRIX = ",a,b,c,d\na,0,1,5,6\nb,1,0,4,5\nc,5,4,0,2\nd,6,5,2,0\n"
+LABELS = "id,class\nd,y\nc,y\nb,x\na,x\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "labels", "cause"),
+    [
+        (MATRIX.removesuffix("d,6,5,2,0\n"), LABELS, "not square"),
+        (MATRIX, LABELS.replace("y", "x"), "only one class"),
+        (MATRIX, "id,class\np,y\nq,y\nr,x\ns,x\n", "match"),
+        (MATRIX.replace("b,1,0,4", "b,1,0,oops"), LABELS, "'oops'"),
+        ("", None, "empty"),
+    ],
+)
+def test_bad_input_is_a_message_and_the_data_stays(app, tmp_path, content, labels, cause):
+    before = loaded(app)
+    upload(app, content, labels)
+    assert cause in words(app.error[0])
+    assert loaded(app) is before
+
+    (tmp_path / "mine.csv").write_text(content)
+    (tmp_path / "labels.csv").write_text(labels or "")
+    with pytest.raises(sl.InputError, match=cause):
+        sl.load(tmp_path / "mine.csv", labels=labels and tmp_path / "labels.csv")
+
+
+def test_a_question_is_asked_and_its_answer_can_be_corrected(app):
+    upload(app, MATRIX.replace("a,0,", "a,3,").replace("5,4,0", "5,4,9"), LABELS)
+    assert "similarity or a distance" in words(app.warning[0])
+    control(app.selectbox, "Choose the kind").select("distance").run()
+    assert not app.warning
+    assert (loaded(app).kind, loaded(app).labels.tolist()) == ("distance", ["x", "x", "y", "y"])
+    control(app.selectbox, "The file holds").select("similarity").run()
+    assert loaded(app).kind == "similarity"
+
+
+def test_one_changed_cell_is_new_data(app):
+    first, second = (loaded(upload(app, content, LABELS)) for content in (MATRIX, MATRIX.replace("a,0,1", "a,0,2")))
+    assert first.digest != second.digest
+    assert second.raw_block([0], [1]) == 2
+
+
+def test_a_look_at_a_sample_does_not_lose_the_upload(app):
+    mine = loaded(upload(app, MATRIX, LABELS))
+    app.sidebar.selectbox[0].select("Co-authors, a graph").run()
+    assert len(loaded(app)) > 200
+    app.sidebar.selectbox[0].select("mine.csv").run()
+    assert loaded(app).digest == mine.digest
+
+
+def test_a_parameter_is_applied_and_a_bad_one_is_put_back(app):
+    control(app.number_input, "Width").set_value(0.7).run()
+    assert loaded(app).measure.params["width"] == 0.7
+    control(app.number_input, "Width").set_value(-1.0).run()
+    assert "'width'" in words(app.error[0])
+    assert control(app.number_input, "Width").value == 0.7
