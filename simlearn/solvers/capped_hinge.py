@@ -3,25 +3,27 @@
     minimise  sum_i s_i max(0, 1 - y_i (A (y * w))_i / margin)   over  0 <= w <= cap,  sum(w) = 1
 
 Write v = y * w and z = A v. Peaceman-Rachford splitting alternates between the separable part (a box for v, the
-hinge for z) and the subspace {z = A v, y . v = 1}. Projecting onto the subspace is diagonal in A's singular vectors,
-whatever the task and its step sizes, so an iteration for all tasks is four matrix products. Halpern's anchor, restarted
-on a geometric schedule with step sizes rebalanced each time, gives the fast tail.
+hinge for z) and the subspace {z = A v, y . v = 1}. The projection onto the subspace has a proximal term that puts a
+low-rank majoriser in the place of A'A, so A is never factorised, and an iteration for all tasks is two products with it.
+Halpern's anchor, restarted on a geometric schedule with step sizes rebalanced each time, gives the fast tail.
 """
 
 from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
-import scipy.linalg
 
 from simlearn.progress import Progress, silent
 from simlearn.solvers import simplex
+from simlearn.solvers.majoriser import Majoriser
 from simlearn.solvers.threads import blas_threads_for
 
 _CHECK_EVERY = 10
 _RESTART_GROWTH = 1.3
 # float32 is twice as fast, and enough while the answer needs no finer share of A's entries than this.
 _FLOAT32_RESOLUTION = 1e-6
+# The gap is proven in float64 at the end, so leave room for the rounding of the iterations.
+_AIM = 0.97
 
 
 class _PerTask:
@@ -39,6 +41,22 @@ class Tasks(_PerTask):
     row_weights: np.ndarray
     caps: np.ndarray
     margins: np.ndarray
+
+    def loss(self, A: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        reached = self.signs * _times(self.signs * weights, A.T) / self.margins[:, None]
+        return (self.row_weights * np.maximum(0.0, 1.0 - reached)).sum(axis=1)
+
+    def lower_bound(self, A: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
+        """s max(0, t) >= u t for any u in [0, s], which leaves a linear function of w to minimise."""
+        gains = self.signs * _times(self.signs * multipliers, A) / self.margins[:, None]
+        return multipliers.sum(axis=1) - simplex.largest_product(gains, self.caps)
+
+    def feasible(self, v: np.ndarray) -> np.ndarray:
+        """Weights near y * v. Each sign keeps its total, because an offset in A magnifies any change to sum(v)."""
+        positive, negative = self.caps * (self.signs > 0), self.caps * (self.signs < 0)
+        wanted = (1 + v.sum(axis=1, dtype=np.float64)) / 2
+        share = np.clip(wanted, np.maximum(0, 1 - negative.sum(axis=1)), np.minimum(1, positive.sum(axis=1)))
+        return simplex.project(v, positive, share) + simplex.project(-v, negative, 1 - share)
 
 
 @dataclass(frozen=True)
@@ -59,22 +77,33 @@ class _State(_PerTask):
     slopes: np.ndarray
     caps: np.ndarray
     margins: np.ndarray
-    signs_in_basis: np.ndarray
+    normal: np.ndarray
+    """y where the cap is positive. A column that is left out must not steer: its sign may be a held-out label."""
+    normal_along: np.ndarray
     steps: np.ndarray
     point: np.ndarray
-    anchor: np.ndarray
+    centre: np.ndarray
+    """Of the proximal term. It lies in the subspace."""
+    point_anchor: np.ndarray
+    centre_anchor: np.ndarray
     last_primal: np.ndarray
     last_dual: np.ndarray
 
     def prox(self) -> np.ndarray:
         """The proximal step of the box on v and of the hinge on z."""
         out = self.point * self.signs[:, None]
-        np.clip(out[:, 0], 0, self.caps, out=out[:, 0])
-        out[:, 1] += np.clip(self.margins - out[:, 1], 0, self.steps[:, 1] * self.slopes)
+        np.minimum(np.maximum(out[:, 0], 0), self.caps, out=out[:, 0])
+        out[:, 1] += np.minimum(np.maximum(self.margins - out[:, 1], 0), self.steps[:, 1] * self.slopes)
         out *= self.signs[:, None]
         return out
 
-    def restart(self, rebalance: bool) -> None:
+    def advance(self, reflected: np.ndarray, projected: np.ndarray, since_restart: int) -> None:
+        """Reflect through the subspace, and pull towards the anchor by a share that shrinks."""
+        pull, doubled = 1 / (since_restart + 1), 2 * projected
+        self.point = (1 - pull) * (doubled - reflected) + pull * self.point_anchor
+        self.centre = (1 - pull) * (doubled - self.centre) + pull * self.centre_anchor
+
+    def restart(self, centre: np.ndarray, rebalance: bool) -> None:
         """Anchor here, and move each step size towards the ratio of primal to dual travel since the last restart."""
         primal = self.prox()
         dual = (self.point - primal) / self.steps
@@ -82,107 +111,107 @@ class _State(_PerTask):
             travel = np.linalg.norm(primal - self.last_primal, axis=2, keepdims=True)
             dual_travel = np.linalg.norm(dual - self.last_dual, axis=2, keepdims=True)
             self.steps = self.steps * np.sqrt(np.clip((travel + 1e-20) / (dual_travel * self.steps + 1e-20), 0.1, 10))
-        self.point = primal + self.steps * dual
-        self.anchor, self.last_primal, self.last_dual = self.point.copy(), primal, dual
+        self.point = self.point_anchor = primal + self.steps * dual
+        self.centre = self.centre_anchor = centre
+        self.last_primal, self.last_dual = primal, dual
+
+
+class _Best:
+    """Per task, the best weights and the best multipliers seen so far."""
+
+    def __init__(self, tasks: Tasks, A: np.ndarray) -> None:
+        self.tasks, self.A = tasks, A
+        self.weights, self.loss = np.zeros(tasks.signs.shape), np.full(len(tasks.signs), np.inf)
+        self.multipliers = tasks.row_weights.copy()
+        self.bound = tasks.lower_bound(A, self.multipliers)
+
+    @property
+    def gap(self) -> np.ndarray:
+        return self.loss - np.maximum(self.bound, 0.0)
+
+    def offer(self, state: _State, v: np.ndarray, pushes: list[np.ndarray]) -> None:
+        """`pushes` are moves of z, each of which estimates the multipliers."""
+        at, live = state.task, self.tasks.keep(state.task)
+        weights = live.feasible(v)
+        loss = live.loss(self.A, weights)
+        better = loss < self.loss[at]
+        self.weights[at[better]], self.loss[at[better]] = weights[better], loss[better]
+        for push in pushes:
+            multipliers = np.clip(state.signs * push * state.margins / state.steps[:, 1], 0, live.row_weights)
+            bound = live.lower_bound(self.A, multipliers)
+            better = bound > self.bound[at]
+            self.multipliers[at[better]], self.bound[at[better]] = multipliers[better], bound[better]
 
 
 class CappedHinge:
-    """Factorises `matrix` once, to solve tasks whose margins are at least `least_margin`, to a gap of `tol`."""
+    """Prepares `matrix` once, to solve tasks whose margins are at least `least_margin`, to a gap of `tol`."""
 
     def __init__(self, matrix: np.ndarray, least_margin: float, tol: float) -> None:
         self.matrix, self.tol = matrix, tol
-        is_coarse = least_margin * tol >= _FLOAT32_RESOLUTION * np.abs(matrix).max()
-        self.dtype = np.float32 if is_coarse else np.float64
-        working = matrix.astype(self.dtype)
+        is_coarse = least_margin * tol >= _FLOAT32_RESOLUTION * max(matrix.max(), -matrix.min())
+        self.A = matrix.astype(np.float32) if is_coarse else matrix
         with blas_threads_for(len(matrix)):
-            self.left, self.values, self.right = _factorise(working)
-        # The size of a typical entry, leaving out the largest singular value, which is mostly an offset.
-        self.spread = max(float(np.linalg.norm(np.sort(np.abs(self.values))[:-1])) / len(matrix), least_margin)
+            self.majoriser = Majoriser.of(self.A)
+        self.spread = max(float(matrix[:: 1 + len(matrix) // 200].std()), least_margin)
 
     def solve(self, tasks: Tasks, most_iterations: int, progress: Progress = silent) -> Solutions:
         with blas_threads_for(len(self.matrix)):
-            return self._iterate(tasks, most_iterations, progress)
+            best = self._iterate(tasks, most_iterations, progress)
+            loss, bound = tasks.loss(self.matrix, best.weights), tasks.lower_bound(self.matrix, best.multipliers)
+        return Solutions(best.weights, loss, np.clip(loss - bound, 0.0, loss))
 
-    def _iterate(self, tasks: Tasks, most_iterations: int, progress: Progress) -> Solutions:
-        count, n = tasks.signs.shape
-        weights, loss = np.zeros((count, n)), np.full(count, np.inf)
-        bound = np.maximum(self._lower_bound(tasks.row_weights, tasks), 0.0)
-        state = self._start(tasks)
+    def _iterate(self, tasks: Tasks, most_iterations: int, progress: Progress) -> _Best:
+        best, state = _Best(tasks, self.A), self._start(tasks)
         since_restart, next_restart = 0, 0.0
         for iteration in range(1, most_iterations + 1):
-            inner = state.prox()
-            reflected = 2 * inner - state.point
-            outer = self._project(state, reflected)
-            finished = np.zeros(len(state.task), dtype=bool)
-            if iteration % _CHECK_EVERY == 0:
-                at, live = state.task, tasks.keep(state.task)
-                found = _feasible(outer[:, 0], live)
-                found_loss = self._loss(found, live)
-                better = found_loss < loss[at]
-                weights[at[better]], loss[at[better]] = found[better], found_loss[better]
-                for push in (inner[:, 1] - state.point[:, 1], reflected[:, 1] - outer[:, 1]):
-                    multipliers = np.clip(live.signs * push * state.margins / state.steps[:, 1], 0, live.row_weights)
-                    bound[at] = np.maximum(bound[at], self._lower_bound(multipliers, live))
-                finished = loss[at] - bound[at] <= self.tol
-                progress(float(np.mean(np.sqrt(self.tol / np.maximum(loss - bound, self.tol)))), "Solving")
-
+            before, inner = state.point, state.prox()
+            reflected = 2 * inner - before
+            projected = self._project(state, reflected)
             since_restart += 1
-            state.point = (since_restart * (2 * outer - reflected) + state.anchor) / (since_restart + 1)
-            if finished.all():
-                break
-            if finished.any():
-                state = state.keep(~finished)
-            if iteration % _CHECK_EVERY == 0 and iteration >= next_restart:
-                state.restart(rebalance=next_restart > 0)
+            state.advance(reflected, projected, since_restart)
+            if iteration % _CHECK_EVERY:
+                continue
+
+            best.offer(state, projected[:, 0], [inner[:, 1] - before[:, 1], reflected[:, 1] - projected[:, 1]])
+            progress(float(np.mean(np.sqrt(self.tol / np.maximum(best.gap, self.tol)))), "Solving")
+            if iteration >= next_restart:
+                state.restart(projected, rebalance=next_restart > 0)
                 since_restart, next_restart = 0, iteration * _RESTART_GROWTH
-        return Solutions(weights, loss, np.maximum(loss - bound, 0.0))
+            state = state.keep(best.gap[state.task] > _AIM * self.tol)
+            if not len(state.task):
+                break
+        return best
 
     def _start(self, tasks: Tasks) -> _State:
-        n = len(self.matrix)
-        signs, caps = tasks.signs.astype(self.dtype), tasks.caps.astype(self.dtype)
-        margins = tasks.margins[:, None].astype(self.dtype)
+        n, margins = len(self.A), tasks.margins[:, None]
         v = tasks.signs * tasks.caps / tasks.caps.sum(axis=1, keepdims=True)
-        point = np.stack([v, v @ self.matrix.T], axis=1).astype(self.dtype)
+        normal = tasks.signs * (tasks.caps > 0)
         # A step is the primal variable's size over its dual's; the restarts correct these guesses.
         steps = np.stack(
-            [caps.max(axis=1, keepdims=True) * margins * n**0.5 / self.spread, 10 * n * margins**2], axis=1
+            [tasks.caps.max(axis=1, keepdims=True) * margins * n**0.5 / self.spread, 10 * n * margins**2], axis=1
         )
-        slopes = (tasks.row_weights / tasks.margins[:, None]).astype(self.dtype)
-        # The sign of a column that is left out must not steer the iterates: it may be a held-out label.
-        signs_in_basis = (signs * (tasks.caps > 0)) @ self.right
-        task = np.arange(len(signs))
-        return _State(task, signs, slopes, caps, margins, signs_in_basis, steps, point, point, point, point)
+        point = np.stack([v, _times(v, self.A.T)], axis=1)
+        constants = (
+            tasks.signs,
+            tasks.row_weights / margins,
+            tasks.caps,
+            margins,
+            normal,
+            normal @ self.majoriser.directions.T,
+        )
+        return _State(np.arange(len(v)), *(array.astype(self.A.dtype) for array in (*constants, steps, *[point] * 6)))
 
     def _project(self, state: _State, point: np.ndarray) -> np.ndarray:
-        """The nearest point with z = A v and y . v = 1, in the norm that the step sizes define."""
-        ratio, y = state.steps[:, 0] / state.steps[:, 1], state.signs_in_basis
-        shrink = 1 / (1 + ratio * self.values**2)
-        v = (point[:, 0] @ self.right + ratio * self.values * (point[:, 1] @ self.left)) * shrink
-        v += y * shrink * (1 - (v * y).sum(axis=1, keepdims=True)) / (y * y * shrink).sum(axis=1, keepdims=True)
-        return np.stack([v @ self.right.T, (v * self.values) @ self.left.T], axis=1)
-
-    def _loss(self, weights: np.ndarray, tasks: Tasks) -> np.ndarray:
-        reached = tasks.signs * ((tasks.signs * weights) @ self.matrix.T) / tasks.margins[:, None]
-        return (tasks.row_weights * np.maximum(0.0, 1.0 - reached)).sum(axis=1)
-
-    def _lower_bound(self, multipliers: np.ndarray, tasks: Tasks) -> np.ndarray:
-        """s max(0, t) >= u t for any u in [0, s], which leaves a linear function of w to minimise."""
-        gains = tasks.signs * ((tasks.signs * multipliers) @ self.matrix) / tasks.margins[:, None]
-        return multipliers.sum(axis=1) - simplex.largest_product(gains, tasks.caps)
+        """One majorised step from the centre towards the point of the subspace that is nearest to `point`."""
+        ratios, offset = state.steps[:, 0] / state.steps[:, 1], point - state.centre
+        v = state.centre[:, 0] + self.majoriser.solve_shifted(
+            offset[:, 0] + ratios * _times(offset[:, 1], self.A), ratios
+        )
+        onto_plane = self.majoriser.solve_shifted(state.normal, ratios, state.normal_along)
+        v += onto_plane * ((1 - np.vecdot(v, state.normal)) / np.vecdot(onto_plane, state.normal))[:, None]
+        return np.stack([v, _times(v, self.A.T)], axis=1)
 
 
-def _factorise(A: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """U, s and V with A = U diag(s) V'. Overwrites A."""
-    if np.array_equal(A, A.T):
-        values, vectors = scipy.linalg.eigh(A, driver="evd", overwrite_a=True, check_finite=False)
-        return vectors, values, vectors
-    left, values, right_transposed = scipy.linalg.svd(A, overwrite_a=True, check_finite=False)
-    return left, values, right_transposed.T
-
-
-def _feasible(v: np.ndarray, tasks: Tasks) -> np.ndarray:
-    """Weights near y * v. Each sign keeps its total, because an offset in A magnifies any change to sum(v)."""
-    positive, negative = tasks.caps * (tasks.signs > 0), tasks.caps * (tasks.signs < 0)
-    wanted = (1 + v.sum(axis=1, dtype=np.float64)) / 2
-    share = np.clip(wanted, np.maximum(0, 1 - negative.sum(axis=1)), np.minimum(1, positive.sum(axis=1)))
-    return simplex.project(v, positive, share) + simplex.project(-v, negative, 1 - share)
+def _times(rows: np.ndarray, A: np.ndarray) -> np.ndarray:
+    """rows @ A, in A's precision."""
+    return rows.astype(A.dtype, copy=False) @ A

@@ -36,7 +36,7 @@ class Fit:
 
 
 class HeldOutR:
-    """One factorisation of K and one set of folds, for every task that is asked of them. Fits are remembered."""
+    """One K and one set of folds, for every task that is asked of them. Fits are remembered."""
 
     def __init__(self, data: Dataset, cv: Any, seed: int, progress: Progress = silent) -> None:
         self.data, self.seed = data, seed
@@ -58,7 +58,7 @@ class HeldOutR:
         progress(0.0, "Comparing the items")
         items = holdout.rows[self.candidates]
         K = data.block(items, items)
-        progress(0.3, "Factorising the matrix")
+        progress(0.3, "Preparing the matrix")
         self.finder = RepresentativeFinder(K, population_weights(holdout.codes, self.candidates))
         self._fits: dict[Task, Fit] = {}
 
