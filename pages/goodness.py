@@ -77,8 +77,8 @@ def show_triple(task: ClassGoodness) -> None:
     triple, name = task.triple, show.literal(repr(str(task.label)))
     shared = f"{triple.gamma:g}, {triple.tau:.2g}"
     st.markdown(
-        f"For {name}, (ε, γ, τ) = **({triple.epsilon:.2f}, {shared})**: {triple.epsilon:.0%} of held-out items miss the "
-        f"margin ({triple.epsilon_class:.0%} of this class, {triple.epsilon_rest:.0%} of the rest). "
+        f"For {name}, (ε, γ, τ) = **({triple.epsilon:.2f}, {shared})**: {triple.epsilon:.0%} of held-out items miss "
+        f"the margin ({triple.epsilon_class:.0%} of this class, {triple.epsilon_rest:.0%} of the rest). "
         f"In hinge form, which counts how far they miss, it is **({triple.hinge:.2f}, {shared})**."
     )
 

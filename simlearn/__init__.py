@@ -13,6 +13,8 @@ _HOMES = {
     "fit_representatives": "simlearn.goodness.representatives",
     "sweep_landmarks": "simlearn.studies.sweep",
     "load": "simlearn.data",
+    "overview": "simlearn.studies.overview",
+    "view_embedding": "simlearn.studies.embedding_view",
     "read_matrix": "simlearn.io",
 }
 

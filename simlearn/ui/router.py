@@ -42,4 +42,8 @@ def _navigation() -> StreamlitPage:
         st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
         for name, icon in _PAGES.items()
     ]
-    return st.navigation(pages, position="top")
+    # The default page has no address of its own, so a hidden one leads to the first, which then keeps /data.
+    start = st.Page(
+        lambda: st.switch_page(pages[0]), title="Start", url_path="start", default=True, visibility="hidden"
+    )
+    return st.navigation([start, *pages], position="top")
