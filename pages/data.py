@@ -52,4 +52,4 @@ def draw(data: Dataset) -> None:
             show.figure(plots.spectrum(seen))
 
 
-router.page(draw)
+router.page(draw, is_study=False)

@@ -4,22 +4,22 @@ import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
-from simlearn.studies.embedding_view import EmbeddingView, view_embedding
+from simlearn.models.recipe import Recipe
+from simlearn.studies.embedding_view import EmbeddingView
 from simlearn.ui import router, show, sidebar, work
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
-_QUICK_IF_COSTLY = 300
 
 
 def draw(data: Dataset) -> None:
     recipe = sidebar.recipe()
-    is_quick = len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES and not (
-        data.costly and len(data) > _QUICK_IF_COSTLY
-    )
+    is_quick = len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
     if not work.go_ahead(data, ("embedding", recipe), is_quick, "Fit the embedding"):
         st.caption("On data of this size the fit takes a while, so set the sidebar's choices first.")
         return
-    view = work.result(data, ("embedding", recipe), lambda progress: view_embedding(data, **recipe, progress=progress))
+    study = work.embedding_study(data, recipe["n_landmarks"], recipe["unlabelled"])
+    checked = Recipe.of(recipe["sampler"], recipe["transfer"], recipe["learner"], n_pairs=recipe["n_pairs"])
+    view = work.result(data, ("embedding", recipe), lambda progress: study.view(checked, progress))
     show.answer(view.summary)
     margin = f"; L1 margin {view.l1_margin:.2g}" if recipe["learner"] in ("l1-margin", "winnow") else ""
     st.caption(f"The picture is of the first fold, which used: {show.literal(view.choices)}{margin}.")

@@ -6,14 +6,10 @@ from simlearn.data import Dataset
 from simlearn.studies.goodness_results import ClassGoodness, Goodness
 from simlearn.ui import goodness_tabs, router, show, work
 
-_QUICK_IF_COSTLY = 300
 _GAMMA_FACTORS = (0.1, 0.25, 0.5, 0.75, 1.5, 2, 3, 5, 10, 20)
 
 
 def draw(data: Dataset) -> None:
-    if not work.go_ahead(data, "goodness", not data.costly or len(data) <= _QUICK_IF_COSTLY, "Check the goodness"):
-        st.caption("This similarity is slow to compute, so the check waits for you.")
-        return
     result = work.goodness(data)
     show.answer(result.summary, result.verdict)
     show.notes(result.notes)

@@ -21,7 +21,7 @@ _QUICK_ITEMS_TIMES_CLASSES = 3_000
 def draw(data: Dataset) -> None:
     top = st.empty()
     options, with_baselines, is_as_offered = choose(data)
-    is_quick = is_as_offered and not data.costly and len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
+    is_quick = is_as_offered and len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
     if not all(options[name] for name in ("counts", "sampler", "transfer", "learner")):
         top.info("Choose at least one sampler, transfer function, learner and count.")
         return
@@ -45,9 +45,7 @@ def draw(data: Dataset) -> None:
         if not work.is_known(data, "baselines"):  # they take as long again, so the curves go first
             picture.plotly_chart(plots.landmark_curves(sweep, metric), key="curves so far")
         with waiting:
-            scores = work.result(
-                data, "baselines", lambda progress: score_baselines(data, sweep.holdout, progress=progress)
-            )
+            scores = work.result(data, "baselines", lambda progress: score_baselines(sweep.holdout, progress=progress))
         sweep = sweep.with_baselines(*scores)
     with top:
         show.answer(sweep.summary)

@@ -4,6 +4,8 @@ import json
 import os
 import runpy
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -27,6 +29,9 @@ File = Annotated[Path, Argument(help="A matrix, a table or a graph.", metavar="F
 Json = Annotated[bool, Option("--json", help="Print the whole result as JSON, and nothing else.")]
 Folds = Annotated[int, Option(help="The number of folds.")]
 Seed = Annotated[int, Option(help="The seed of the folds and of every draw.")]
+MaxItems = Annotated[int | None, Option(help="The most items for a slow similarity. By default, a few minutes' worth.")]
+Jobs = Annotated[int | None, Option(help="Workers; -1 is one per core, the default for a slow similarity.")]
+Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler to send the work to.")]
 Loading = dict[str, Any]
 
 
@@ -77,15 +82,16 @@ def check(
     loss: Annotated[str, Option(help="The loss of their goodness.")] = "hinge",
     kernel: Annotated[bool, Option("--kernel", help="Add kernel goodness, if the similarity is a kernel.")] = False,
     cv: Folds = 5,
+    max_items: MaxItems = None,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
     random_state: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Say whether the similarity is good for the labels."""
     options = {"gamma": gamma, "tau": tau, "focus": focus, "transfer": transfer, "loss": loss, "kernel": kernel}
-    with progress_bar() as progress:
-        result = sl.check_goodness(
-            sl.load(file, **loading), **options, cv=cv, random_state=random_state, progress=progress
-        )
+    with _study(file, loading, max_items, n_jobs, scheduler) as shared:
+        result = sl.check_goodness(**shared, **options, cv=cv, random_state=random_state)
     if as_json:
         return print_json(result.to_dict())
     say(result.summary, "bold")
@@ -120,24 +126,24 @@ def sweep(
     baselines: Annotated[bool, Option("--baselines", help="Add nearest neighbours and SVMs on the matrix.")] = False,
     unlabelled: Annotated[bool, Option("--unlabelled", help="Let unlabelled items be landmarks.")] = False,
     cv: Folds = 5,
-    n_jobs: Annotated[int | None, Option(help="Folds to run at once; -1 is one per core.")] = None,
+    max_items: MaxItems = None,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
     random_state: Seed = 0,
     as_json: Json = False,
 ) -> None:
     """Measure held-out accuracy against the number of landmarks."""
     lists = {"counts": counts, "sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": n_pairs}
     options = {name: _values(text) for name, text in lists.items() if text is not None}
-    with progress_bar() as progress:
+    with _study(file, loading, max_items, n_jobs, scheduler) as shared:
         result = sl.sweep_landmarks(
-            sl.load(file, **loading),
+            **shared,
             **options,
             C=C if C == "auto" else _values(C),
             baselines=baselines,
             unlabelled=unlabelled,
             cv=cv,
-            n_jobs=n_jobs,
             random_state=random_state,
-            progress=progress,
         )
     if as_json:
         return print_json(result.to_dict())
@@ -163,6 +169,22 @@ def choices() -> None:
     for registry in (READERS, SIMILARITIES, SAMPLERS, TRANSFERS, LEARNERS, LOSSES):
         entries = [(entry.name, entry.description) for entry in registry]
         print_table(pd.DataFrame(entries, columns=[registry.what, ""]))
+
+
+@contextmanager
+def _study(
+    file: Path, loading: Loading, max_items: int | None, n_jobs: int | None, scheduler: str | None
+) -> Iterator[dict[str, Any]]:
+    """The keywords that every study takes, with the cluster and the progress bar in place."""
+    from simlearn.parallel import on_cluster
+    from simlearn.studies.costly import plan_pairs
+
+    data = sl.load(file, **loading)
+    if (plan := plan_pairs(data, max_items)) is not None and plan.is_long:
+        print(plan.estimate, file=sys.stderr)
+        n_jobs = -1 if n_jobs is None else n_jobs
+    with on_cluster(scheduler), progress_bar() as progress:
+        yield {"data": data, "max_items": max_items, "n_jobs": n_jobs, "progress": progress}
 
 
 def _values(text: str) -> list[Any]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simlearn.data.all_pairs import all_pairs
 from simlearn.data.digest import digest_of
 from simlearn.data.gaps import UnitMap
 from simlearn.data.item_source import ItemSource, open_items
@@ -17,6 +18,7 @@ from simlearn.data.scale import SCALES, Scale
 from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind
+from simlearn.progress import Progress
 from simlearn.similarities import SIMILARITIES, Measure, count_items, fit_measure
 
 
@@ -139,6 +141,31 @@ class Dataset:
     @property
     def costly(self) -> bool:
         return self.measure is not None and self.measure.costly
+
+    @property
+    def seconds_per_pair(self) -> float:
+        """As timed on the first few items; 0 for a matrix."""
+        return self._source.seconds_per_pair if isinstance(self._source, ItemSource) else 0.0
+
+    def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None, progress: Progress) -> "Dataset":
+        """The items at `rows` as a matrix under the same map, with further notes. The last one is kept."""
+        assert isinstance(self._source, ItemSource)
+        key = rows.tobytes(), notes
+        if (dataset := self._computed.get(key)) is None:
+            cells = Cells(all_pairs(self._source, rows, n_jobs, progress))
+            source = MatrixSource(
+                cells, self._source.filling, 0.0, has_gaps=False, uses_reverse=False, symmetrize=False
+            )
+            groups, is_test = (None if values is None else values[rows] for values in (self.groups, self.is_test))
+            targets = replace(self._targets, ids=self.ids[rows], codes=self.codes[rows], groups=groups, is_test=is_test)
+            dataset = Dataset(self.kind, self.to_unit, self.reading + Reading(notes=notes), targets, source)
+            self._computed.clear()
+            self._computed[key] = dataset
+        return dataset
+
+    @cached_property
+    def _computed(self) -> dict[tuple[bytes, tuple[str, ...]], "Dataset"]:
+        return {}
 
     @cached_property
     def digest(self) -> str:

@@ -1,5 +1,6 @@
 """A function over items as a source of blocks."""
 
+import time
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,6 +39,7 @@ class Comparisons:
 class ItemSource:
     comparisons: Comparisons
     filling: Filling
+    seconds_per_pair: float
 
     def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return self.filling(self.comparisons.read(rows, columns))
@@ -58,7 +60,11 @@ def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, Un
     memo = PairMemo(count, measure.symmetric) if measure.costly and count <= MOST_REMEMBERED else None
     comparisons = Comparisons(measure, prepared, memo)
     chosen = spread_sample(count, _COSTLY_SAMPLE if measure.costly else _SAMPLE)
-    sample = comparisons.read(chosen, chosen)
+    # The first row pays for imports, so the clock starts after it.
+    first_row, started = comparisons.read(chosen[:1], chosen), time.perf_counter()
+    sample = np.vstack([first_row, comparisons.read(chosen[1:], chosen)])
+    timed_pairs = len(chosen) * (len(chosen) - 1) / (2 if memo is not None and measure.symmetric else 1)
+    seconds_per_pair = (time.perf_counter() - started) / max(timed_pairs, 1)
     if np.isnan(sample).all():
         raise InputError(
             f"The similarity {measure.name!r} gave NaN for every pair that was tried. It must give numbers."
@@ -74,4 +80,5 @@ def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, Un
         # A sample misses the closest pairs, which matter most: leave room up to an item's likeness to itself.
         values = np.append(values, np.median(sample.diagonal()))
     filling = fit_filling(values, measure.kind, "far")
-    return ItemSource(comparisons, filling), UnitMap(filling, fit_scale(filling(values), measure.kind, scale)), reading
+    source = ItemSource(comparisons, filling, seconds_per_pair)
+    return source, UnitMap(filling, fit_scale(filling(values), measure.kind, scale)), reading

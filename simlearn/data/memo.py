@@ -38,6 +38,18 @@ class PairMemo:
                 for column in distinct_columns[unknown.any(axis=0)]:
                     self._fill(distinct_rows, np.array([column]), compute)
 
+    def known(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Among `items`: the values, and which of them have been computed."""
+        with self._changed:
+            return self._values[np.ix_(items, items)], self._status[np.ix_(items, items)] == _KNOWN
+
+    def store(self, row: int, columns: np.ndarray, values: np.ndarray) -> None:
+        """Take values that were computed elsewhere."""
+        with self._changed:
+            self._write(self._values, np.array([row]), columns, values)
+            self._write(self._status, np.array([row]), columns, _KNOWN)
+            self._changed.notify_all()
+
     def __getstate__(self) -> tuple[Any, ...]:
         with self._changed:
             known = np.flatnonzero(self._status == _KNOWN)

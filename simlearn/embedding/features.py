@@ -9,6 +9,7 @@ from simlearn.embedding.transfers import Transfer
 
 # Every pair of 32 landmarks. More pairs cost time and add little, since each landmark is already in many.
 MOST_PAIRS = 496
+_ROWS_IN_CACHE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +26,13 @@ class FeatureMap:
     def __call__(self, similarities: np.ndarray) -> np.ndarray:
         if self.transfer is None:
             return similarities
-        transferred = self.transfer(self.differences(similarities))
-        return np.hstack([similarities, transferred]) if self.plain else transferred
+        plain = similarities.shape[1] * self.plain
+        features = np.empty((len(similarities), plain + len(self.pairs)))
+        features[:, :plain] = similarities[:, :plain]
+        for start in range(0, len(features), _ROWS_IN_CACHE):
+            rows = slice(start, start + _ROWS_IN_CACHE)
+            features[rows, plain:] = self.transfer(self.differences(similarities[rows]))
+        return features
 
     def differences(self, similarities: np.ndarray) -> np.ndarray:
         return similarities.take(self.pairs[:, 0], axis=1) - similarities.take(self.pairs[:, 1], axis=1)

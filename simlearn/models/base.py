@@ -1,19 +1,22 @@
 """What the two estimators share: from X to a dataset, and from new items to their similarities to the landmarks."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import check_is_fitted
 
 from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.models.inputs import checked_items, is_precomputed, with_unlabelled_columns, with_unlabelled_items
 from simlearn.models.recipe import whole_number
-from simlearn.similarities import count_items
+from simlearn.parallel import is_serial, run_jobs
+from simlearn.similarities import Measure, count_items
+
+_ROWS_AT_ONCE = 20_000
+_JOBS_IN_PARALLEL = 16
 
 
 class LandmarkEstimator(BaseEstimator):
@@ -67,20 +70,19 @@ class LandmarkEstimator(BaseEstimator):
         self._measure, self._to_unit = data.measure, data.to_unit
         self._landmarks = None if data.measure is None else data.items[landmarks]
 
-    def _similarities(self, X: Any) -> np.ndarray:
-        """New items x landmarks, in [-1, 1]."""
-        check_is_fitted(self, "landmark_indices_")
+    def _apply(self, function: Callable[[np.ndarray], np.ndarray], X: Any) -> np.ndarray:
+        """`function` of the new items' similarities to the landmarks, a bounded number of rows at a time."""
         X = checked_items(self, X, reset=False)
         if self._measure is None:
             columns = X[:, self.landmark_indices_]
-            return self._to_unit(columns.toarray() if sparse.issparse(columns) else columns)
+            return function(self._to_unit(columns.toarray() if sparse.issparse(columns) else columns))
         items = self._measure.prepare(X)
-        shares = np.array_split(np.arange(items.shape[0]), effective_n_jobs(self.n_jobs))
-        compare = delayed(self._measure.compare)
-        return self._to_unit(np.vstack(Parallel(self.n_jobs)(compare(items[rows], self._landmarks) for rows in shares)))
+        count, least = items.shape[0], 1 if is_serial(self.n_jobs) else _JOBS_IN_PARALLEL
+        chunks = np.array_split(np.arange(count), max(1 + count // _ROWS_AT_ONCE, min(least, count)))
+        blocks = run_jobs(_compare, (self._measure, self._landmarks), ((items[rows],) for rows in chunks), self.n_jobs)
+        return np.concatenate([function(self._to_unit(block)) for block in blocks])
 
     def _similarities_from_landmarks(self, values: Any) -> np.ndarray:
-        check_is_fitted(self, "landmark_indices_")
         values = check_array(values, ensure_all_finite=False)
         if values.shape[1] != len(self.landmark_indices_):
             raise InputError(
@@ -88,3 +90,8 @@ class LandmarkEstimator(BaseEstimator):
                 "Give one per landmark, in the order of landmark_indices_."
             )
         return self._to_unit(values)
+
+
+def _compare(shared: tuple[Measure, Any], items: Any) -> np.ndarray:
+    measure, landmarks = shared
+    return measure.compare(items, landmarks)

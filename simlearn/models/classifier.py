@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.validation import check_is_fitted
 
 from simlearn.errors import InputError
 from simlearn.models.base import LandmarkEstimator
@@ -146,23 +147,20 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
 
     def decision_function(self, X: Any) -> np.ndarray:
         """A score per class; for two classes one score, positive for the second."""
-        scores = self._task_scores(X)
+        check_is_fitted(self, "landmark_indices_")
+        scores = self._apply(self._rule.task_scores, X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._classes_of(self._similarities(X))
+        check_is_fitted(self, "landmark_indices_")
+        return self.classes_[self._apply(self._rule.predict, X)]
 
     def predict_from_landmarks(self, values: Any) -> np.ndarray:
         """Predict from raw similarities or distances, new x landmarks, in the order of `landmark_indices_`."""
-        return self._classes_of(self._similarities_from_landmarks(values))
+        check_is_fitted(self, "landmark_indices_")
+        return self.classes_[self._rule.predict(self._similarities_from_landmarks(values))]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Probabilities, calibrated on validation rows that chose neither the landmarks nor the weights."""
-        return probabilities(self._task_scores(X), self._rule.temperature)
-
-    def _task_scores(self, X: Any) -> np.ndarray:
-        similarities = self._similarities(X)
-        return self._rule.task_scores(similarities)
-
-    def _classes_of(self, similarities: np.ndarray) -> np.ndarray:
-        return self.classes_[self._rule.predict(similarities)]
+        check_is_fitted(self, "landmark_indices_")
+        return probabilities(self._apply(self._rule.task_scores, X), self._rule.temperature)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression, SGDClassifier
@@ -57,11 +58,16 @@ class Problem:
     signs: np.ndarray
     row_weights: np.ndarray
     seed: int
+    guess: np.ndarray | None = None
+    """Rough scores, rows x tasks. They may save a learner time, and never change its answer."""
+
+    @cached_property
+    def mean(self) -> np.ndarray:
+        return self.row_weights @ self.features / self.row_weights.sum()
 
     def centred(self) -> tuple[np.ndarray, np.ndarray]:
         """The features less their mean, and the mean."""
-        mean = self.row_weights @ self.features / self.row_weights.sum()
-        return self.features - mean, mean
+        return self.features - self.mean, self.mean
 
     def with_constant(self) -> np.ndarray:
         """One more feature, always 1, whose weight is the intercept and counts in the L1 norm."""
@@ -69,16 +75,19 @@ class Problem:
 
 
 def svm(problem: Problem) -> Fit:
-    centred, mean = problem.centred()
-    # A constant this large leaves the intercept all but unpenalised.
-    constant = 10 * max(1.0, float(np.linalg.norm(centred)) / len(centred) ** 0.5)
-    solver = SquaredHinge(np.column_stack([centred, np.full(len(centred), constant)]), problem.row_weights)
-    starts: list[np.ndarray | None] = [None] * problem.signs.shape[1]
+    mean, signs, guess = problem.mean, problem.signs, problem.guess
+    X = np.empty((len(signs), len(mean) + 1))
+    np.subtract(problem.features, mean, out=X[:, :-1])
+    # A constant feature ten times as long as a typical row leaves the intercept all but unpenalised.
+    some = X[:: 1 + len(X) // 200, :-1]
+    X[:, -1] = constant = 10 * float(np.linalg.norm(some)) / len(some) ** 0.5 or 1.0
+    solver = SquaredHinge(X, problem.row_weights)
 
     def fit(C: float) -> Linear:
-        solved = [solver.solve(y, C, start) for y, start in zip(problem.signs.T, starts, strict=True)]
-        starts[:] = solved
-        weights = np.column_stack(solved)
+        nonlocal guess
+        inside = np.ones(signs.shape, dtype=bool) if guess is None else signs * guess < 1
+        weights = np.column_stack([solver.solve(y, C, rows) for y, rows in zip(signs.T, inside.T, strict=True)])
+        guess = X @ weights
         return Linear(weights[:-1], constant * weights[-1] - mean @ weights[:-1])
 
     return fit

@@ -9,7 +9,7 @@ from simlearn.embedding.transfers import name_of
 from simlearn.models.calibration import class_scores
 from simlearn.models.learners import Scorer
 
-_ROWS_AT_ONCE = 10_000
+_ROWS_AT_ONCE = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,7 @@ class Rule:
     temperature: float = 1.0
 
     def task_scores(self, similarities: np.ndarray) -> np.ndarray:
-        """Items x tasks."""
-        scores = np.empty((len(similarities), sum(len(head.tasks) for head in self.heads)))
-        for start in range(0, len(similarities), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            for head in self.heads:
-                scores[rows, head.tasks] = head.scorer(head.features(similarities[rows]))
-        return scores
+        return score_heads(self.heads, similarities)
 
     def predict(self, similarities: np.ndarray) -> np.ndarray:
         return self.classes[class_scores(self.task_scores(similarities)).argmax(axis=1)]
@@ -73,3 +67,13 @@ class Rule:
         Cs = dict.fromkeys(f"{head.C:.3g}" for head in self.heads if not np.isnan(head.C))
         used = f"sampler {self.sampler}; transfer {', '.join(dict.fromkeys(self.transfers))}"
         return f"{used}; C {', '.join(Cs)}" if Cs else used
+
+
+def score_heads(heads: tuple[Head, ...], similarities: np.ndarray) -> np.ndarray:
+    """Items x tasks."""
+    scores = np.empty((len(similarities), sum(len(head.tasks) for head in heads)))
+    for start in range(0, len(similarities), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        for head in heads:
+            scores[rows, head.tasks] = head.scorer(head.features(similarities[rows]))
+    return scores

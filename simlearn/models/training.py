@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.embedding.features import FeatureMap
 from simlearn.embedding.samplers import SAMPLERS, Sampler
 from simlearn.embedding.transfers import Transfer, name_of, ramp
 from simlearn.models.calibration import class_scores, fit_temperature
+from simlearn.models.large import fit_to_telling_rows
 from simlearn.models.learners import LEARNERS, Learner
 from simlearn.models.recipe import AUTO_SAMPLERS, Recipe
-from simlearn.models.rule import Head, Rule, Trial
-from simlearn.models.validation import Fold, Landmarking, Rows, held_out_scores, validation_splits
+from simlearn.models.rule import Head, Rule, Trial, score_heads
+from simlearn.models.validation import MOST_CELLS, Embedded, Fold, Landmarking, Rows, held_out_scores, validation_splits
+from simlearn.progress import Progress, silent
 from simlearn.splits import one_vs_rest
 
 # Least squares ranks samplers, transfers and C as well as the SVM itself does, and one solve serves every class.
@@ -22,7 +25,8 @@ _STAND_IN = LEARNERS["least-squares"]
 # "auto" tries ramps whose slope is this many times the inverse of a typical difference between two similarities.
 _SLOPES_BESIDE_PLAIN = (1.5,)
 _SLOPES_ALONE = (0.5, 1.5, 5.0)
-_ROWS_FOR_A_SCALE = 1_000
+_ROWS_FOR_A_SCALE = 500
+_LEAST_ROOM = 10_000
 _PATIENCE = 2
 _AS_GOOD = 1.03
 
@@ -60,33 +64,55 @@ class Trainer:
         self.rows = Rows(rows, np.ones(len(rows)) if row_weights is None else row_weights)
         self.unlabelled = np.empty(0, dtype=int) if unlabelled is None else unlabelled
         self.classes = np.unique(data.codes[rows])
+        self._tasks = 1 if len(self.classes) == 2 else len(self.classes)
+        self._last_scores: np.ndarray | None = None
         self._stand_ins: dict[tuple[Landmarking, Transfer | None], _Candidate] = {}
         nothing = self.rows.take(np.empty(0, dtype=int))
         self.whole = self._fold(self.rows, nothing, 0) if refit or not self.folds else self.folds[0]
 
-    def fit(self, recipe: Recipe, count: int | None, calibrate: bool = False) -> Rule:
+    def fit(self, recipe: Recipe, count: int | None, calibrate: bool = False, progress: Progress = silent) -> Rule:
+        progress(0.0, "Choosing the landmarks")
         landmarking = Landmarking(recipe.sampler or self._best_sampler(count), count, recipe.n_pairs)
-        transfers = recipe.transfer.candidates
-        if not transfers:
-            transfers = (self._best_ramp_or_none(landmarking),)
-        Cs = [self._best_C(recipe, landmarking, transfer) for transfer in transfers]
+        progress(0.2, "Choosing the transfer function")
+        transfers = recipe.transfer.candidates or (self._best_ramp_or_none(landmarking),)
+        must_validate = (len(transfers) > 1 or calibrate) and bool(self.folds)
+        Cs, tried = [], []
+        for done, transfer in enumerate(transfers):
+            progress(0.4 + 0.4 * done / len(transfers), f"Choosing C under {name_of(transfer)}")
+            Cs.append(self._best_C(recipe, landmarking, transfer))
+            if must_validate:
+                tried.append(self._try(landmarking, transfer, recipe.learner, Cs[-1:]))
 
-        tasks = np.arange(self.whole.signs.shape[1])
-        choice_of_task, temperature = np.zeros(len(tasks), dtype=int), 1.0
-        trials: tuple[Trial, ...] = ()
-        if (len(transfers) > 1 or calibrate) and self.folds:
-            tried = [self._try(landmarking, t, recipe.learner, [C]) for t, C in zip(transfers, Cs, strict=True)]
-            trials = tuple(self._trial(candidate) for candidate in tried) if len(tried) > 1 else ()
+        choice_of_task, temperature = np.zeros(self._tasks, dtype=int), 1.0
+        if tried:
             choice_of_task = self._best_per_task(tried, recipe.transfer.per_class)
             scores = np.column_stack([tried[choice].scores[:, task] for task, choice in enumerate(choice_of_task)])
             temperature = fit_temperature(scores, self._truth, self._validation.weights)[0]
 
-        layout, similarities, _ = self.whole.embed(landmarking)
-        heads: tuple[Head, ...] = ()
-        for choice in np.unique(choice_of_task):
-            own = tasks[choice_of_task == choice]
-            heads += self.whole.heads(layout, similarities, transfers[choice], recipe.learner, own)(Cs[choice])
-        return Rule(layout.landmarks, self.classes, landmarking.sampler.name, heads, trials, temperature)
+        progress(0.8, "Fitting the classifier")
+        settings = [(np.flatnonzero(choice_of_task == c), transfers[c], Cs[c]) for c in np.unique(choice_of_task)]
+        landmarks, heads = self._fit_whole(landmarking, recipe.learner, settings)
+        trials = tuple(map(self._trial, tried)) if len(tried) > 1 else ()
+        return Rule(landmarks, self.classes, landmarking.sampler.name, heads, trials, temperature)
+
+    def _fit_whole(
+        self, landmarking: Landmarking, learner: Learner, settings: list[tuple[np.ndarray, Transfer | None, float]]
+    ) -> tuple[np.ndarray, tuple[Head, ...]]:
+        """The landmarks, and a fit on all training rows for each (tasks, transfer, C)."""
+
+        def fit(embedded: Embedded, guess: np.ndarray | None = None) -> tuple[Head, ...]:
+            return sum((embedded.heads(transfer, learner, own, guess)(C) for own, transfer, C in settings), ())
+
+        layout = self.whole.layout(landmarking)
+        has_pairs = any(transfer is not None for _, transfer, _ in settings)
+        room = MOST_CELLS // (len(layout.landmarks) + has_pairs * sum(len(features.pairs) for features in layout.maps))
+        if len(self.whole.train) > max(room, _LEAST_ROOM):
+            return layout.landmarks, fit_to_telling_rows(self.whole, layout, max(room, _LEAST_ROOM), fit)
+        embedded = self.whole.embed(landmarking)[0]
+        heads = fit(embedded, self._last_scores)
+        if landmarking.count != self.most:  # a larger count will follow
+            self._last_scores = score_heads(heads, embedded.similarities)
+        return layout.landmarks, heads
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -114,8 +140,8 @@ class Trainer:
         return min(samplers, key=lambda sampler: self._by_stand_in(Landmarking(sampler, count, None), None).loss)
 
     def _best_ramp_or_none(self, landmarking: Landmarking) -> Transfer | None:
-        layout, similarities, _ = self.whole.embed(landmarking)
-        differences = layout.maps[0].differences(self._some(similarities))
+        features, similarities = self._for_scale(landmarking)
+        differences = features.differences(similarities)
         typical = float(np.linalg.norm(differences)) / max(differences.size, 1) ** 0.5 or 1.0
         is_beside_plain = landmarking.n_pairs is None
         slopes = _SLOPES_BESIDE_PLAIN if is_beside_plain else _SLOPES_ALONE
@@ -145,8 +171,8 @@ class Trainer:
 
     def _grid(self, learner: Learner, landmarking: Landmarking, transfer: Transfer | None) -> Sequence[float]:
         assert learner.grid is not None
-        layout, similarities, _ = (self.folds[0] if self.folds else self.whole).embed(landmarking)
-        return learner.grid(layout.maps[0].under(transfer)(self._some(similarities))).tolist()
+        features, similarities = self._for_scale(landmarking)
+        return learner.grid(features.under(transfer)(similarities)).tolist()
 
     def _try(
         self, landmarking: Landmarking, transfer: Transfer | None, learner: Learner, Cs: Sequence[float]
@@ -176,8 +202,9 @@ class Trainer:
         trials = [self._trial(tried[position]) for position in by_loss]
         if per_class:
             return by_loss[np.argmax([trial.task_accuracies for trial in trials], axis=0)]
-        return np.full(self.whole.signs.shape[1], by_loss[np.argmax([trial.accuracy for trial in trials])])
+        return np.full(self._tasks, by_loss[np.argmax([trial.accuracy for trial in trials])])
 
-    @staticmethod
-    def _some(similarities: np.ndarray) -> np.ndarray:
-        return similarities[:: max(1, len(similarities) // _ROWS_FOR_A_SCALE)]
+    def _for_scale(self, landmarking: Landmarking) -> tuple[FeatureMap, np.ndarray]:
+        """Some pairs and some rows' similarities, from which to take the size of a typical feature."""
+        embedded = (self.folds[0] if self.folds else self.whole).embed(landmarking)[0]
+        return embedded.layout.maps[0], embedded.similarities[:: 1 + len(embedded.similarities) // _ROWS_FOR_A_SCALE]

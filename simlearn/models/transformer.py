@@ -1,10 +1,12 @@
 """The landmark embedding, as a scikit-learn transformer."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted
 
 from simlearn.data import Dataset
 from simlearn.embedding.features import FeatureMap, side_by_side
@@ -98,8 +100,8 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        similarities = self._similarities(X)
-        return side_by_side(self._maps, similarities)
+        check_is_fitted(self, "landmark_indices_")
+        return self._apply(partial(side_by_side, self._maps), X)
 
     def _draw(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
         assert recipe.sampler is not None

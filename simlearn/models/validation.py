@@ -15,6 +15,9 @@ from simlearn.models.learners import Learner, Problem
 from simlearn.models.rule import Head
 from simlearn.splits import Split, make_splits, one_vs_rest, population_weights, stratified_sample
 
+MOST_CELLS = 60_000_000
+"""The most rows x features that are held at once: 480 MB, of which a learner makes a copy."""
+
 # Past this many validation rows another fold rarely changes a choice.
 _ENOUGH_VALIDATION_ROWS = 600
 _MOST_TRAINING_ROWS = 6_000
@@ -37,7 +40,10 @@ class Rows:
     positions: np.ndarray
     weights: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> "Rows":
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def take(self, chosen: np.ndarray | slice) -> "Rows":
         return Rows(self.positions[chosen], self.weights[chosen])
 
     def sample(self, codes: np.ndarray, size: int, rng: np.random.Generator) -> "Rows":
@@ -45,6 +51,38 @@ class Rows:
         kept = stratified_sample(own, size, rng)
         stands_for = population_weights(own, kept)
         return Rows(self.positions[kept], self.weights[kept] * stands_for / stands_for.mean())
+
+
+@dataclass(frozen=True, eq=False)
+class Embedded:
+    """Rows as their similarities to a layout's landmarks: all that a learner needs."""
+
+    layout: Layout
+    similarities: np.ndarray
+    signs: np.ndarray
+    weights: np.ndarray
+    seed: int
+
+    def heads(
+        self, transfer: Transfer | None, learner: Learner, tasks: np.ndarray, guess: np.ndarray | None = None
+    ) -> Callable[[float], tuple[Head, ...]]:
+        """C -> the fitted heads of `tasks`. `guess` holds an earlier fit's scores of these rows, to start from."""
+        if len(self.layout.maps) == 1:
+            parts = [(tasks, self.layout.maps[0].under(transfer))]
+        else:
+            parts = [(np.array([task]), self.layout.maps[task].under(transfer)) for task in tasks]
+        problems = (
+            Problem(
+                features(self.similarities),
+                self.signs[:, own],
+                self.weights,
+                self.seed,
+                None if guess is None else guess[:, own],
+            )
+            for own, features in parts
+        )
+        fits = list(map(learner.prepare, problems))
+        return lambda C: tuple(Head(own, features, fit(C), C) for (own, features), fit in zip(parts, fits, strict=True))
 
 
 class Fold:
@@ -55,39 +93,33 @@ class Fold:
     ) -> None:
         self.data, self.train, self.scored = data, train, scored
         codes = data.codes[train.positions]
-        self.signs = one_vs_rest(codes)
+        self.classes = np.unique(codes)
         items, pool_codes = np.append(train.positions, unlabelled), np.append(codes, np.full(len(unlabelled), -1))
         self.chooser = LandmarkChooser(Pool(data.block, items, pool_codes, data.costly), most, seed)
         self._blocks: dict[str, np.ndarray] = {}
 
-    def embed(self, landmarking: Landmarking) -> tuple[Layout, np.ndarray, np.ndarray]:
-        """The layout, and the similarities to its landmarks of the training rows and of the scored rows."""
-        sampler = landmarking.sampler
-        layout = self.chooser.layout(sampler, landmarking.count, landmarking.n_pairs)
+    def layout(self, landmarking: Landmarking) -> Layout:
+        return self.chooser.layout(landmarking.sampler, landmarking.count, landmarking.n_pairs)
+
+    def embed(self, landmarking: Landmarking) -> tuple[Embedded, np.ndarray]:
+        """The training rows, and the scored rows' similarities to the same landmarks."""
+        layout, sampler = self.layout(landmarking), landmarking.sampler
         rows = np.append(self.train.positions, self.scored.positions)
-        if landmarking.n_pairs is not None:
+        if landmarking.n_pairs is not None or len(rows) * (self.chooser.most or len(rows)) > MOST_CELLS:
             block = self.data.block(rows, layout.landmarks)
         else:
             if sampler.name not in self._blocks:
                 every = self.chooser.pool.items[self.chooser.order(sampler, for_pairs=False)]
                 self._blocks[sampler.name] = self.data.block(rows, every)
             block = self._blocks[sampler.name][:, : len(layout.landmarks)]
-        return layout, block[: len(self.signs)], block[len(self.signs) :]
+        return self._embedded(layout, self.train, block[: len(self.train)]), block[len(self.train) :]
 
-    def heads(
-        self, layout: Layout, similarities: np.ndarray, transfer: Transfer | None, learner: Learner, tasks: np.ndarray
-    ) -> Callable[[float], tuple[Head, ...]]:
-        """C -> the fitted heads of `tasks`."""
-        if len(layout.maps) == 1:
-            parts = [(tasks, layout.maps[0].under(transfer))]
-        else:
-            parts = [(np.array([task]), layout.maps[task].under(transfer)) for task in tasks]
-        seed = self.chooser.seed[0] % 2**32
-        fits = [
-            learner.prepare(Problem(features(similarities), self.signs[:, own], self.train.weights, seed))
-            for own, features in parts
-        ]
-        return lambda C: tuple(Head(own, features, fit(C), C) for (own, features), fit in zip(parts, fits, strict=True))
+    def embed_rows(self, layout: Layout, rows: Rows) -> Embedded:
+        return self._embedded(layout, rows, self.data.block(rows.positions, layout.landmarks))
+
+    def _embedded(self, layout: Layout, rows: Rows, similarities: np.ndarray) -> Embedded:
+        signs = one_vs_rest(self.data.codes[rows.positions], self.classes)
+        return Embedded(layout, similarities, signs, rows.weights, self.chooser.seed[0] % 2**32)
 
 
 def held_out_scores(
@@ -96,16 +128,12 @@ def held_out_scores(
     """For each C in turn, the scores (rows x tasks) of every fold's validation rows, end to end."""
     prepared = []
     for fold in folds:
-        layout, training, scored = fold.embed(landmarking)
-        fit = fold.heads(layout, training, transfer, learner, np.arange(fold.signs.shape[1]))
-        prepared.append((fit, [pairs.under(transfer)(scored) for pairs in layout.maps]))
+        training, scored = fold.embed(landmarking)
+        fit = training.heads(transfer, learner, np.arange(training.signs.shape[1]))
+        prepared.append((fit, [pairs.under(transfer)(scored) for pairs in training.layout.maps]))
     for C in Cs:
-        yield np.vstack(
-            [
-                np.hstack([head.scorer(X) for head, X in zip(fit(C), features, strict=True)])
-                for fit, features in prepared
-            ]
-        )
+        by_fold = [[head.scorer(X) for head, X in zip(fit(C), features, strict=True)] for fit, features in prepared]
+        yield np.block(by_fold)
 
 
 def validation_splits(data: Dataset, rows: Rows, cv: Any, rng: np.random.Generator) -> list[tuple[Rows, Rows]]:
@@ -120,7 +148,7 @@ def validation_splits(data: Dataset, rows: Rows, cv: Any, rng: np.random.Generat
         if len(validation):
             fitted = rows.take(train).sample(data.codes, _MOST_TRAINING_ROWS, rng)
             splits.append((fitted, rows.take(validation).sample(data.codes, _MOST_VALIDATION_ROWS, rng)))
-        if isinstance(cv, Integral) and sum(len(held.positions) for _, held in splits) >= _ENOUGH_VALIDATION_ROWS:
+        if isinstance(cv, Integral) and sum(len(held) for _, held in splits) >= _ENOUGH_VALIDATION_ROWS:
             break
     return splits
 

@@ -4,7 +4,7 @@
 
 Write v = y * w and z = A v. Peaceman-Rachford splitting alternates between the separable part (a box for v, the
 hinge for z) and the subspace {z = A v, y . v = 1}. The projection onto the subspace has a proximal term that puts a
-low-rank majoriser in the place of A'A, so A is never factorised, and an iteration for all tasks is two products with it.
+low-rank majoriser in the place of A'A, so A is never factorised, and an iteration for all tasks is two products.
 Halpern's anchor, restarted on a geometric schedule with step sizes rebalanced each time, gives the fast tail.
 """
 

@@ -12,6 +12,7 @@ import numpy as np
 from simlearn.solvers.ridge import solve_shifted
 
 _MOST_STEPS = 100
+_ROWS_AT_ONCE = 2_000
 _ROWS_OF_A_STORED_KERNEL = 2_000
 
 
@@ -21,19 +22,19 @@ class SquaredHinge:
     def __init__(self, X: np.ndarray, row_weights: np.ndarray) -> None:
         self.X, self.row_weights = X, row_weights
 
-    def solve(self, y: np.ndarray, C: float, start: np.ndarray | None = None) -> np.ndarray:
-        w = np.zeros(self.X.shape[1]) if start is None else start
-        slack = 1 - y * (self.X @ w)
-        gram = _RunningGram(self)
-        for _ in range(_MOST_STEPS):
-            inside = slack > 0
+    def solve(self, y: np.ndarray, C: float, inside: np.ndarray) -> np.ndarray:
+        """`inside` is a guess at the rows inside the margin, from a fit with another C or with other features."""
+        w, slack, gram = np.zeros(self.X.shape[1]), np.ones(len(y)), _RunningGram(self)
+        for taken in range(_MOST_STEPS):
             target = self._ridge(inside, y, C, gram)
             target_slack = 1 - y * (self.X @ target)
             switched = (target_slack > 0) != inside
             if np.abs(target_slack[switched]).max(initial=0.0) < 1e-6:
                 return target
-            step = _line_search(w, target - w, slack, target_slack - slack, 2 * C * self.row_weights)
+            # The first target is only a starting point, so it is taken whole.
+            step = _line_search(w, target - w, slack, target_slack - slack, 2 * C * self.row_weights) if taken else 1.0
             w, slack = w + step * (target - w), slack + step * (target_slack - slack)
+            inside = slack > 0
         return w
 
     def _ridge(self, inside: np.ndarray, y: np.ndarray, C: float, gram: "_RunningGram") -> np.ndarray:
@@ -49,13 +50,17 @@ class SquaredHinge:
         return solve_shifted(kernel, 1 / (2 * C * self.row_weights[rows]), y[rows]) @ chosen
 
     def gram_of(self, rows: np.ndarray) -> np.ndarray:
-        scaled = self.X[rows]
-        scaled *= np.sqrt(self.row_weights[rows])[:, None]
-        return scaled.T @ scaled
+        gram, chosen = np.zeros((self.X.shape[1],) * 2), np.flatnonzero(rows)
+        for start in range(0, len(chosen), _ROWS_AT_ONCE):
+            chunk = chosen[start : start + _ROWS_AT_ONCE]
+            scaled = self.X[chunk]
+            scaled *= np.sqrt(self.row_weights[chunk])[:, None]
+            gram += scaled.T @ scaled
+        return gram
 
     @cached_property
     def whole_gram(self) -> np.ndarray:
-        return self.gram_of(np.arange(len(self.X)))
+        return self.gram_of(np.ones(len(self.X), dtype=bool))
 
     @cached_property
     def _kernel(self) -> np.ndarray:

@@ -15,6 +15,7 @@ from simlearn.goodness.verdict import Estimate, balancing_weights, estimate
 from simlearn.progress import Progress, part, silent
 from simlearn.splits import as_seed
 from simlearn.studies.class_pairs import merged_pairs, pair_errors
+from simlearn.studies.costly import afford
 from simlearn.studies.duplicates import duplicates_note
 from simlearn.studies.goodness_results import ClassGoodness, Goodness, Triple
 from simlearn.studies.held_out_r import HeldOutR
@@ -39,12 +40,15 @@ def check_goodness(
     loss: str = "hinge",
     curves: bool = False,
     kernel: bool = False,
+    max_items: int | None = None,
+    n_jobs: int | None = None,
     progress: Progress = silent,
 ) -> Goodness:
     """Find the set R without each fold, score the fold with it, and give a verdict.
 
     `gamma`, `tau` and the class in `focus` change the triple, never the verdict. A `transfer` adds Kar and Jain's
     goodness under `loss`; `curves` adds epsilon against gamma; `kernel` adds Definition 2, for a kernel.
+    A costly similarity is computed by `n_jobs` workers, on at most `max_items` items: by default, a few minutes' worth.
 
     >>> from sklearn.datasets import make_circles
     >>> check_goodness(Dataset.from_items(*make_circles(200, noise=0.05, factor=0.4, random_state=0))).verdict
@@ -54,7 +58,7 @@ def check_goodness(
         if value is not None and not (isinstance(value, Real) and 0 < float(value) <= most and np.isfinite(value)):
             raise InputError(f"{name} must be above 0{' and at most 1' if most == 1 else ''}, but it is {value!r}.")
     function = single_transfer(transfer, loss)
-    study = GoodnessStudy(data, cv, as_seed(random_state), part(progress, 0.0, 0.4))
+    study = GoodnessStudy(data, cv, as_seed(random_state), max_items, n_jobs, part(progress, 0.0, 0.4))
     result = study.report(gamma, tau, focus, part(progress, 0.4, 0.8))
     code = study.holdout.code_of(result.focus.label)
     return replace(
@@ -70,8 +74,18 @@ def check_goodness(
 class GoodnessStudy:
     """The check on one dataset, kept open so that another class, gamma or tau costs only what is new."""
 
-    def __init__(self, data: Dataset, cv: Any = 5, seed: int = 0, progress: Progress = silent) -> None:
-        self.data, self.r = data, HeldOutR(data, cv, seed, progress)
+    def __init__(
+        self,
+        data: Dataset,
+        cv: Any = 5,
+        seed: int = 0,
+        max_items: int | None = None,
+        n_jobs: int | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        self.data, self._positions = afford(data, cv, max_items, False, n_jobs, part(progress, 0.0, 0.8))
+        self._is_labelled = data.codes >= 0
+        self.r = HeldOutR(self.data, cv, seed, part(progress, 0.8, 1.0))
         self.holdout = self.r.holdout
         self.codes, self.groups = self.holdout.codes[self.r.scored], self.holdout.groups_of(self.r.scored)
 
@@ -97,8 +111,8 @@ class GoodnessStudy:
         ]
         worst = int(class_errors.argmax()) if len(classes) > 2 else int(np.bincount(self.codes).argmin())
         chosen = self.of_class(worst if focus is None else self.holdout.code_of(focus), gamma, tau)
-        margins = np.full(len(self.data), np.nan)
-        margins[self.holdout.rows[self.r.scored]] = at_tau[self.codes, np.arange(len(self.codes))]
+        margins = np.full(len(self._is_labelled), np.nan)
+        margins[self._positions[self.holdout.rows[self.r.scored]]] = at_tau[self.codes, np.arange(len(self.codes))]
         return Goodness(
             verdict=verdict,
             summary=summarise(verdict, overall, merged, list(classes)),
@@ -111,7 +125,7 @@ class GoodnessStudy:
             focus=chosen,
             per_class=pd.DataFrame(per_class),
             merged=merged,
-            margins=margins[self.data.codes >= 0],
+            margins=margins[self._is_labelled],
             notes=self._notes,
         )
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 
 from simlearn.data import Dataset
+from simlearn.parallel import is_serial, run_jobs
 from simlearn.progress import Progress, part, silent
 from simlearn.solvers.threads import one_blas_thread
 from simlearn.splits import Split
@@ -30,14 +30,10 @@ class Contest:
     def run(self, holdout: Holdout, n_jobs: int | None, progress: Progress) -> pd.DataFrame:
         """A row per classifier and split, with its accuracy and balanced accuracy."""
         splits, rows = holdout.training_splits(), []
-        is_serial = effective_n_jobs(n_jobs) == 1  # a callback cannot be sent to another process
-        jobs = (
-            delayed(self._score)(
-                n, split, part(progress, n / len(splits), (n + 1) / len(splits)) if is_serial else silent
-            )
-            for n, split in enumerate(splits)
-        )
-        for done, scored in enumerate(Parallel(n_jobs, return_as="generator")(jobs), start=1):
+        is_here = is_serial(n_jobs)  # a callback cannot be sent to another process
+        shares = np.linspace(0, 1, len(splits) + 1).tolist()
+        jobs = ((n, split, part(progress, *shares[n : n + 2]) if is_here else silent) for n, split in enumerate(splits))
+        for done, scored in enumerate(run_jobs(Contest._score, self, jobs, n_jobs), start=1):
             rows += scored
             progress(done / len(splits), f"Fold {done} of {len(splits)} is done")
         return pd.DataFrame(rows)

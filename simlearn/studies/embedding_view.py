@@ -15,14 +15,15 @@ from simlearn.models.learners import Linear
 from simlearn.models.recipe import Recipe, whole_number
 from simlearn.models.rule import Rule
 from simlearn.models.training import Trainer
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, part, silent
 from simlearn.solvers.threads import one_blas_thread
-from simlearn.splits import as_seed, stratified_sample
+from simlearn.splits import Split, as_seed, stratified_sample
+from simlearn.studies.costly import afford
 from simlearn.studies.holdout import Holdout, hold_out
 from simlearn.studies.plain import Result
 
 _MOST_POINTS = 3_000
-_ENOUGH_HELD_OUT = 600
+_ENOUGH_HELD_OUT = 400
 _MOST_HELD_OUT = 20_000
 
 
@@ -62,7 +63,6 @@ class EmbeddingView(Result):
         return self.points[["id", "label", "role"]].assign(score=score, rest1=rest[:, 0], rest2=rest[:, 1])
 
 
-@one_blas_thread()
 def view_embedding(
     data: Dataset,
     *,
@@ -73,30 +73,53 @@ def view_embedding(
     n_pairs: Any = "all",
     unlabelled: bool = False,
     cv: Any = 5,
+    max_items: int | None = None,
+    n_jobs: int | None = None,
     random_state: Any = 0,
     progress: Progress = silent,
 ) -> EmbeddingView:
-    """Fit the classifier without each fold, until a few hundred items have been held out."""
-    recipe, count = Recipe.of(sampler, transfer, learner, n_pairs=n_pairs), whole_number("n_landmarks", n_landmarks)
-    seed = as_seed(random_state)
-    holdout = hold_out(data, cv, seed)
-    extra = np.flatnonzero((data.codes < 0) & unlabelled)
-    rng = np.random.default_rng(seed)
-    held_before = np.cumsum([0, *(len(test) for _, test in holdout.splits)])[:-1]
-    splits = holdout.training_splits()[: np.count_nonzero(held_before < _ENOUGH_HELD_OUT)]
+    """Fit the classifier without each fold, until a few hundred items have been held out.
 
-    rules, margins = [], []
-    for fold, (train, test) in enumerate(splits):
-        progress(fold / len(splits), f"Fitting without fold {fold + 1}")
-        rules.append(Trainer(data, train, count, seed + fold, unlabelled=extra).fit(recipe, count))
-        margins.append(_margins(data, rules[-1], np.sort(rng.permutation(test)[:_MOST_HELD_OUT])))
-    rule, held = rules[0], pd.concat(margins, ignore_index=True)
+    The options are those of `sweep_landmarks`, one of each.
+    """
+    recipe = Recipe.of(sampler, transfer, learner, n_pairs=n_pairs)
+    data, _ = afford(data, cv, max_items, unlabelled, n_jobs, progress)
+    return EmbeddingStudy(data, n_landmarks, unlabelled, cv, as_seed(random_state)).view(recipe, progress)
 
-    everyone = np.union1d(*splits[0])
+
+class EmbeddingStudy:
+    """The folds at one landmark count, kept open so that another transfer function reuses their landmarks."""
+
+    def __init__(self, data: Dataset, n_landmarks: int, unlabelled: bool = False, cv: Any = 5, seed: int = 0) -> None:
+        self.data, self.count, self.seed = data, whole_number("n_landmarks", n_landmarks), seed
+        self.holdout = hold_out(data, cv, seed)
+        held_before = np.cumsum([0, *(len(test) for _, test in self.holdout.splits)])[:-1]
+        self.splits = self.holdout.training_splits()[: np.count_nonzero(held_before < _ENOUGH_HELD_OUT)]
+        extra = np.flatnonzero((data.codes < 0) & unlabelled)
+        self.trainers = [
+            Trainer(data, train, self.count, seed + fold, unlabelled=extra)
+            for fold, (train, _) in enumerate(self.splits)
+        ]
+
+    @one_blas_thread()
+    def view(self, recipe: Recipe, progress: Progress = silent) -> EmbeddingView:
+        rng, rules, margins = np.random.default_rng(self.seed), [], []
+        for fold, (trainer, (_, test)) in enumerate(zip(self.trainers, self.splits, strict=True)):
+            report = part(progress, fold / len(self.splits), (fold + 1) / len(self.splits))
+            rules.append(trainer.fit(recipe, self.count, progress=report))
+            margins.append(_margins(self.data, rules[-1], np.sort(rng.permutation(test)[:_MOST_HELD_OUT])))
+        return _view(self.holdout, self.splits[0], recipe, rules[0], pd.concat(margins, ignore_index=True), rng)
+
+
+def _view(
+    holdout: Holdout, split: Split, recipe: Recipe, rule: Rule, held: pd.DataFrame, rng: np.random.Generator
+) -> EmbeddingView:
+    data = holdout.data
+    everyone = np.union1d(*split)
     rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], rule.landmarks)
-    role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, splits[0][1])], ["landmark", "held out"], "fitted")
+    role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, split[1])], ["landmark", "held out"], "fitted")
     similarities = data.block(rows, rule.landmarks)
-    features = rule.features(similarities)
+    features = rule.features(similarities).astype(np.float32)
     components = _components(features, role != "held out")
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
     differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // 200]).ravel()
@@ -118,7 +141,7 @@ def view_embedding(
         validation=_validation(data, rule, recipe),
         l1_margin=float(min(linear)) if linear else None,
         notes=_notes(holdout, len(rows), len(everyone)),
-        _features=features.astype(np.float32),
+        _features=features,
         _scores=class_scores(rule.task_scores(similarities)),
     )
 
@@ -136,7 +159,7 @@ def _margins(data: Dataset, rule: Rule, test: np.ndarray) -> pd.DataFrame:
 def _components(features: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
     """Every row along the fitted rows' three main directions; zeros where there are fewer."""
     centred = features - features[is_fitted].mean(axis=0)
-    directions = randomized_svd(centred[is_fitted], 3, random_state=0)[2]
+    directions = randomized_svd(centred[is_fitted], 3, n_iter=4, random_state=0)[2]
     return np.pad(centred @ directions.T, [(0, 0), (0, 3 - len(directions))])
 
 

@@ -14,7 +14,6 @@ from simlearn.splits import population_weights, stratified_sample
 from simlearn.studies.holdout import hold_out
 
 _MOST_CANDIDATES = 3_000
-_MOST_COSTLY_CANDIDATES = 600
 _ROWS_AT_ONCE = 4_000
 
 
@@ -45,9 +44,7 @@ class HeldOutR:
         if len(self.scored) != sum(len(test) for _, test in holdout.splits):
             raise InputError("The goodness check needs test sets that do not overlap. Give cv a number of folds.")
         rng = np.random.default_rng(seed)
-        self.candidates = stratified_sample(
-            holdout.codes, _MOST_COSTLY_CANDIDATES if data.costly else _MOST_CANDIDATES, rng
-        )
+        self.candidates = stratified_sample(holdout.codes, _MOST_CANDIDATES, rng)
         self.candidate_splits = [
             (np.flatnonzero(np.isin(self.candidates, train)), np.flatnonzero(np.isin(self.candidates, test)))
             for train, test in holdout.splits

@@ -18,6 +18,7 @@ _LEAST_ITEMS_TO_SCORE = 3
 class Holdout:
     """`rows` are positions in the dataset; `splits` index `rows`; `codes` index `classes`."""
 
+    data: Dataset
     rows: np.ndarray
     codes: np.ndarray
     classes: tuple[Any, ...]
@@ -52,8 +53,6 @@ def hold_out(data: Dataset, cv: Any, seed: int, scorable_only: bool = False) -> 
 
     With `scorable_only`, a class that cannot be both fitted and scored is left out.
     """
-    if not isinstance(data, Dataset):
-        raise InputError(f"Expected a Dataset, from load, from_matrix or from_items, but got a {type(data).__name__}.")
     rows = np.flatnonzero(data.codes >= 0)
     if not len(rows):
         raise InputError("No item has a label, so there is nothing to score.")
@@ -72,7 +71,7 @@ def hold_out(data: Dataset, cv: Any, seed: int, scorable_only: bool = False) -> 
         rows, notes = rows[is_kept], notes + left_out
     present, codes = np.unique(data.codes[rows], return_inverse=True)
     classes = tuple(data.classes[code] for code in present)
-    return Holdout(rows, codes, classes, None if data.groups is None else data.groups[rows], splits, notes)
+    return Holdout(data, rows, codes, classes, None if data.groups is None else data.groups[rows], splits, notes)
 
 
 def _fixed_split(is_test: np.ndarray, groups: np.ndarray | None) -> Split:

@@ -12,7 +12,8 @@ from simlearn.splits import stratified_sample
 from simlearn.studies.plain import Result
 
 _MOST_ITEMS = 1_000
-_MOST_COSTLY_ITEMS = 200
+_COSTLY_ITEMS = (30, 200)
+_SECONDS_IF_COSTLY = 4
 _MOST_CELLS_ACROSS = 300
 
 
@@ -36,7 +37,9 @@ class Overview(Result):
 def overview(data: Dataset, *, random_state: int = 0) -> Overview:
     """The spectrum is that of a similarity as it was given, or of a distance turned round and double-centred."""
     codes = np.where(data.codes < 0, len(data.classes), data.codes)
-    most = _MOST_COSTLY_ITEMS if data.costly else _MOST_ITEMS
+    most = _MOST_ITEMS
+    if data.costly:
+        most = int(np.clip((_SECONDS_IF_COSTLY / max(data.seconds_per_pair, 1e-9)) ** 0.5, *_COSTLY_ITEMS)) // 10 * 10
     rows = stratified_sample(codes, most, np.random.default_rng(random_state))
     rows = rows[np.argsort(codes[rows], kind="stable")]
     raw = data.raw_block(rows, rows)

@@ -16,6 +16,7 @@ from simlearn.progress import Progress, part, silent
 from simlearn.splits import Split, as_seed
 from simlearn.studies.baselines import BASELINES, MOST_BASELINE_ROWS, run_baselines
 from simlearn.studies.contest import Contest, Entries
+from simlearn.studies.costly import afford
 from simlearn.studies.holdout import Holdout, hold_out
 from simlearn.studies.sweep_result import Sweep, summarise_sweep
 
@@ -37,13 +38,15 @@ def sweep_landmarks(
     n_jobs: int | None = None,
     random_state: Any = 0,
     unlabelled: bool = False,
+    max_items: int | None = None,
     progress: Progress = silent,
 ) -> Sweep:
     """Fit a landmark classifier at each count without each fold, and score it on that fold.
 
     `transfer`, `sampler`, `learner` and `n_pairs` each take one choice or a list; every combination is a method. All
     that uses labels, "auto" included, sees only the training side. `cv` is as in scikit-learn, over the labelled rows.
-    With `unlabelled`, items without a label may be landmarks too.
+    With `unlabelled`, items without a label may be landmarks too. `n_jobs` workers take the folds, and the pairs of
+    a costly similarity, which is computed on at most `max_items` items: by default, a few minutes' worth.
 
     >>> from sklearn.datasets import load_iris
     >>> sweep_landmarks(Dataset.from_items(*load_iris(return_X_y=True)), [2, 10]).to_frame().shape[0]
@@ -53,6 +56,9 @@ def sweep_landmarks(
     methods = _named([Recipe.of(s, t, fit, C, pairs) for s, t, fit, pairs in product(*options)])
     asked = sorted({whole_number("A landmark count", count) for count in _as_list("counts", counts)})
     seed = as_seed(random_state)
+    on_pairs = 0.5 if getattr(data, "costly", False) else 0.0
+    data, _ = afford(data, cv, max_items, unlabelled, n_jobs, part(progress, 0.0, on_pairs))
+    progress = part(progress, on_pairs, 1.0)
     holdout = hold_out(data, cv, seed)
     extra = np.flatnonzero((data.codes < 0) & unlabelled)
     available = min(len(train) for train, _ in holdout.splits) + len(extra)
@@ -67,15 +73,15 @@ def sweep_landmarks(
     contest = Contest(data, partial(_landmark_entries, methods, fitting, extra), len(methods) * len(fitting), seed)
     sweep = summarise_sweep(contest.run(holdout, n_jobs, part(progress, 0.0, share)), holdout, notes)
     if baselines:
-        return sweep.with_baselines(*score_baselines(data, holdout, seed, n_jobs, part(progress, share, 1.0)))
+        return sweep.with_baselines(*score_baselines(holdout, seed, n_jobs, part(progress, share, 1.0)))
     return sweep
 
 
 def score_baselines(
-    data: Dataset, holdout: Holdout, seed: int = 0, n_jobs: int | None = None, progress: Progress = silent
+    holdout: Holdout, seed: int = 0, n_jobs: int | None = None, progress: Progress = silent
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The baselines' rows of a sweep, and their notes."""
-    rows = Contest(data, _baseline_entries, len(BASELINES.names), seed).run(holdout, n_jobs, progress)
+    rows = Contest(holdout.data, _baseline_entries, len(BASELINES.names), seed).run(holdout, n_jobs, progress)
     if max(len(train) for train, _ in holdout.splits) <= MOST_BASELINE_ROWS:
         return rows, ()
     return rows, (f"The baselines were fitted on {MOST_BASELINE_ROWS:,} training items; on all they may do better.",)

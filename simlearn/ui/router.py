@@ -8,7 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from simlearn.assets import APP_FOLDER
 from simlearn.data import Dataset
 from simlearn.errors import InputError
-from simlearn.ui import keys, loading, show, sidebar
+from simlearn.ui import keys, loading, show, sidebar, work
 
 _PAGES = {"data": "table_view", "goodness": "verified", "embedding": "scatter_plot", "landmarks": "show_chart"}
 _TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>"
@@ -23,15 +23,17 @@ def run() -> None:
     page.run()
 
 
-def page(draw: Callable[[Dataset], None]) -> None:
-    """Draw a page of the current data. Bad input ends in a message, never a traceback."""
+def page(draw: Callable[[Dataset], None], is_study: bool = True) -> None:
+    """Draw a page of the current data, made affordable for a study. Bad input ends in a message, never a traceback."""
     if keys.ROUTED not in st.session_state:
         # Beside a folder named pages/, a cold link runs its page without app.py until the menu has been declared.
         _navigation()
         st.rerun()
     loading.show_trouble()
     try:
-        draw(loading.current().data)
+        loaded = loading.current().data
+        if (data := work.affordable(loaded, sidebar.recipe()["unlabelled"]) if is_study else loaded) is not None:
+            draw(data)
     except InputError as error:
         st.error(show.literal(str(error)))
 

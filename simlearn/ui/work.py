@@ -6,12 +6,15 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from simlearn.data import Dataset
 from simlearn.progress import Progress, part
 from simlearn.studies.check import GoodnessStudy
+from simlearn.studies.costly import afford, plan_pairs
+from simlearn.studies.embedding_view import EmbeddingStudy
 from simlearn.studies.goodness_results import Goodness
 from simlearn.ui import show
 
@@ -29,25 +32,30 @@ class Cache:
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, threading.Lock()
         self._values: OrderedDict[Hashable, Any] = OrderedDict()
+        self._turns: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._values
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """A second visitor who wants the same value waits for the first, and takes over if that run is stopped."""
         with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
-                return self._values[key]
-        value = compute()
-        with self._lock:
-            self._values[key] = value
-            if len(self._values) > self._size:
-                self._values.popitem(last=False)
-        return value
+            turn = self._turns.setdefault(key, threading.Semaphore())
+        with turn:
+            with self._lock:
+                if key in self._values:
+                    self._values.move_to_end(key)
+                    return self._values[key]
+            value = compute()
+            with self._lock:
+                self._values[key] = value
+                if len(self._values) > self._size:
+                    self._values.popitem(last=False)
+            return value
 
 
-DATASETS = Cache(8)
-_STUDIES = Cache(6)
+DATASETS = Cache(12)
+_STUDIES = Cache(10)
 _RESULTS = Cache(64)
 
 
@@ -86,6 +94,27 @@ def go_ahead(data: Dataset, what: Any, is_quick: bool, button: str) -> bool:
     if is_clicked := slot.button(button, type="primary"):
         slot.empty()
     return is_clicked
+
+
+def affordable(data: Dataset, unlabelled: bool = False) -> Dataset | None:
+    """The data to study. A costly similarity's pairs are computed first; None while a long run waits for its button."""
+    plan = plan_pairs(data, unlabelled=unlabelled)
+    if plan is None:
+        return data
+    key = data.digest, "pairs", len(plan.rows)
+    if plan.is_long and key not in DATASETS:
+        slot = st.empty()
+        with slot.container():
+            st.info(show.literal(" ".join([plan.estimate, *plan.notes, "It is done once, on every core."])))
+            if not st.button("Compare the items", type="primary"):
+                return None
+        slot.empty()
+    with progress_bar() as progress:
+        return DATASETS.get(key, lambda: afford(data, 5, None, unlabelled, -1 if plan.is_long else None, progress)[0])
+
+
+def embedding_study(data: Dataset, n_landmarks: int, unlabelled: bool) -> EmbeddingStudy:
+    return _STUDIES.get((data.digest, n_landmarks, unlabelled), lambda: EmbeddingStudy(data, n_landmarks, unlabelled))
 
 
 def goodness_study(data: Dataset, progress: Progress) -> GoodnessStudy:

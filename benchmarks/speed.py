@@ -1,0 +1,206 @@
+"""Each job beside what a user would otherwise run, in the same run: python benchmarks/speed.py [JOB ...]
+
+Run it on an idle machine. It needs no data files. docs/benchmarks.md gives the method and the figures.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+from scipy.spatial.distance import cdist
+from sklearn.datasets import load_digits, make_classification
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold
+from sklearn.svm import SVC, LinearSVC
+from threadpoolctl import threadpool_limits
+
+import simlearn as sl
+from simlearn.solvers.l1_hinge import minimise_l1_hinge
+
+HIGHS_METHODS = ("highs-ds", "highs-ipm")
+COUNTS = (10, 20, 30, 50, 75, 100, 150, 200, 300)
+
+
+def timed(job: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """The median time, and the last answer."""
+    seconds = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        answer = job()
+        seconds.append(time.perf_counter() - started)
+    return float(np.median(seconds)), answer
+
+
+def at_its_best(job: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
+    """A peer gets the faster of one BLAS thread and all of them."""
+    with threadpool_limits(1):
+        alone = timed(job, repeats)
+    return min(alone, timed(job, repeats), key=lambda run: run[0])
+
+
+def beside(name: str, ours: float, peer: str, theirs: float, remark: str) -> str:
+    return f"{name}: {ours:.3g} s; {peer}: {theirs:.3g} s; {theirs / ours:.3g} times faster; {remark}"
+
+
+def table(rows: int, classes: int = 2) -> tuple[np.ndarray, np.ndarray]:
+    return make_classification(rows, 20, n_informative=10, n_classes=classes, class_sep=1.5, random_state=0)
+
+
+def representatives() -> Iterator[str]:
+    X, digits = load_digits(return_X_y=True)
+    distances, signs, n = cdist(X, X, "cityblock"), 2.0 * (digits % 2) - 1, len(X)
+    K, taus, gammas = 1 - 2 * distances / distances.max(), np.geomspace(0.02, 0.7, 6), np.geomspace(0.005, 0.2, 8)
+    ours, found = timed(lambda: sl.fit_representatives(K, signs, gammas=gammas, taus=taus), 5)
+    pull = (K - np.diag(K.diagonal())) * np.outer(signs, signs)
+
+    def highs(tau: float, gamma: float, method: str) -> float:
+        costs, total = np.r_[np.zeros(n), np.full(n, 1 / n)], [np.r_[np.ones(n), np.zeros(n)]]
+        rows, bounds = -sparse.hstack([pull / gamma, sparse.eye(n)]), [(0, 1 / (tau * n))] * n + [(0, None)] * n
+        return linprog(costs, rows, -np.ones(n), total, [1], bounds, method=method).fun
+
+    def trial(method: str) -> float:
+        return timed(lambda: [highs(taus[t], gammas[g], method) for t, g in ((1, 2), (4, 5))])[0]
+
+    faster = min(HIGHS_METHODS, key=trial)
+    theirs, optima = timed(lambda: [highs(tau, gamma, faster) for tau, gamma in product(taus, gammas)])
+    excess = found.hinge.ravel() - optima
+    remark = f"largest gap {found.gap.max():.2g}; within it of HiGHS: {bool(np.all(np.abs(excess) <= found.gap.ravel() + 1e-6))}"
+    yield beside("fit_representatives", ours, faster, theirs, remark)
+
+
+def sweep() -> Iterator[str]:
+    X, y = table(12_500)
+    train, test = np.arange(10_000), np.arange(10_000, 12_500)
+    recipe = {"sampler": "random", "transfer": None, "cv": [(train, test)]}
+
+    def loop(model: Any) -> float:
+        """The same random landmarks as the sweep, with the similarities computed once for all counts."""
+        data = sl.Dataset.from_items(X, y)
+        features = data.block(np.arange(len(X)), train[np.random.default_rng([0, 0, 0]).permutation(len(train))[:300]])
+        return float(
+            np.mean([model.fit(features[train, :m], y[train]).score(features[test, :m], y[test]) for m in COUNTS])
+        )
+
+    for C in (1, 100):
+        ours, result = timed(lambda C=C: sl.sweep_landmarks(sl.Dataset.from_items(X, y), COUNTS, C=C, **recipe), 7)
+        for peer in (LinearSVC(C=C), LogisticRegression(C=C, solver="newton-cholesky")):
+            theirs, accuracy = at_its_best(lambda peer=peer: loop(peer), 1 if isinstance(peer, LinearSVC) else 3)
+            remark = f"mean accuracy {result.curves['accuracy'].mean():.4f} against {accuracy:.4f}"
+            yield beside(f"sweep_landmarks, C={C}", ours, type(peer).__name__, theirs, remark)
+
+
+def l1_margin() -> Iterator[str]:
+    X, y = table(2_000)
+    Z = np.c_[sl.LandmarkEmbedding(n_landmarks=300).fit_transform(X), np.ones(len(X))] * (2 * y - 1)[:, None]
+    n, d = Z.shape
+
+    def highs(radius: float, method: str) -> float:
+        """The dual program: maximise sum(u) - radius t over 0 <= u <= 1 / n, with |Z' u| <= t."""
+        rows, bounds = np.c_[np.r_[Z.T, -Z.T], -np.ones(2 * d)], [(0, 1)] * n + [(0, None)]
+        return -linprog(np.r_[-np.ones(n), radius], rows, np.zeros(2 * d), bounds=bounds, method=method).fun / n
+
+    for radius in (10, 100, 1000):
+        with threadpool_limits(1):  # as the estimator runs it
+            ours, found = timed(lambda radius=radius: minimise_l1_hinge(Z, np.full(n, 1 / n), radius), 3)
+        (theirs, optimum), method = min((timed(lambda r=radius, m=m: highs(r, m)), m) for m in HIGHS_METHODS)
+        yield beside(f"l1-margin, C={radius}", ours, method, theirs, f"loss {found.loss:.4f} against {optimum:.4f}")
+
+
+def check() -> Iterator[str]:
+    X, y = table(2_000, classes=10)
+    distances = cdist(X, X, "cityblock")
+    K = 1 - 2 * distances / distances.max()
+
+    def clipped_svc() -> float:
+        scores = []
+        for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(K, y % 2):
+            values, vectors = np.linalg.eigh(K[train][:, train])
+            kept = vectors[:, values > 0]
+            model = SVC(kernel="precomputed").fit(kept * values[values > 0] @ kept.T, y[train] % 2)
+            scores.append(model.score(K[test][:, train] @ kept @ kept.T, y[test] % 2))
+        return float(np.mean(scores))
+
+    two, result = timed(lambda: sl.check_goodness(sl.Dataset.from_matrix(K, y % 2)), 5)
+    ten, _ = timed(lambda: sl.check_goodness(sl.Dataset.from_matrix(K, y)), 5)
+    theirs, accuracy = at_its_best(clipped_svc)
+    yield beside(
+        "check_goodness", two, "clipped SVC", theirs, f"error {result.balanced_error:.3f} against {1 - accuracy:.3f}"
+    )
+    yield f"check_goodness, ten classes: {ten:.3g} s; {ten / two:.3g} times as long as with two"
+
+
+def _measured(job: Callable[..., str], *arguments: Any) -> tuple[float, float, str]:
+    seconds, remark = timed(lambda: job(*arguments))
+    return (
+        seconds,
+        resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6),
+        remark,
+    )
+
+
+def in_new_process(job: Callable[..., str], *arguments: Any) -> tuple[float, float, str]:
+    """Seconds, the peak resident gigabytes, and the job's remark."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_measured, job, *arguments).result()
+
+
+def _classify(rows: int) -> str:
+    X, y = table(rows + 20_000)
+    return f"accuracy {sl.LandmarkClassifier(n_landmarks=100).fit(X[:rows], y[:rows]).score(X[rows:], y[rows:]):.4f}"
+
+
+def million() -> Iterator[str]:
+    runs = {rows: in_new_process(_classify, rows) for rows in (100_000, 1_000_000)}
+    for rows, (seconds, peak, remark) in runs.items():
+        yield f"LandmarkClassifier, {rows:,} rows: {seconds:.3g} s ({seconds / runs[100_000][0]:.2g} times); {peak:.2f} GB; {remark}"
+
+
+def _check_items() -> str:
+    return sl.check_goodness(sl.Dataset.from_items(*table(200_000))).verdict
+
+
+def _check_file(folder: Path) -> str:
+    return sl.check_goodness(sl.load(folder / "K.npy", labels=folder / "y.npy")).verdict
+
+
+def memory() -> Iterator[str]:
+    seconds, peak, verdict = in_new_process(_check_items)
+    yield f"check_goodness, 200,000 rows: {seconds:.3g} s; {peak:.2f} GB; {verdict}"
+    X, y = table(20_000)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        np.save(folder / "y.npy", y)
+        with (folder / "K.npy").open("wb") as file:
+            np.lib.format.write_array_header_1_0(
+                file, {"descr": "<f4", "fortran_order": False, "shape": (len(X), len(X))}
+            )
+            for rows in np.array_split(X, 40):
+                file.write(cdist(rows, X).astype("<f4").tobytes())
+        seconds, peak, verdict = in_new_process(_check_file, folder)
+        beyond = peak - (folder / "K.npy").stat().st_size / 1e9
+    yield f"check_goodness, 20,000 x 20,000 mapped: {seconds:.3g} s; {beyond:.2f} GB beyond the file; {verdict}"
+
+
+def help_text() -> Iterator[str]:
+    seconds, _ = timed(
+        lambda: subprocess.run([sys.executable, "-m", "simlearn", "--help"], capture_output=True, check=True), 7
+    )
+    yield f"simlearn --help: {seconds:.2f} s"
+
+
+if __name__ == "__main__":
+    jobs = {job.__name__: job for job in (memory, million, help_text, sweep, l1_margin, check, representatives)}
+    for chosen in sys.argv[1:] or jobs:
+        for line in jobs[chosen]():
+            print(line, flush=True)

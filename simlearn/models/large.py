@@ -1,0 +1,39 @@
+"""Fitting to more rows than memory holds features for."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from simlearn.embedding.layout import Layout
+from simlearn.models.rule import Head, score_heads
+from simlearn.models.validation import Embedded, Fold, Rows
+
+_PILOT_SHARE = 0.25
+_SHARE_FOR_HARD_ROWS = 0.8
+_ROWS_AT_ONCE = 20_000
+
+
+def fit_to_telling_rows(
+    fold: Fold, layout: Layout, room: int, fit: Callable[[Embedded], tuple[Head, ...]]
+) -> tuple[Head, ...]:
+    """Screen every row with a pilot fit, then fit to about `room` of them, most from inside the pilot's margin.
+
+    Each stands for 1 / its chance of being kept, so the objective is that of all rows, without bias. Rows far outside
+    the margin add nothing to a hinge loss, so little is lost by thinning them.
+    """
+    rng, rows = np.random.default_rng([*fold.chooser.seed, 2]), fold.train
+    sample = rows.sample(fold.data.codes, int(_PILOT_SHARE * room), rng)
+    pilot = fit(fold.embed_rows(layout, Rows(sample.positions, sample.weights * len(rows) / len(sample))))
+
+    is_hard = np.empty(len(rows), dtype=bool)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        chunk = slice(start, start + _ROWS_AT_ONCE)
+        embedded = fold.embed_rows(layout, rows.take(chunk))
+        is_hard[chunk] = (embedded.signs * score_heads(pilot, embedded.similarities)).min(axis=1) < 1
+
+    hard, easy = int(is_hard.sum()), int((~is_hard).sum())
+    room_for_hard = min(hard, max(_SHARE_FOR_HARD_ROWS * room, room - easy))
+    chances = np.where(is_hard, room_for_hard / max(hard, 1), (room - room_for_hard) / max(easy, 1))
+    is_kept = rng.random(len(rows)) < chances
+    is_kept[np.unique(fold.data.codes[rows.positions], return_index=True)[1]] = True  # no class is lost
+    return fit(fold.embed_rows(layout, Rows(rows.positions[is_kept], (rows.weights / chances)[is_kept])))
