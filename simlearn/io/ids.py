@@ -10,6 +10,7 @@ Ids = list[str] | None
 # The names that QIIME and pandas give to a column of ids, and those that people often give.
 _SURE_ID_NAME = re.compile(r"#?(sample|feature|otu|item|row|node|seq)?[ _.-]?id|sample_name|unnamed: 0|#query", re.I)
 _LIKELY_ID_NAME = re.compile(r"(sample|item|row|node|seq|sequence)?[ _.-]?(ids|names?)|samples?|query|index", re.I)
+_LABEL_NAME = re.compile(r"labels?|class(es)?|target|group|category|type|species|split|cluster|outcome|text", re.I)
 
 
 def positions(count: int) -> list[str]:
@@ -22,6 +23,10 @@ def is_surely_id_name(name: str) -> bool:
 
 def is_id_name(name: str) -> bool:
     return is_surely_id_name(name) or _LIKELY_ID_NAME.fullmatch(name) is not None
+
+
+def is_label_name(name: str) -> bool:
+    return _LABEL_NAME.fullmatch(name) is not None
 
 
 def are_positions(ids: Sequence[str]) -> bool:

@@ -105,3 +105,38 @@ def test_a_narrow_table_is_no_pair_list(text):
 def test_a_fault_is_named_with_its_place(text, message):
     with pytest.raises(InputError, match=message):
         read_matrix(upload(text))
+
+
+@pytest.mark.parametrize("kind", [None, "items"])
+@pytest.mark.parametrize("header", ["u,v,label", "source,target,weight", "id1,id2,score"])
+def test_fractions_are_never_nodes(header, kind):
+    text = header + "".join(f"\n{row / 7},{row % 5 / 3},{row % 3}" for row in range(30))
+    assert read(upload(text), kind=kind).frame.shape == (30, 3)
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+@pytest.mark.parametrize(
+    "header", ["", "u,v,label", "i,j,k", "x,y,label", "a,b,class", "source,target,class", "var1,var2,var3"]
+)
+def test_whole_numbers_with_a_class_are_a_table(header, is_sorted):
+    cells = np.random.default_rng(0).permutation(144)[:30]
+    rows = "".join(f"\n{cell // 12},{cell % 12},{cell % 2}" for cell in (sorted(cells) if is_sorted else cells))
+    assert read(upload(header + rows)).frame.shape == (30, 3)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(f"{row * 7 % 31},{row * 11 % 29},{row * 5 % 23}\n" for row in range(25)),
+        "source,target,age\n" + "".join(f"{row},{row % 2},{20 + row}\n" for row in range(25)),
+        "source,target,age\n" + "".join(f"{'abc'[row % 3]},{'ab'[row % 2]},{20 + row}\n" for row in range(25)),
+    ],
+)
+def test_columns_without_the_pattern_of_pairs_are_a_table(text):
+    assert read(upload(text)).frame.shape == (25, 3)
+
+
+@pytest.mark.parametrize("header", ["", "u,v,w\n", "i,j,weight\n", "source,target,count\n"])
+def test_numbered_nodes_with_whole_weights_are_pairs(header):
+    edges = nx.karate_club_graph().edges(data="weight")
+    assert read(upload(header + "".join(f"{u},{v},{weight}\n" for u, v, weight in edges))).values.shape == (34, 34)

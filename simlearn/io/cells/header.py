@@ -1,18 +1,15 @@
 """Telling whether the first row of a table names its columns."""
 
-import re
-
 import numpy as np
 import pyarrow.compute as pc
 
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.numbers import BLANK, NUMBER, TEXT
-from simlearn.io.ids import is_id_name, positions
+from simlearn.io.ids import is_id_name, is_label_name, positions
 from simlearn.io.patterns import are_whole, counts_up
 from simlearn.io.request import Request
 
 _MOST_COLUMNS_COMPARED = 100
-_LABEL_NAME = re.compile(r"labels?|class(es)?|target|group|category|type|species|split|cluster|outcome|text", re.I)
 
 
 def has_header(grid: Grid, request: Request) -> bool:
@@ -44,9 +41,7 @@ def shows_header(grid: Grid) -> bool:
         return True
     # In a list of words with their features, the first word may happen to be "class".
     is_word_list = bool(is_numeric[1:].all() and grid.width > 1)
-    usual = [
-        i for i, name in enumerate(names) if is_id_name(name) or (_LABEL_NAME.fullmatch(name) and not is_word_list)
-    ]
+    usual = [i for i, name in enumerate(names) if is_id_name(name) or (is_label_name(name) and not is_word_list)]
     return (bool(usual) and not _recurs(grid, usual)) or _are_numbered(grid, is_numeric)
 
 

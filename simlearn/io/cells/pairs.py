@@ -8,15 +8,15 @@ import numpy as np
 from simlearn.errors import InputError
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.numbers import BLANK, TEXT
+from simlearn.io.cells.pair_evidence import are_pairs
 from simlearn.io.ids import positions, unique_names
 from simlearn.io.kinds import Verdict, kind_from_name
-from simlearn.io.patterns import are_classes, are_whole, has_matrix_pattern
+from simlearn.io.patterns import are_whole
 from simlearn.io.request import Request
 
 WIDEST_PAIR_LIST = 30
 SAMPLE_PAIRS = 5_000
 
-_MOST_CLASSES = 10
 _END_NAMES = re.compile(
     r"i j|u v|(?:source|src|from|query|qseqid|qacc|ref|row|subject)\w* "
     r"(?:(?:target|dst|dest|ref|subject|sseqid|sacc|query|col)\w*|to(?:_?node\w*|_id)?)"
@@ -56,11 +56,13 @@ def find_pair_layout(grid: Grid, request: Request) -> PairLayout | None:
         return None
     if not top and (layout := _tool_output(sample, is_numeric)):
         return layout
+    if not are_whole(sample.numbers[top:, :2][:, is_numeric[:2]]):
+        return None
     value_columns = [index for index in range(2, grid.width) if is_numeric[index]]
     if grid.width > 2 and not value_columns and not names_ends:
         return None
     is_stated = names_ends and (request.wants == "matrix" or any(map(_BIT_SCORE.fullmatch, names)))
-    if not is_stated and not _are_pairs(sample, top, is_numeric, names_ends, request):
+    if not is_stated and not are_pairs(sample, top, is_numeric, names_ends, request):
         return None
     if not value_columns:
         return PairLayout(description="an edge list", first_row=top, told=("similarity", "An edge joins like items."))
@@ -116,34 +118,3 @@ def _is_blast(values: np.ndarray) -> bool:
     # Gaps lower the identity further than the mismatches do.
     shortfall = 100 * (1 - mismatches / length) - identity
     return bool(((shortfall > -1) & (shortfall < 30)).mean() > 0.8)
-
-
-def _are_pairs(sample: Grid, top: int, is_numeric: np.ndarray, names_ends: bool, request: Request) -> bool:
-    """Whether the first two columns draw on one set of items and seldom repeat a pair, unlike two features."""
-    are_numbers = is_numeric[:2].any()
-    if (
-        are_numbers
-        and not names_ends
-        and (top or not is_numeric[:2].all() or not _could_be_numbered_pairs(sample, request))
-    ):
-        return False
-    if request.wants == "matrix" and sample.width == 3 and not are_numbers:
-        return True
-    first, second = sample.column(0, top), sample.column(1, top)
-    sources, targets = set(first), set(second)
-    distinct = len(set(zip(first, second, strict=True))) / len(first)
-    if not names_ends:
-        is_shared = len(sources & targets) >= 0.3 * min(len(sources), len(targets))
-        return is_shared and distinct >= (0.8 if not are_numbers else 0.95 if sample.width == 2 else 1)
-    return bool(sources & targets) or (distinct == 1 and len(sources) < len(first))
-
-
-def _could_be_numbered_pairs(sample: Grid, request: Request) -> bool:
-    numbers = sample.numbers
-    if sample.width > 3 or sample.height <= sample.width or not are_whole(numbers[:, :2]) or (numbers[:, :2] < 0).any():
-        return False
-    # Points with a class look the same, but programs list pairs in the order of their first item.
-    has_classes = sample.width == 3 and are_classes(numbers[:, 2]) and len(np.unique(numbers[:, 2])) <= _MOST_CLASSES
-    if has_classes and request.wants != "matrix" and (numbers[1:, 0] < numbers[:-1, 0]).mean() > 0.25:
-        return False
-    return not has_matrix_pattern(numbers[1:])
