@@ -75,7 +75,8 @@ def representatives() -> Iterator[str]:
     faster = min(HIGHS_METHODS, key=trial)
     theirs, optima = timed(lambda: [highs(tau, gamma, faster) for tau, gamma in product(taus, gammas)])
     excess = found.hinge.ravel() - optima
-    remark = f"largest gap {found.gap.max():.2g}; within it of HiGHS: {bool(np.all(np.abs(excess) <= found.gap.ravel() + 1e-6))}"
+    agrees = bool(np.all(np.abs(excess) <= found.gap.ravel() + 1e-6))
+    remark = f"largest gap {found.gap.max():.2g}; within it of HiGHS: {agrees}"
     yield beside("fit_representatives", ours, faster, theirs, remark)
 
 
@@ -163,7 +164,8 @@ def _classify(rows: int) -> str:
 def million() -> Iterator[str]:
     runs = {rows: in_new_process(_classify, rows) for rows in (100_000, 1_000_000)}
     for rows, (seconds, peak, remark) in runs.items():
-        yield f"LandmarkClassifier, {rows:,} rows: {seconds:.3g} s ({seconds / runs[100_000][0]:.2g} times); {peak:.2f} GB; {remark}"
+        times = seconds / runs[100_000][0]
+        yield f"LandmarkClassifier, {rows:,} rows: {seconds:.3g} s ({times:.2g} times); {peak:.2f} GB; {remark}"
 
 
 def _check_items() -> str:

@@ -1,7 +1,7 @@
 """Fitting a rule to training rows, with whatever a recipe leaves open settled on validation folds inside them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,14 +20,14 @@ from simlearn.models.validation import MOST_CELLS, Embedded, Fold, Landmarking, 
 from simlearn.progress import Progress, silent
 from simlearn.splits import one_vs_rest
 
-# Least squares ranks samplers, transfers and C as well as the SVM itself does, and one solve serves every class.
+# Least squares ranks samplers and transfers as well as the SVM itself does, and one solve serves every class.
 _STAND_IN = LEARNERS["least-squares"]
 # "auto" tries ramps whose slope is this many times the inverse of a typical difference between two similarities.
 _SLOPES_BESIDE_PLAIN = (1.5,)
 _SLOPES_ALONE = (0.5, 1.5, 5.0)
 _ROWS_FOR_A_SCALE = 500
 _LEAST_ROOM = 10_000
-_PATIENCE = 2
+_MANY_ROWS = 1_000
 _AS_GOOD = 1.03
 
 
@@ -39,6 +39,8 @@ class _Candidate:
     C: float
     loss: float
     scores: np.ndarray
+    is_past_peak: bool = False
+    """Whether a larger C was seen to do clearly worse."""
 
 
 class Trainer:
@@ -159,7 +161,10 @@ class Trainer:
         if len(Cs) == 1 or not self.folds:
             return Cs[len(Cs) // 2]
         if recipe.Cs is None and learner.C_per_ridge_C is not None:
-            return learner.C_per_ridge_C * self._by_stand_in(landmarking, transfer).C
+            ridge = self._by_stand_in(landmarking, transfer)
+            # On many rows least squares can underfit at any C, and then says nothing of where others overfit.
+            if ridge.is_past_peak or len(self.rows) < _MANY_ROWS:
+                return learner.C_per_ridge_C * ridge.C
         return self._try(landmarking, transfer, learner, Cs).C
 
     def _by_stand_in(self, landmarking: Landmarking, transfer: Transfer | None) -> _Candidate:
@@ -184,10 +189,11 @@ class Trainer:
                 _Candidate(transfer, C, fit_temperature(scores, self._truth, self._validation.weights)[1], scores)
             )
             best = min(tried, key=lambda candidate: candidate.loss)
-            if len(tried) > _PATIENCE and all(last.loss > _AS_GOOD * best.loss for last in tried[-_PATIENCE:]):
+            if is_past_peak := tried[-1].loss > _AS_GOOD * best.loss:
                 break
         # Where the loss is flat, the least C is the safest.
-        return next(candidate for candidate in tried if candidate.loss <= _AS_GOOD * best.loss)
+        least = next(candidate for candidate in tried if candidate.loss <= _AS_GOOD * best.loss)
+        return replace(least, is_past_peak=is_past_peak)
 
     def _trial(self, candidate: _Candidate) -> Trial:
         weights = self._validation.weights

@@ -39,7 +39,7 @@ class SquaredHinge:
 
     def _ridge(self, inside: np.ndarray, y: np.ndarray, C: float, gram: "_RunningGram") -> np.ndarray:
         """Ridge regression on the rows inside, in whichever of the primal and dual forms is smaller."""
-        rows = np.flatnonzero(inside & (self.row_weights > 0))
+        rows = inside.nonzero()[0]
         if not len(rows):
             return np.zeros(self.X.shape[1])
         if len(rows) >= self.X.shape[1]:
