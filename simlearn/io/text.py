@@ -75,12 +75,15 @@ def _split_lines(block: str) -> list[str]:
 def _lines(source: Source, encoding: str) -> list[str]:
     lines: list[str] = []
     unfinished: list[str] = []
+    is_ascii = True
     separators = dict.fromkeys(",;\t", 0)
     with source.open() as stream, io.TextIOWrapper(stream, encoding) as text:
         while block := text.read(_BLOCK_CHARACTERS):
             for character in filter(block.__contains__, _INVISIBLE):
                 block = block.replace(character, "")
-            *finished, rest = _split_lines(block)
+            is_ascii &= block.isascii()
+            finished = _split_lines(block)
+            rest = finished.pop()
             if finished:
                 finished[0] = "".join([*unfinished, finished[0]])
                 lines += finished
@@ -94,4 +97,4 @@ def _lines(source: Source, encoding: str) -> list[str]:
                 limits.check_count(max(separators.values()) - limits.MAX_SIDE, limits.MAX_CELLS, "cells")
     lines.append("".join(unfinished))
     # macOS stores an accent as a character of its own, which would make two ids of one.
-    return [line if line.isascii() else unicodedata.normalize("NFC", line) for line in lines]
+    return lines if is_ascii else [unicodedata.normalize("NFC", line) for line in lines]

@@ -1,9 +1,11 @@
 """A rectangle of cells, each known both as its text and as its number."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +14,7 @@ import pyarrow.compute as pc
 from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, TEXT, NumberStyle, parse_numbers
-from simlearn.io.cells.records import SEPARATOR, count_cells
+from simlearn.io.cells.records import LONG_LINE, SEPARATOR, count_cells
 from simlearn.io.columns import as_text
 
 SAMPLE_ROWS = 200
@@ -20,6 +22,7 @@ SAMPLE_ROWS = 200
 _BATCH_CHARACTERS = 1 << 22
 # Arrow and NumPy release the interpreter's lock for about half of the work, so more threads would only wait.
 _THREADS = 2
+_STARTS_WITH_NUMBER = re.compile(r" *-?\d+([.,]\d+)?(e-?\d+)? *\0")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,16 +47,19 @@ class Grid:
     def parse(cls, records: list[str], lines: Sequence[int] | np.ndarray, style: NumberStyle, form: str) -> "Grid":
         if not records:
             raise InputError("The file is empty: it holds no rows of data.")
-        lengths = np.array(list(map(count_cells, records)))
+        batches = list(_batches(records))
+        if len(records[-1]) < LONG_LINE:
+            lengths = np.fromiter(map(str.count, records, repeat(SEPARATOR)), np.int64, len(records)) + 1
+        else:
+            lengths = np.array(list(map(count_cells, records)))
         shape = (len(records), int(lengths.max()))
         limits.check_shape((shape[0] - 1, shape[1] - 1))
         numbers, states = np.empty(shape), np.zeros(shape, np.uint8)
 
         def fill(rows: slice) -> None:
             starts = np.cumsum(lengths[rows]) - lengths[rows]
-            parsed, parsed_states = parse_numbers(
-                _cells(records[rows]), style, likely_text=starts if shape[1] > 1 else starts[:0]
-            )
+            has_ids = shape[1] > 1 and not _STARTS_WITH_NUMBER.match(records[rows.stop - 1])
+            parsed, parsed_states = parse_numbers(_cells(records[rows]), style, starts if has_ids else starts[:0])
             if len(parsed) == numbers[rows].size:
                 numbers[rows], states[rows] = parsed.reshape(-1, shape[1]), parsed_states.reshape(-1, shape[1])
             else:
@@ -61,7 +67,6 @@ class Grid:
                 numbers[rows] = np.nan
                 numbers[rows][present], states[rows][present] = parsed, parsed_states
 
-        batches = list(_batches(records))
         with ThreadPoolExecutor(_THREADS) as pool:
             list((pool.map if len(batches) > 1 else map)(fill, batches))
         return cls(
@@ -92,6 +97,8 @@ class Grid:
     def extents(self) -> np.ndarray:
         """Each row's length without the blanks at its end."""
         filled = self.states != BLANK
+        if filled[:, -1].all():
+            return np.full(self.height, self.width)
         return np.where(filled.any(axis=1), self.width - filled[:, ::-1].argmax(axis=1), 0)
 
     def numeric_columns(self, first_row: int = 0) -> np.ndarray:

@@ -19,7 +19,7 @@ _HEAD_START = {"\t": 0.3, ";": 0.25, ",": 0.2, "|": 0.0, " ": 0.02}
 _SAMPLE_LINES = 60
 _LONGEST_CELL_LINES = 1_000
 # From here on, NumPy's vector instructions beat the methods of str.
-_LONG_LINE = 4_000
+LONG_LINE = 4_000
 
 _INSIDE = r'[^"]*(?:""[^"]*)*'
 _QUOTED = re.compile(rf'(?<![^\0]) *"({_INSIDE})" *(?![^\0])')
@@ -28,9 +28,9 @@ _WORD = re.compile(r'"((?:[^"\\]|\\.)*)"(?!\S)|(\S+)')
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)*\.?([eE][+-]?\d+)?|[+-]?\.\d+|NA|nan")
 
 
-def split_records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, str]]:
+def split_records(lines: Iterable[str], delimiter: str, first_line: int = 1) -> Iterator[tuple[int, str]]:
     """The number of its first line and the record, for each that is not blank."""
-    numbered = enumerate(lines, 1)
+    numbered = enumerate(lines, first_line)
     looked_at: deque[tuple[int, str]] = deque()
     while entry := looked_at.popleft() if looked_at else next(numbered, None):
         number, line = entry
@@ -53,14 +53,14 @@ def split_records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, s
 
 
 def count_cells(record: str) -> int:
-    if len(record) < _LONG_LINE:
+    if len(record) < LONG_LINE:
         return record.count(SEPARATOR) + 1
     data = np.frombuffer(record.encode(errors="replace"), np.uint8)
     return len(data) - int(np.count_nonzero(data)) + 1
 
 
 def _separate(line: str, delimiter: str) -> str:
-    if len(line) < _LONG_LINE:
+    if len(line) < LONG_LINE:
         return line.replace(delimiter, SEPARATOR)
     data = np.frombuffer(line.encode(), np.uint8)
     return (data * (data != ord(delimiter))).tobytes().decode()

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from simlearn.io.cells.header import shows_header, suggests_header
 from simlearn.io.cells.layouts import read_grid
 from simlearn.io.cells.numbers import NUMBER, NumberStyle
 from simlearn.io.cells.records import DELIMITERS, SEPARATOR, count_cells, find_delimiter, split_records
+from simlearn.io.cells.splitting import COMMENT_MARKS, split_all
 from simlearn.io.contents import Reading
 from simlearn.io.request import Request
 from simlearn.io.source import Source
@@ -46,36 +47,33 @@ def _without_wrapping(lines: list[str]) -> list[str]:
 
 
 def _grid(lines: list[str], delimiter: str) -> Grid:
-    records = dict(split_records(_release(lines), delimiter))
-    comments = [number for number, record in records.items() if record.startswith(("#", "%"))]
-    if comments:
-        width = _usual_width(records.values())
-        comments = [number for number in comments if _is_comment(lines[number - 1], records[number], width, delimiter)]
-    for number in comments:
-        del records[number]
-    sample = islice(records.values(), 0, None, 1 + len(records) // SAMPLE_ROWS)
+    split = split_all(lines, delimiter)
+    records, numbers = split.records, split.lines
+    comments: dict[int, str] = {}
+    if split.marked:
+        width = _usual_width(records)
+        rows = [row for row, line in split.marked.items() if _is_comment(line, records[row], width, delimiter)]
+        comments = {int(numbers[row]): split.marked[row] for row in rows}
+        is_data = np.ones(len(records), bool)
+        is_data[rows] = False
+        records, numbers = list(compress(records, is_data.tolist())), numbers[is_data]
+    sample = records[:: 1 + len(records) // SAMPLE_ROWS]
     style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 20)[:20]), delimiter)
     form = f"{DELIMITERS[delimiter]}-separated text" if delimiter in DELIMITERS else "text in one column"
     form += " with decimal commas" if style.decimal == "," else ""
-    grid = Grid.parse(list(records.values()), list(records), style, form)
-    above = {number: lines[number - 1] for number in comments if number < grid.lines[0]}
+    grid = Grid.parse(records, numbers, style, form)
+    above = {number: line for number, line in comments.items() if number < grid.lines[0]}
     if headed := _with_commented_header(grid, above, delimiter):
         grid = headed
-        comments.remove(grid.lines[0])
-    notes = [f"Comment lines were skipped: {len(comments):,}, the first on line {comments[0]}."] if comments else []
+        del comments[grid.lines[0]]
+    notes = [f"Comment lines were skipped: {len(comments):,}, the first on line {min(comments)}."] if comments else []
     return replace(grid, notes=tuple(notes))
 
 
-def _release(lines: list[str]) -> Iterator[str]:
-    """Hand over the lines, keeping only possible comments, so that a large file is not held twice."""
-    for index, line in enumerate(lines):
-        if "#" not in line and "%" not in line:
-            lines[index] = ""
-        yield line
-
-
 def _usual_width(records: Collection[str]) -> int:
-    sample = list(islice((record for record in records if not record.startswith(("#", "%"))), SAMPLE_ROWS)) or records
+    sample = (
+        list(islice((record for record in records if not record.startswith(COMMENT_MARKS)), SAMPLE_ROWS)) or records
+    )
     return Counter(count_cells(record) for record in sample).most_common(1)[0][0]
 
 
