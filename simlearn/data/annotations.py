@@ -1,6 +1,5 @@
 """From a file's own columns and a file of labels to each item's id, label, group and side of the split."""
 
-import re
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -13,8 +12,7 @@ from simlearn.data.reading import Choice, Reading, found, offered
 from simlearn.data.roles import Roles, find_column, guess_label, offer_roles, read_label
 from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError, LabelsNeeded, name_some
-from simlearn.io import Graph, Matrix, PathOrFile, Table, read_labels
-from simlearn.io.source import Source
+from simlearn.io import Graph, Matrix, Table, read_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +29,9 @@ class Annotations:
 
     @property
     def taken(self) -> list[str]:
-        names = (self.id_column, self.roles.label, self.roles.group, self.roles.split)
-        return [name for name in names if name is not None]
+        """The data's own columns that have a role."""
+        roles = [name for name in (self.roles.label, self.roles.group, self.roles.split) if name in self.own_columns]
+        return [name for name in (self.id_column, *roles) if name is not None]
 
     def to_targets(self) -> Targets:
         labels, about_labels = read_label(self.columns[self.roles.label], self.roles.threshold)
@@ -51,18 +50,20 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     beside = pd.DataFrame(dict(contents.variables), index=range(count))
     id_column, ids, reading = _own_ids(contents, own, options)
     declared = contents.label_column if isinstance(contents, Table) else None
-    guess_among = list(beside.columns)
+    guess_among, own_columns = list(beside.columns), set(own.columns)
 
     if options.labels is not None:
         table = read_labels(options.labels, known_ids=ids or (), expected_rows=count)
         lacks_ids = own.shape[1] and options.id_column is None and (ids is None or is_counter(ids))
         if lacks_ids and (shared := column_shared_with(own, table.frame)):
             id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
-        joined = join_labels(table, count, ids, options.mend, starts_unnamed=_starts_unnamed(options.labels))
+        joined = join_labels(table, count, ids, options.mend)
         if ids is None and joined.ids is not None:
             reading = found("Ids", name_some(joined.ids, 3), "From the labels file.") + reading
         ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
         beside = _side_by_side(beside, joined.columns)
+        # Without headers both files have a column "0", and the feature is not the label.
+        own_columns -= set(filter(str.isdigit, guess_among))
         reading += found("Labels file", table.form, " ".join(table.notes)) + joined.reading
 
     columns = _side_by_side(own, beside)
@@ -76,7 +77,8 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     if options.label is not None:
         label, why = find_column(columns, options.label, "label"), "As given."
     else:
-        free = [name for name in guess_among or own.columns if name not in (id_column, group, split, *ignore)]
+        busy = {group, split, *own_columns.intersection([id_column, *ignore])}
+        free = [name for name in guess_among or own.columns if name not in busy]
         is_cut = options.threshold is not None
         label, why = guess_label(columns[free], declared=declared, holds_features=not guess_among, numeric=is_cut)
     for role, name in (("group", group), ("split", split)):
@@ -88,12 +90,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     reading += found("Label", label, why)
     for topic, name in (("Group column", group), ("Split column", split)):
         reading += found(topic, name, "As given.") if name else Reading()
-    return Annotations(columns, roles, ids, id_column, set(own.columns), reading)
-
-
-def _starts_unnamed(file: PathOrFile) -> bool:
-    """The readers call a nameless first column "id", but row numbers from pandas or R are no ids."""
-    return re.match(rb'(\xef\xbb\xbf)?("")?[,;\t]', Source.of(file).head) is not None
+    return Annotations(columns, roles, ids, id_column, own_columns, reading)
 
 
 def _side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

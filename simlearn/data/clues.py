@@ -14,6 +14,7 @@ from simlearn.similarities.items import as_text, holds_vectors, is_numeric, spre
 LABEL_NAMES = ("label", "labels", "class", "classes", "classlabel", "target", "category", "outcome", "diagnosis", "y")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])ids?$|^\W*(sample|row|item|feature)id$|^(uuid|guid|identifier)$)|[a-z]I[Dd]$")
 _INDEX_NAME = re.compile(r"(?i)^(|unnamed: \d+|column 1|x|\.\.\.1|index|idx|row|rownames|__index_level_0__)$")
+_ITEM_NAME = re.compile(r"(sample|item|patient|subject|participant|specimen)(name|no|nr|num|number|code)?|name")
 MISSING_MARKS = ("na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "none", "?", "-", "--", ".")
 _NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _FEW_VALUES = 20
@@ -41,6 +42,11 @@ def plain_name(name: str) -> str:
 
 def is_named_id(name: str) -> bool:
     return bool(_ID_NAME.search(name.strip()))
+
+
+def is_named_item(name: str) -> bool:
+    """Whether a column of this name holds ids, provided that its values all differ."""
+    return is_named_id(name) or bool(_ITEM_NAME.fullmatch(plain_name(name)))
 
 
 def is_named_index(name: str) -> bool:

@@ -1,5 +1,6 @@
 """Which columns of a table name the items, which describe them, and which are set aside."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from simlearn.data.clues import (
     is_counter,
     is_named_id,
     is_named_index,
+    is_named_item,
     is_split_like,
     parse_numbers,
     sample_of,
@@ -27,6 +29,11 @@ from simlearn.similarities.items import holds_vectors, is_numeric
 _FEW_VALUES = 10
 # Longer strings than this are content, not names.
 _LONG_TEXT = 30
+_LONG_NUMBER = 100_000
+_MARKED_NUMBER = re.compile(
+    r"[(<>≤≥]? ?[-+−－]?[$€£¥]? ?[-−]?\d+([,，' ]\d{3})*([.,．]\d+([a-zµ°]{1,3})?)?( ?[$€£%]| [A-Za-zµ°/]{1,5})?[-−)]?"
+)
+_SURELY_A_NUMBER = re.compile(r"^\(|[-−]$|[０-９]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,32 +176,51 @@ def _id_reason(column: pd.Series, *, is_first: bool) -> str | None:
     if is_named_id(name):
         return "it is named as ids are"
     if _is_text(column):
-        has_stray_text = 0 < np.isnan(parse_numbers(sample_of(column))).mean() < 0.5
+        sample = sample_of(column)
+        has_stray_text = 0 < np.isnan(parse_numbers(sample)).mean() < 0.5 or _holds_marked_numbers(sample)
         return "it holds names" if _is_mostly_distinct(column) and not has_stray_text else None
     if not is_numeric(column):
         return None
     if _counts_rows(column) and ((is_first and is_named_index(name)) or len(column) > _FEW_VALUES):
         return "it counts the rows"
-    is_named = name.lower() in ("unnamed: 0", "index", "sample", "name")
-    return "it is named as ids are" if is_named and _names_each_row(column) else None
+    if is_named_item(name) or name.lower() in ("unnamed: 0", "index"):
+        return "it is named as ids are" if _names_each_row(column) else None
+    is_serial = is_first and name == "0" and len(column) > _FEW_VALUES and column.median() >= _LONG_NUMBER
+    return "it holds long whole numbers that all differ" if is_serial and _names_each_row(column) else None
+
+
+def _holds_marked_numbers(column: pd.Series) -> bool:
+    """Whether most values are numbers, some written as in accounts or reports: (6.2), 6.2-, $6.20, 6.2 kg."""
+    values = pd.Series(column.dropna().unique()[:1000], dtype=object).map(str)
+    values = values[~values.str.lower().isin(MISSING_MARKS)]
+    numbers = parse_numbers(values)
+    is_plain = ~np.isnan(numbers)
+    marked = [text for text in values[~is_plain] if _MARKED_NUMBER.fullmatch(text)]
+    if not marked or len(marked) + is_plain.sum() <= 0.8 * len(values):
+        return False
+    # A few steps, such as 10% and 20%, do as categories.
+    return len(values) > _FEW_VALUES or any(map(_SURELY_A_NUMBER.search, marked)) or has_fractions(numbers)
 
 
 def _refuse_stray_text(table: Table, name: str) -> None:
     """A number column with a slip in it must not pass for categories; "1, 2, 3, more" may."""
     column = table.frame[name].reset_index(drop=True)
-    if isinstance(column.dtype, pd.CategoricalDtype) or np.isnan(parse_numbers(sample_of(column))).all():
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return
+    is_marked = _holds_marked_numbers(sample_of(column))
+    if not is_marked and np.isnan(parse_numbers(sample_of(column))).all():
         return
     numbers, texts = pd.Series(parse_numbers(column)), as_texts(column)
     strays = texts[numbers.isna()].dropna()
     strays = strays[~strays.str.lower().isin(MISSING_MARKS)]
-    if not 0 < len(strays) < numbers.count():
+    if not len(strays) or not (is_marked or len(strays) < numbers.count()):
         return
     is_rare = len(strays) == 1 or len(strays) < numbers.count() / 20
-    if is_rare or numbers.nunique() > _FEW_VALUES or has_fractions(numbers.to_numpy()):
+    if is_marked or is_rare or numbers.nunique() > _FEW_VALUES or has_fractions(numbers.to_numpy()):
         more = f" ({counted(len(strays) - 1, 'more cell')} of it too)" if len(strays) > 1 else ""
         raise InputError(
             f"Column {name!r} holds numbers, but {table.place(strays.index[0])} has the text {strays.iloc[0]!r}{more}. "
-            "Put a number there, leave the cell empty, or ignore the column."
+            "Put a plain number there, leave the cell empty, or ignore the column."
         )
 
 

@@ -5,7 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from simlearn.data.clues import as_texts, has_fractions, is_counter, is_named_id, is_named_index, parse_numbers
+from simlearn.data.clues import (
+    as_texts,
+    has_fractions,
+    is_counter,
+    is_named_id,
+    is_named_index,
+    is_named_item,
+    parse_numbers,
+)
 from simlearn.data.mends import MENDS, best_mend
 from simlearn.data.reading import Choice, Reading, counted, found, noted, offered
 from simlearn.errors import ChoiceNeeded, InputError, name_some
@@ -21,15 +29,18 @@ class Joined:
     reading: Reading
 
 
-def join_labels(table: Table, count: int, ids: list[str] | None, mend: str | None, *, starts_unnamed: bool) -> Joined:
-    """`starts_unnamed` says that the header gives the first column no name."""
+def join_labels(table: Table, count: int, ids: list[str] | None, mend: str | None) -> Joined:
     frame = table.frame.reset_index(drop=True)
     # Row numbers that pandas or R wrote unasked are not ids, unless they are all that the file has.
     first = frame.columns[0]
-    is_index = frame.shape[1] > 1 and (starts_unnamed or is_named_index(first))
+    is_index = frame.shape[1] > 1 and (table.starts_unnamed or is_named_index(first))
     numbered = first if is_index and is_counter(_texts(frame[first])) else None
     own_ids = None if ids is None or is_counter(ids) else ids
-    key = _key_column(frame.drop(columns=numbered or []), table.id_column, own_ids)
+    is_leftover = is_index and all(map(str.isdigit, _texts(frame[first])))
+    keyed = frame.drop(columns=numbered or [])
+    key = _key_column(keyed, table.id_column, own_ids, is_leftover=is_leftover)
+    if ids is not None and own_ids is None and (key is None or not is_named_item(key)):
+        key = _column_of_numbers(keyed, ids, key)
     others = frame.drop(columns=[name for name in (key, numbered) if name is not None])
     if key is None and numbered is not None and own_ids and set(own_ids) <= set(_texts(frame[numbered])):
         key = numbered
@@ -38,7 +49,7 @@ def join_labels(table: Table, count: int, ids: list[str] | None, mend: str | Non
     keys = _texts(frame[key])
     if own_ids is not None:
         return _by_id(others, own_ids, keys, key, mend)
-    if is_index and key == first and ids is None and len(keys) == count and all(map(str.isdigit, keys)):
+    if is_leftover and key == first and ids is None and len(keys) == count:
         # Sorting or splitting a pandas table leaves such numbers behind, and its matrix is in the new order too.
         joined = _by_position(others, count, None, "The items have no ids")
         hint = "If it holds the items' row numbers, head it 'id'."
@@ -52,13 +63,18 @@ def _texts(column: pd.Series) -> list[str]:
     return as_texts(column).fillna("").tolist()
 
 
-def _key_column(frame: pd.DataFrame, declared: str | None, ids: list[str] | None) -> str | None:
-    """The column of ids: the one that holds the items' ids, or else the one that looks the part."""
+def _key_column(frame: pd.DataFrame, declared: str | None, ids: list[str] | None, *, is_leftover: bool) -> str | None:
+    """The column of ids: the one that holds the items' ids, or else the one that looks the part.
+
+    `is_leftover` says that the first column may be the old row numbers of a sorted table, so a named one goes first.
+    """
     if frame.shape[1] < 2:
         return None
     names = list(frame.columns)
-    likely = [name for name in names if name == declared]
-    likely += [name for name in names if is_named_id(name) and frame[name].nunique() > frame[name].count() / 2]
+    stated = [name for name in names if name == declared]
+    named = [name for name in names if is_named_id(name) and frame[name].nunique() > frame[name].count() / 2]
+    named += [name for name in names if is_named_item(name) and frame[name].is_unique]
+    likely = [*(name for name in named if name != declared), *stated] if is_leftover else [*stated, *named]
     likely += [name for name in names if frame[name].nunique() >= max(0.9 * len(frame), 2)][:1]
     if ids is not None:
         known = set(ids)
@@ -68,8 +84,16 @@ def _key_column(frame: pd.DataFrame, declared: str | None, ids: list[str] | None
         if matches[best] > min(len(ids), len(frame)) / 2 and matches[best] > frame[best].count() / 10:
             return best
     # Distinct numbers further right are more often measurements than ids.
-    placed = (name for name in likely if name == declared or is_named_id(name) or _looks_like_ids(frame, name))
+    placed = (name for name in likely if name == declared or is_named_item(name) or _looks_like_ids(frame, name))
     return next(placed, None)
+
+
+def _column_of_numbers(frame: pd.DataFrame, ids: list[str], key: str | None) -> str | None:
+    """The column that lists the numbered items' numbers, unless `key` holds names."""
+    if frame.shape[1] < 2 or (key is not None and np.isnan(parse_numbers(frame[key])).all()):
+        return key
+    wanted = set(ids)
+    return next((name for name in frame.columns if set(frame[name].tolist()) == wanted), key)
 
 
 def _looks_like_ids(frame: pd.DataFrame, name: str) -> bool:

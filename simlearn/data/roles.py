@@ -177,7 +177,7 @@ def _check_classes(texts: pd.Series, numbers: pd.Series) -> None:
             "threshold",
             cuts,
         )
-    if texts.nunique() == texts.count() > 4:
+    if sample_of(texts).dropna().is_unique and texts.nunique() == texts.count() > 4:
         raise InputError(
             f"Every item has its own value of {texts.name!r}, so it holds ids, not classes. Choose another label."
         )

@@ -60,6 +60,8 @@ class Table(Contents):
     has_header: bool
     id_column: str | None = None
     """Set where the form itself says which column holds the ids."""
+    starts_unnamed: bool = False
+    """True where the header gives the first column no name, as pandas and R do for their row names."""
     label_column: str | None = None
     """Set where the form itself says which column holds the labels."""
     item_type: Literal["series", "sequence", "image"] | None = None

@@ -147,3 +147,14 @@ def test_as_items_an_adjacency_matrix_is_a_graph_and_another_matrix_a_table():
     assert (graph.ids, graph.adjacency.nnz) == (IDS, 6)
     assert read(upload(",a,b,c\na,0,1,0\nb,0,0,1\nc,1,0,0\n"), kind="items").adjacency.nnz == 3
     assert isinstance(read(upload(FRAME.to_csv()), kind="items"), Table)
+
+
+@pytest.mark.parametrize("options", [{}, {"index": False}, {"header": False}, {"index_label": "x"}])
+@pytest.mark.parametrize("ids", [["007", "07", "7", "70"], ["7", "70", "8", "007"], ["0", "00", "1", "2"]])
+def test_ids_that_are_equal_as_numbers(ids, options):
+    assert_matrix(read(upload(FRAME.set_axis(ids).set_axis(ids, axis=1).to_csv(**options))), ids=ids)
+
+
+@pytest.mark.parametrize("ids", [["007", "07", "7", "70"], ["1.1", "1.10", "1.2", "1.20"]])
+def test_such_ids_in_another_order_than_the_rows(ids):
+    assert_matrix(read(upload(FRAME.set_axis(ids).set_axis(ids, axis=1).iloc[:, ::-1].to_csv())), ids=ids)

@@ -41,7 +41,7 @@ def shows_header(grid: Grid) -> bool:
         return True
     # In a list of words with their features, the first word may happen to be "class".
     is_word_list = bool(is_numeric[1:].all() and grid.width > 1)
-    usual = [i for i, name in enumerate(names) if is_id_name(name) or (is_label_name(name) and not is_word_list)]
+    usual = [i for i, name in enumerate(names) if is_id_name(name) or (is_label_name(name) and (i or not is_word_list))]
     return (bool(usual) and not _recurs(grid, usual)) or _are_numbered(grid, is_numeric)
 
 

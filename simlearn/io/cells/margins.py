@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.numbers import BLANK, NUMBER, PADDED, TEXT
 from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.ids import is_id_name, name_same_items
@@ -16,10 +16,15 @@ _MOST_TEXT_COLUMNS = 5
 
 def find_margins(grid: Grid) -> tuple[bool, bool]:
     """Whether the first row holds ids, and whether the first column does."""
-    top, side = _are_names(grid.states[0, 1:]) or grid.has_header, _are_names(grid.states[1:, 0])
+    inner = grid.states[1:SAMPLE_ROWS, 1:]
+    # One zero-padded number on a margin tells, unless the values are written so too.
+    pads_only_ids = not (inner == PADDED).any()
+    first_row, first_column = grid.states[0, 1:], grid.states[1:, 0]
+    top = _are_names(first_row) or grid.has_header or (pads_only_ids and _is_padded_header(grid))
+    side = _are_names(first_column) or (pads_only_ids and PADDED in first_column and _all_differ(grid.column(0, 1)))
     if grid.height == 1:
         return top, grid.states[0, 0] == TEXT
-    if (top and side) or _repeats_names(grid):
+    if (top and side) or _repeats_names(grid) or _repeats_ids_beside_labels(grid):
         return True, True
     if top:
         return True, _numbers_are_row_ids(grid)
@@ -52,15 +57,34 @@ def _are_names(states: np.ndarray) -> bool:
     return bool(((states == TEXT) | (states == PADDED)).sum() > (states == NUMBER).sum())
 
 
+def _all_differ(ids: list[str]) -> bool:
+    return len(set(ids)) == len(ids)
+
+
+def _is_padded_header(grid: Grid) -> bool:
+    """A padded first cell alone may as well be the first row's id."""
+    is_padded = PADDED in grid.states[0, 1:] or (grid.states[0, 0] == PADDED and grid.height == grid.width + 1)
+    return is_padded and _all_differ(grid.row(0)) and are_whole(grid.numbers[0])
+
+
 def _repeats_names(grid: Grid) -> bool:
     """Whether both margins hold the same ids, of which only a few are no plain numbers."""
-    if (
-        grid.height != grid.width
-        or grid.states[0, 0] == NUMBER
-        or not np.isin(grid.states[0, 1:], (TEXT, PADDED)).any()
-    ):
+    if grid.height != grid.width or grid.states[0, 0] == NUMBER:
         return False
-    return grid.row(0)[1:] == grid.column(0, first_row=1)
+    names, numbers = grid.row(0)[1:], grid.numbers[0, 1:]
+    # 1.1 and 1.10 are two ids, while a program spells one value in one way.
+    is_spelled = _all_differ(names) and np.isfinite(numbers).all() and not _are_distinct(numbers)
+    if not (is_spelled or np.isin(grid.states[0, 1:], (TEXT, PADDED)).any()):
+        return False
+    return sorted(names) == sorted(grid.column(0, first_row=1))
+
+
+def _repeats_ids_beside_labels(grid: Grid) -> bool:
+    """Whether both margins hold the same numbers, and the header names a few more columns."""
+    is_text = grid.states[0, 1:] == TEXT
+    if grid.states[0, 0] >= NUMBER or not 0 < grid.width - grid.height == is_text.sum() <= _MOST_TEXT_COLUMNS:
+        return False
+    return grid.height > 3 and set(grid.column(0, first_row=1)) == set(np.array(grid.row(0)[1:])[~is_text])
 
 
 def _are_distinct(numbers: np.ndarray) -> bool:

@@ -79,7 +79,9 @@ def parse_numbers(cells: pa.Array, style: NumberStyle, likely_text: np.ndarray) 
     doubtful = np.flatnonzero(~(is_plain | is_blank))
     if doubtful.size:
         numbers[doubtful], states[doubtful] = _parse_with_care(cells.take(doubtful), style)
-    zeros = np.flatnonzero((first == ord("0")) & (numbers >= 1))
+    zeros = np.flatnonzero(first == ord("0"))
+    second = data.take(offsets[zeros] + 1, mode="clip")
+    zeros = zeros[(second >= ord("0")) & (offsets[zeros + 1] > offsets[zeros] + 1)]
     zeros = zeros[pc.ascii_is_decimal(cells.take(zeros)).to_numpy(zero_copy_only=False)]
     states[zeros] = PADDED
     return numbers, states

@@ -10,6 +10,8 @@ from simlearn.io.kinds import kind_from_name
 from simlearn.io.patterns import are_classes, are_whole, has_matrix_pattern
 from simlearn.io.request import Request
 
+SAMPLE_PAIRS = 5_000
+
 _MOST_CLASSES = 10
 _FEW_CLASSES = 3
 _GEPHI_NAMES = ("Type", "Label")
@@ -21,6 +23,8 @@ def are_pairs(sample: Grid, top: int, is_numeric: np.ndarray, names_ends: bool, 
     """Whether the first two columns draw on one set of items and seldom repeat a pair."""
     are_numbers, is_asked = bool(is_numeric[:2].any()), request.wants == "matrix"
     if is_asked and sample.width == 3 and not are_numbers:
+        return True
+    if are_numbers and top and _lists_all_pairs(sample):
         return True
     if are_numbers and not (_are_named_nodes(sample) if names_ends else not top and _are_nodes(sample, is_asked)):
         return False
@@ -36,6 +40,20 @@ def are_pairs(sample: Grid, top: int, is_numeric: np.ndarray, names_ends: bool, 
     if is_shared:  # A log of contacts repeats its pairs, but among more items than two categories have.
         return distinct >= 0.7 or len(sources | targets) > _MOST_CLASSES
     return is_grid or (distinct == 1 and len(sources) < len(first) and is_numeric[0] == is_numeric[1])
+
+
+def _lists_all_pairs(sample: Grid) -> bool:
+    """Whether this is a melted matrix or triangle of numbered items, whatever its two ends are called."""
+    if sample.width != 3 or not kind_from_name(sample.row(0)[2])[0]:
+        return False
+    ends = sample.numbers[1:, :2]
+    count = len(np.unique(ends))
+    if count < 4 or len(np.unique(ends, axis=0)) < len(ends):
+        return False
+    # The sample may stop early, but by then the first item has met all the others.
+    if sample.height == SAMPLE_PAIRS:
+        return any((ends[: count - 1, side] == ends[0, side]).all() for side in (0, 1))
+    return 2 * len(ends) in (2 * count**2, 2 * count * (count - 1), count * (count - 1), count * (count + 1))
 
 
 def _are_named_nodes(sample: Grid) -> bool:

@@ -8,14 +8,13 @@ import numpy as np
 from simlearn.errors import InputError
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.numbers import BLANK, TEXT
-from simlearn.io.cells.pair_evidence import are_pairs
+from simlearn.io.cells.pair_evidence import SAMPLE_PAIRS, are_pairs
 from simlearn.io.ids import positions, unique_names
 from simlearn.io.kinds import Verdict, kind_from_name
 from simlearn.io.patterns import are_whole
 from simlearn.io.request import Request
 
 WIDEST_PAIR_LIST = 30
-SAMPLE_PAIRS = 5_000
 
 _END_NAMES = re.compile(
     r"i j|u v|(?:source|src|from|query|qseqid|qacc|ref|row|subject)\w* "

@@ -46,6 +46,7 @@ def table_in(grid: Grid, request: Request) -> Table:
         frame=frame.drop(columns=unused) if unused else frame,
         has_header=bool(top),
         id_column=id_column,
+        starts_unnamed=not written[0] and names[0] not in unused,
         label_column=label_column,
         item_type="series" if label_column else None,
         lines=grid.lines[top:],
@@ -56,8 +57,8 @@ def table_in(grid: Grid, request: Request) -> Table:
 
 def _frame(grid: Grid, top: int, names: list[str], is_exact: list[bool]) -> pd.DataFrame:
     numbers, states = grid.numbers[top:], grid.states[top:]
-    is_text = np.array(is_exact) | (states == TEXT).any(axis=0) | (states == PADDED).any(axis=0)
-    for index in np.flatnonzero(~is_text & (np.fmax.reduce(numbers, axis=0) >= _LARGEST_EXACT_INTEGER)).tolist():
+    is_text = np.array(is_exact) | ((states == TEXT) | (states == PADDED)).any(axis=0)
+    for index in np.flatnonzero(~is_text & (numbers >= _LARGEST_EXACT_INTEGER).any(axis=0)).tolist():
         is_text[index] = pc.all(pc.ascii_is_decimal(grid.columns([index], top)[0])).as_py()
     indexes = np.flatnonzero(is_text).tolist()
     texts: dict[str, Any] = {}
@@ -72,7 +73,9 @@ def _frame(grid: Grid, top: int, names: list[str], is_exact: list[bool]) -> pd.D
         ):
             raise grid.not_a_number(int(rows[0]) + top, index, names[index])
     numeric = pd.DataFrame(
-        numbers[:, ~is_text], columns=[names[index] for index in np.flatnonzero(~is_text)], copy=False
+        numbers[:, ~is_text] if indexes else numbers,
+        columns=[names[index] for index in np.flatnonzero(~is_text)],
+        copy=False,
     )
     return pd.concat([numeric, pd.DataFrame(texts)], axis=1)[names] if texts else numeric
 

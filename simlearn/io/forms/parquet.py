@@ -107,13 +107,16 @@ def _table(stored: pa.Table, index: str | None, request: Request) -> Table:
     if not columns:
         raise InputError(f"The columns {name_some(left_out)} hold nested values, which are not read. Flatten them.")
     frame = pd.DataFrame(columns)
+    starts_unnamed = False
     if index is not None and index.startswith("__index_level_"):
         written, index = index, unique_names([*columns, "id"])[-1]
+        starts_unnamed = True
+        frame.insert(0, written, frame.pop(written))  # pandas stores its index last.
         frame = frame.rename(columns={written: index})
     notes = (
         (f"Left out, since they hold nested values that are not numbers: {name_some(left_out)}.",) if left_out else ()
     )
-    return Table(frame=frame, has_header=True, id_column=index, form=_FORM, notes=notes)
+    return Table(frame=frame, has_header=True, id_column=index, starts_unnamed=starts_unnamed, form=_FORM, notes=notes)
 
 
 def _is_number(dtype: pa.DataType) -> bool:
