@@ -25,6 +25,10 @@ def draw(data: Dataset) -> None:
         lambda: goodness_tabs.pairs(data, code),
         lambda: goodness_tabs.kernel(data, code),
     ]
+    # Tabs forget their choice on a page switch, so it is kept beside them.
+    if "goodness_tab" not in st.session_state:
+        st.session_state["goodness_tab"] = st.session_state.get("last_goodness_tab", names[0])
+    st.session_state["last_goodness_tab"] = st.session_state["goodness_tab"]
     for tab, view in zip(st.tabs(names, key="goodness_tab", on_change="rerun"), views, strict=True):
         if tab.open:
             with tab:

@@ -1,6 +1,7 @@
 """The errors that bad input raises."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -18,6 +19,17 @@ class ChoiceNeeded(InputError):
 
 class LabelsNeeded(InputError):
     """The data was read, but nothing in it looks like labels."""
+
+
+@contextmanager
+def as_input_error(opening: str = "") -> Iterator[None]:
+    """Around another library's check of the user's input."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{opening}{error}") from error
 
 
 def name_some(values: Iterable[object], most: int = 5) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simlearn.errors import InputError
+from simlearn.errors import InputError, as_input_error
 
 Split = tuple[np.ndarray, np.ndarray]
 """The positions of the training rows and of the held-out rows."""
@@ -14,6 +14,7 @@ Split = tuple[np.ndarray, np.ndarray]
 
 def make_splits(cv: Any, codes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> list[Split]:
     """Read `cv` as scikit-learn does: a number of folds, a splitter, or (train, test) index pairs."""
+    cv = 5 if cv is None else cv
     if isinstance(cv, Integral):
         if int(cv) < 2:
             raise InputError(f"cv is {cv}, but holding rows out takes at least 2 folds.")
@@ -23,8 +24,9 @@ def make_splits(cv: Any, codes: np.ndarray, groups: np.ndarray | None, rng: np.r
         raise InputError(
             f"cv is {cv!r}. Give a number of folds, a scikit-learn splitter, or (train, test) index pairs."
         )
-    pairs = cv.split(np.zeros((len(codes), 1)), codes, groups) if hasattr(cv, "split") else cv
-    splits = [_checked(train, test, len(codes), groups) for train, test in pairs]
+    with as_input_error("cv cannot split these rows: "):
+        pairs = cv.split(np.zeros((len(codes), 1)), codes, groups) if hasattr(cv, "split") else cv
+        splits = [_checked(train, test, len(codes), groups) for train, test in pairs]
     if not splits:
         raise InputError("cv gave no splits. Give at least one (train, test) pair.")
     return splits

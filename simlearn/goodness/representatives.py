@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 from simlearn.errors import InputError
@@ -132,9 +133,9 @@ def _spread(K: np.ndarray) -> float:
     return float(np.linalg.norm(centred)) / len(K)
 
 
-def _square(K: ArrayLike) -> np.ndarray:
+def _square(K: Any) -> np.ndarray:
     try:
-        matrix = np.array(K, dtype=float)
+        matrix = np.array(K.toarray() if sparse.issparse(K) else K, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"K must be a square array of numbers: {error}.") from error
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:

@@ -1,5 +1,6 @@
 """What the two estimators share: from X to a dataset, and from new items to their similarities to the landmarks."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -9,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 
 from simlearn.data import Dataset
-from simlearn.errors import InputError
+from simlearn.errors import InputError, as_input_error
 from simlearn.models.inputs import checked_items, is_precomputed, with_unlabelled_columns, with_unlabelled_items
 from simlearn.models.recipe import whole_number
 from simlearn.parallel import is_serial, run_jobs
@@ -43,6 +44,8 @@ class LandmarkEstimator(BaseEstimator):
             if values is not None and len(values) != size:
                 raise InputError(f"X has {size:,} items, but {name} has {len(values):,} values. Give one per item.")
         labels: Any = codes
+        if unlabelled is not None and 0 in getattr(unlabelled, "shape", [count_items(unlabelled)]):
+            unlabelled = None
         if unlabelled is not None:
             if is_precomputed(self.similarity):
                 X = with_unlabelled_columns(X, unlabelled)
@@ -75,7 +78,9 @@ class LandmarkEstimator(BaseEstimator):
         X = checked_items(self, X, reset=False)
         if self._measure is None:
             columns = X[:, self.landmark_indices_]
-            return function(self._to_unit(columns.toarray() if sparse.issparse(columns) else columns))
+            return function(
+                self._similarities_from_landmarks(columns.toarray() if sparse.issparse(columns) else columns)
+            )
         items = self._measure.prepare(X)
         count, least = items.shape[0], 1 if is_serial(self.n_jobs) else _JOBS_IN_PARALLEL
         chunks = np.array_split(np.arange(count), max(1 + count // _ROWS_AT_ONCE, min(least, count)))
@@ -83,12 +88,18 @@ class LandmarkEstimator(BaseEstimator):
         return np.concatenate([function(self._to_unit(block)) for block in blocks])
 
     def _similarities_from_landmarks(self, values: Any) -> np.ndarray:
-        values = check_array(values, ensure_all_finite=False)
+        with as_input_error():
+            values = check_array(values, dtype=float, ensure_all_finite=False)
         if values.shape[1] != len(self.landmark_indices_):
             raise InputError(
                 f"There are {len(self.landmark_indices_):,} landmarks, but {values.shape[1]:,} columns were given. "
                 "Give one per landmark, in the order of landmark_indices_."
             )
+        if len(blank := np.flatnonzero(np.isnan(values).all(axis=1))):
+            message = (
+                f"{len(blank):,} new items, first row {blank[0]}, have NaN for every landmark; that counts as far."
+            )
+            warnings.warn(message, stacklevel=2)
         return self._to_unit(values)
 
 

@@ -1,5 +1,6 @@
 """The landmark classifier, as a scikit-learn estimator."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted
 
-from simlearn.errors import InputError
+from simlearn.errors import InputError, as_input_error
 from simlearn.models.base import LandmarkEstimator
 from simlearn.models.calibration import probabilities
 from simlearn.models.inputs import checked_items, encoded_labels
@@ -120,19 +121,27 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
         X = checked_items(self, X, reset=True)
         self.classes_, codes = encoded_labels(y)
         data = self._dataset(X, codes, groups, unlabelled)
-        class_weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[codes])
+        with as_input_error():
+            class_weights = compute_class_weight(self.class_weight, classes=self.classes_, y=self.classes_[codes])
 
+        trainer = Trainer(
+            data,
+            np.arange(len(codes)),
+            count,
+            as_seed(self.random_state),
+            row_weights=np.maximum(class_weights, 1e-9)[codes],
+            unlabelled=np.arange(len(codes), len(data)),
+            cv=self.cv,
+            refit=self.refit,
+        )
+        if not trainer.folds:
+            warnings.warn(
+                "No row can be held out, since each class is a single item or a single group. Fixed defaults stand in "
+                'for "auto", and predict_proba is not calibrated.',
+                stacklevel=2,
+            )
         with one_blas_thread():
-            self._rule = Trainer(
-                data,
-                np.arange(len(codes)),
-                count,
-                as_seed(self.random_state),
-                row_weights=np.maximum(class_weights, 1e-9)[codes],
-                unlabelled=np.arange(len(codes), len(data)),
-                cv=self.cv,
-                refit=self.refit,
-            ).fit(recipe, count, calibrate=True)
+            self._rule = trainer.fit(recipe, count, calibrate=True)
 
         self._keep_landmarks(data, self._rule.landmarks)
         self.sampler_, self.transfer_ = self._rule.sampler, self._rule.transfers

@@ -10,7 +10,7 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from simlearn.errors import InputError
+from simlearn.errors import InputError, as_input_error
 from simlearn.similarities import SIMILARITIES
 
 # These also take categories or rows of unequal length, which scikit-learn's check would refuse.
@@ -21,6 +21,7 @@ def is_precomputed(similarity: Any) -> bool:
     return isinstance(similarity, str) and similarity == "precomputed"
 
 
+@as_input_error()
 def checked_items(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
     """X, with its width and column names recorded if `reset`, and held against the record otherwise."""
     similarity = estimator.similarity
@@ -29,12 +30,15 @@ def checked_items(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
     is_mixed = isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes)
     wants_numbers = similarity in SIMILARITIES and "counts" in SIMILARITIES[similarity].suits
     if wants_numbers and similarity not in _CHECK_THEIR_OWN and not is_mixed:
+        if isinstance(X, list | tuple | pd.Series) and isinstance(next(iter(X), None), str):
+            raise InputError(f"{similarity!r} compares rows of numbers. For strings, use 'edit', 'kmer' or 'tfidf'.")
         return validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite="allow-nan")
     if len(getattr(X, "shape", ())) == 2:
         validate_data(estimator, X, reset=reset, skip_check_array=True)
     return X
 
 
+@as_input_error()
 def encoded_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's position among them."""
     values = np.ravel(np.asarray(y, dtype=object))
@@ -64,6 +68,7 @@ def with_unlabelled_items(X: Any, unlabelled: Any) -> Any:
     return np.concatenate([X, unlabelled]) if isinstance(X, np.ndarray) else [*X, *unlabelled]
 
 
+@as_input_error()
 def with_unlabelled_columns(K: Any, unlabelled: Any) -> np.ndarray:
     """The matrix of all items, from training x training and training x unlabelled. The rest are gaps."""
     across = check_array(unlabelled, ensure_all_finite=False, input_name="unlabelled")

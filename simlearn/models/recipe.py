@@ -1,7 +1,7 @@
 """The choices that make a landmark classifier, checked once."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -55,9 +55,9 @@ class Recipe:
 
 
 def whole_number(name: str, value: Any, otherwise: str = "") -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+    if isinstance(value, bool) or not (isinstance(value, Real) and float(value).is_integer() and float(value) >= 1):
         raise InputError(f"{name} must be a whole number from 1 up{otherwise}, but it is {value!r}.")
-    return int(value)
+    return int(float(value))
 
 
 def _values_of_C(C: Any) -> tuple[float, ...]:

@@ -148,7 +148,7 @@ def validation_splits(data: Dataset, rows: Rows, cv: Any, rng: np.random.Generat
         if len(validation):
             fitted = rows.take(train).sample(data.codes, _MOST_TRAINING_ROWS, rng)
             splits.append((fitted, rows.take(validation).sample(data.codes, _MOST_VALIDATION_ROWS, rng)))
-        if isinstance(cv, Integral) and sum(len(held) for _, held in splits) >= _ENOUGH_VALIDATION_ROWS:
+        if isinstance(cv, Integral | None) and sum(len(held) for _, held in splits) >= _ENOUGH_VALIDATION_ROWS:
             break
     return splits
 

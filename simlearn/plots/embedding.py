@@ -22,7 +22,10 @@ _LEAST_POINTS_FOR_WEBGL = 1_000
 def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, margin_of: Any = None) -> go.Figure:
     """The items along the principal components; or, for the class `margin_of`, along its learned score."""
     if margin_of is None:
-        points, axes = view.points, {f"pc{n}": f"principal component {n}" for n in (1, 2, 3)}
+        points, axes = (
+            view.points,
+            {f"pc{n}": f"principal component {n}" if dimensions == 2 else f"PC {n}" for n in (1, 2, 3)},
+        )
     else:
         points = view.along_margin(margin_of)
         axes = {

@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from simlearn.plots.style import NEUTRAL, colour, frame, margin_histogram, mark
-from simlearn.studies.goodness_results import ClassGoodness
+from simlearn.studies.goodness_results import ClassGoodness, Goodness
 from simlearn.studies.kernel_check import KernelGoodness
 from simlearn.studies.pair_check import PairGoodness
 
 
-def margins(task: ClassGoodness, classes: Sequence[Any]) -> go.Figure:
+def margins(goodness: Goodness | ClassGoodness, classes: Sequence[Any]) -> go.Figure:
     """Held-out margins in one class's task, with 0 and gamma marked. `classes` are the dataset's."""
+    task = goodness.focus if isinstance(goodness, Goodness) else goodness
     figure = margin_histogram(task.items["label"], task.items["margin"], classes, "held-out margin, ℓ g(x)")
     mark(figure, task.triple.gamma, f"γ = {task.triple.gamma:g}")
     return figure

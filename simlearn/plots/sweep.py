@@ -7,6 +7,7 @@ from simlearn.plots.style import NEUTRAL, colour, faint, frame, text
 from simlearn.studies.sweep_result import Sweep
 
 _BASELINE_SYMBOLS = ("x", "square", "triangle-up", "triangle-down", "cross", "diamond")
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _HOVER = "%{y:.1%} with %{x:,.0f}"
 
 
@@ -25,7 +26,9 @@ def landmark_curves(sweep: Sweep, metric: str = "accuracy") -> go.Figure:
             legendgroup=method,
             showlegend=False,
         )
-        style = {"mode": "lines+markers", "line_color": colour(position), "hovertemplate": _HOVER}
+        # Methods often coincide, so each has its own dash.
+        line_style = {"color": colour(position), "dash": _DASHES[position % len(_DASHES)]}
+        style = {"mode": "lines+markers", "line": line_style, "hovertemplate": _HOVER}
         figure.add_scatter(x=counts, y=mean, name=text(method), legendgroup=method, **style)
     for row, symbol in zip(sweep.baselines.to_dict("records"), _BASELINE_SYMBOLS, strict=False):
         marker = {"symbol": symbol, "size": 10, "color": NEUTRAL}

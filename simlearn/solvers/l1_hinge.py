@@ -36,8 +36,9 @@ def minimise_l1_hinge(Z: np.ndarray, row_weights: np.ndarray, radius: float, tol
     best, loss, bound = np.zeros(d), 1.0, 0.0
     for _ in range(_MOST_STEPS):
         try:
-            x, y, z = program.step(x, y, z)
-        except LinAlgError:  # rounding has caught up: the gap tells how near it got
+            with np.errstate(over="raise", invalid="raise", divide="raise"):
+                x, y, z = program.step(x, y, z)
+        except (LinAlgError, FloatingPointError):  # rounding has caught up: the gap tells how near it got
             break
         w = x[:d] - x[d : 2 * d]
         w *= min(1.0, radius / max(np.abs(w).sum(), 1e-300))

@@ -32,6 +32,8 @@ class Matrices:
     train: np.ndarray
     test: np.ndarray
     codes: np.ndarray
+    directions: int = 1
+    """How many comparisons one cell stands for."""
 
     @cached_property
     def eigen(self) -> tuple[np.ndarray, np.ndarray]:
@@ -125,12 +127,13 @@ def run_baselines(
         for matrices, truth in folds:
             right += [np.sum(predicted == truth) for predicted, _ in baseline.predict(matrices, baseline.settings)]
         tied = np.flatnonzero(right == right.max())
-        yield baseline.name, *next(baseline.predict(whole, [baseline.settings[tied[(len(tied) - 1) // 2]]]))
+        predicted, columns = next(baseline.predict(whole, [baseline.settings[tied[(len(tied) - 1) // 2]]]))
+        yield baseline.name, predicted, columns * whole.directions
 
 
 def _matrices(data: Dataset, train: np.ndarray, test: np.ndarray) -> Matrices:
     """Both directions of each pair are averaged, since a kernel must be symmetric."""
     square, rows = data.block(train, train), data.block(test, train)
     if not np.allclose(square, square.T):
-        square, rows = (square + square.T) / 2, (rows + data.block(train, test).T) / 2
+        return Matrices((square + square.T) / 2, (rows + data.block(train, test).T) / 2, data.codes[train], 2)
     return Matrices(square, rows, data.codes[train])

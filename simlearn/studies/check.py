@@ -21,7 +21,7 @@ from simlearn.studies.goodness_results import ClassGoodness, Goodness, Triple
 from simlearn.studies.held_out_r import HeldOutR
 from simlearn.studies.kernel_check import check_kernel
 from simlearn.studies.pair_check import check_pairs, single_transfer
-from simlearn.studies.verdict_text import summarise
+from simlearn.studies.verdict_text import backwards_note, summarise
 
 _TAUS_IN_DEFAULTS = (0.25, 0.5, 1.0, 1.5)
 _POINTS_ON_A_CURVE = 60
@@ -115,7 +115,7 @@ class GoodnessStudy:
         margins[self._positions[self.holdout.rows[self.r.scored]]] = at_tau[self.codes, np.arange(len(self.codes))]
         return Goodness(
             verdict=verdict,
-            summary=summarise(verdict, overall, merged, list(classes)),
+            summary=summarise(verdict, overall, merged, list(classes), len(self.data.classes) - len(classes)),
             balanced_error=overall.error,
             interval=(overall.low, overall.high),
             epsilon=chosen.triple.epsilon,
@@ -126,7 +126,7 @@ class GoodnessStudy:
             per_class=pd.DataFrame(per_class),
             merged=merged,
             margins=margins[self._is_labelled],
-            notes=self._notes,
+            notes=self._notes + backwards_note(overall, merged),
         )
 
     def of_class(self, code: int, gamma: float | None = None, tau: float | None = None) -> ClassGoodness:

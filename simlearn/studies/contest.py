@@ -36,15 +36,28 @@ class Contest:
         for done, scored in enumerate(run_jobs(Contest._score, self, jobs, n_jobs), start=1):
             rows += scored
             progress(done / len(splits), f"Fold {done} of {len(splits)} is done")
-        return pd.DataFrame(rows)
+        frame = pd.DataFrame(rows)
+        sizes = np.array([np.bincount(self.data.codes[test], minlength=len(self.data.classes)) for _, test in splits])
+        right = np.array(frame.pop("right").tolist()).reshape(len(splits), self.size, -1)
+        accuracy = right.sum(axis=2) / sizes.sum(axis=1, keepdims=True)
+        return frame.assign(accuracy=accuracy.ravel(), balanced_accuracy=_balanced(right, sizes[:, None]).ravel())
 
     def _score(self, number: int, split: Split, progress: Progress) -> list[dict[str, Any]]:
         truth, rows = self.data.codes[split[1]], []
-        sizes = np.bincount(truth)
         with one_blas_thread():
             for about, predicted in self.entries(self.data, split, self.seed + number):
-                right = predicted == truth
-                recalls = np.bincount(truth, right)[sizes > 0] / sizes[sizes > 0]
-                rows.append({**about, "split": number, "accuracy": right.mean(), "balanced_accuracy": recalls.mean()})
+                right = np.bincount(truth[predicted == truth], minlength=len(self.data.classes))
+                rows.append({**about, "split": number, "right": right})
                 progress(len(rows) / self.size, f"Fold {number + 1}: {about['method']}")
         return rows
+
+
+def _balanced(right: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The mean recall, from counts per split, classifier and class.
+
+    A class that a split lacks counts with its recall over the other splits. Leaving it out would flatter, since the
+    classes that splits lack are the rare and hard ones.
+    """
+    overall = right.sum(axis=0) / np.maximum(sizes.sum(axis=0), 1)
+    recalls = np.where(sizes > 0, right / np.maximum(sizes, 1), overall)
+    return recalls[:, :, sizes.sum(axis=0)[0] > 0].mean(axis=2)

@@ -9,7 +9,6 @@ from sklearn.utils.extmath import randomized_svd
 
 from simlearn.data import Dataset
 from simlearn.embedding.transfers import name_of
-from simlearn.goodness.margins import errors
 from simlearn.models.calibration import class_scores
 from simlearn.models.learners import Linear
 from simlearn.models.recipe import Recipe, whole_number
@@ -124,12 +123,14 @@ def _view(
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
     differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // 200]).ravel()
 
-    accuracy = 1 - float(errors(held["margin"].to_numpy()).mean())
+    is_right = held["label"] == held["prediction"]
+    accuracy, recalls = float(is_right.mean()), is_right.groupby(held["label"], sort=False).mean()
     linear = [head.scorer.l1_margins.min() for head in rule.heads if isinstance(head.scorer, Linear)]
     return EmbeddingView(
         summary=(
             f"With {len(rule.landmarks):,} landmarks and {features.shape[1]:,} features, the classifier is right on "
-            f"{accuracy:.1%} of {len(held):,} held-out items."
+            f"{accuracy:.1%} of {len(held):,} held-out items ({recalls.mean():.1%} balanced over the classes), where "
+            f"guessing the largest class gives {held['label'].value_counts(normalize=True).max():.1%}."
         ),
         accuracy=accuracy,
         choices=rule.choices,

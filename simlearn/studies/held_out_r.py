@@ -51,6 +51,7 @@ class HeldOutR:
         ]
         if not all(len(train) for train, _ in self.candidate_splits):
             raise InputError("A split has too few training rows, beside its test rows, to find R among them.")
+        self._fitted_codes = holdout.codes[np.unique(np.concatenate([train for train, _ in holdout.splits]))]
         self._shuffled_codes = rng.permutation(holdout.codes)
         progress(0.0, "Comparing the items")
         items = holdout.rows[self.candidates]
@@ -60,7 +61,7 @@ class HeldOutR:
         self._fits: dict[Task, Fit] = {}
 
     def task(self, code: int, tau: float | None = None, shuffled: bool = False) -> Task:
-        tau = default_tau(np.where(self.holdout.codes == code, 1, -1)) if tau is None else tau
+        tau = default_tau(np.where(self._fitted_codes == code, 1, -1)) if tau is None else tau
         # Two classes are one task: swapping them flips both y and g.
         return Task(1 if len(self.holdout.classes) == 2 else code, tau, shuffled)
 

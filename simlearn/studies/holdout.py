@@ -12,6 +12,7 @@ from simlearn.errors import InputError, name_some
 from simlearn.splits import Split, make_splits
 
 _LEAST_ITEMS_TO_SCORE = 3
+_FEW_GROUPS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,19 @@ def hold_out(data: Dataset, cv: Any, seed: int, scorable_only: bool = False) -> 
     if not len(rows):
         raise InputError("No item has a label, so there is nothing to score.")
     codes, groups = data.codes[rows], None if data.groups is None else data.groups[rows]
-    if data.is_test is not None and isinstance(cv, Integral):
+    if np.bincount(codes).max() < 2:
+        raise InputError("Every item has a label of its own, so these are ids or measurements, not classes.")
+    if data.is_test is not None and isinstance(cv, Integral | None):
         splits = [_fixed_split(data.is_test[rows], groups)]
     else:
         splits = make_splits(cv, codes, groups, np.random.default_rng(seed))
 
     notes = data.reading.notes
+    if groups is not None and (count := len(np.unique(groups))) < _FEW_GROUPS:
+        notes += (
+            f"Each group counts as one item and there are only {count}, so the uncertainty is wide. "
+            "More groups would narrow it; more items in these groups would not.",
+        )
     if scorable_only:
         is_kept, left_out = _scorable(data, codes, splits)
         position = np.cumsum(is_kept) - 1

@@ -1,6 +1,6 @@
 """Held-out accuracy against the number of landmarks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import product
 from typing import Any
@@ -114,7 +114,7 @@ def _baseline_entries(data: Dataset, split: Split, seed: int) -> Entries:
 
 
 def _as_list(name: str, value: Any) -> list[Any]:
-    values = list(value) if isinstance(value, list | tuple | range | np.ndarray) else [value]
+    values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     if not values:
         raise InputError(f"{name} is empty. Give at least one.")
     return values

@@ -57,10 +57,10 @@ def summarise_sweep(splits: pd.DataFrame, holdout: Holdout, notes: tuple[str, ..
     curves = _means(splits[~splits["is_baseline"]], ["method", "n_landmarks"], effective)
     baselines = _means(splits[splits["is_baseline"]], ["method"], effective)
 
-    # Averaged as the metrics are, since a fold of whole groups may lack some classes.
+    # Averaged over the splits, as accuracy is.
     tests = [holdout.codes[test] for _, test in holdout.splits]
     majority = float(np.mean([np.mean(test == np.bincount(holdout.codes).argmax()) for test in tests]))
-    chance = float(np.mean([1 / len(np.unique(test)) for test in tests]))
+    chance = 1 / int(classes)
     best, enough = curves.loc[curves["accuracy"].idxmax()], _smallest_as_good(curves)
     # The best of many noisy points is above chance by luck alone, hence more than the usual two standard errors.
     learns = bool((curves["balanced_accuracy"] - 3 * curves["balanced_accuracy_se"] > chance).any())
@@ -71,9 +71,10 @@ def summarise_sweep(splits: pd.DataFrame, holdout: Holdout, notes: tuple[str, ..
         )
     else:
         summary = (
-            f"No count of landmarks is shown to do better than guessing the largest class, which gives {majority:.1%}."
+            f"No count of landmarks is shown to beat guessing. The best has {best['accuracy']:.1%} held-out accuracy, "
+            f"give or take {best['accuracy_se']:.1%}, where guessing the largest class gives {majority:.1%}."
         )
-    summary += _against_baselines(best, baselines)
+    summary += _against_baselines(curves, baselines)
     count, method = (int(enough["n_landmarks"]), str(enough["method"])) if learns else (None, None)
     return Sweep(summary, count, method, majority, chance, curves, baselines, splits, notes, holdout)
 
@@ -100,14 +101,18 @@ def _smallest_as_good(curves: pd.DataFrame) -> pd.Series:
     return as_good.sort_values(["n_landmarks", "accuracy"], ascending=[True, False]).iloc[0]
 
 
-def _against_baselines(best: pd.Series, baselines: pd.DataFrame) -> str:
+def _against_baselines(curves: pd.DataFrame, baselines: pd.DataFrame) -> str:
+    """By accuracy; or by balanced accuracy, if only there a baseline wins."""
     if baselines.empty:
         return ""
-    rival = baselines.loc[baselines["accuracy"].idxmax()]
-    lead = rival["accuracy"] - best["accuracy"]
-    figures = (
-        f"{rival['method']} gets {rival['accuracy']:.1%} with {rival['comparisons']:,.0f} comparisons per item, "
-        f"against at best {best['accuracy']:.1%} with {best['comparisons']:,.0f} landmarks"
+    leads = {metric: baselines[metric].max() - curves[metric].max() for metric in METRICS}
+    metric = next((metric for metric, lead in leads.items() if lead > 1e-12), METRICS[0])
+    rival, best = (frame.loc[frame[metric].idxmax()] for frame in (baselines, curves))
+    opening = "A baseline wins" if leads[metric] > 1e-12 else "No baseline does better"
+    opening += "" if metric == METRICS[0] else " in balanced accuracy"
+    is_noise = abs(leads[metric]) <= np.hypot(rival[f"{metric}_se"], best[f"{metric}_se"])
+    return (
+        f" {opening}: {rival['method']} gets {rival[metric]:.1%} with {rival['comparisons']:,.0f} comparisons per "
+        f"item, against at best {best[metric]:.1%} with {best['comparisons']:,.0f} landmarks"
+        + (", a difference within noise." if is_noise else ".")
     )
-    noise = ", a difference within noise" if abs(lead) <= np.hypot(rival["accuracy_se"], best["accuracy_se"]) else ""
-    return f" {'A baseline wins' if lead > 1e-12 else 'No baseline does better'}: {figures}{noise}."

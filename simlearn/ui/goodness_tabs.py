@@ -37,7 +37,7 @@ def curves(data: Dataset, task: ClassGoodness, code: int) -> None:
     )
     show.figure(plots.epsilon_curves(lines, task.triple.gamma, "epsilon" if form == "0/1" else "hinge"))
     st.caption(
-        "Lower and further right is better. The dotted line is what this similarity gives with no signal at all."
+        "Lower and further right is better. The dotted line is one shuffle of the labels, which leaves no signal."
     )
     with st.expander("As a table"):
         show.table(lines, "epsilon_against_gamma")

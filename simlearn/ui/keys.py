@@ -10,6 +10,8 @@ REFUSED = "refused"
 """The last request, if it failed, with its error."""
 OWN = "own"
 """The last request for the user's own files, so that a look at a sample does not lose them."""
+SAMPLES = "samples"
+"""The last request for each sample, so that its options are kept too."""
 ATTEMPTS = "attempts"
 
 DATA_UPLOAD = "data_upload"

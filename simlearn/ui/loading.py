@@ -56,6 +56,8 @@ def _try(request: Request) -> None:
     )
     if request.sample is None and not is_a_failed_correction:
         state[keys.OWN] = request
+    if request.sample is not None and not state[keys.REFUSED]:
+        state.setdefault(keys.SAMPLES, {})[request.title] = request
     state[keys.ATTEMPTS] = state.get(keys.ATTEMPTS, 0) + 1
 
 
@@ -96,8 +98,9 @@ def show_trouble() -> None:
     if refused is None:
         return
     request, error = refused.request, refused.error
+    cause = str(error).removeprefix(f"{request.title}: ")
     with st.container(border=True):
-        message = f"**{show.literal(request.title)}:** {show.literal(str(error))}"
+        message = f"**{show.literal(request.title)}:** {show.literal(cause)}"
         if isinstance(error, ChoiceNeeded):
             st.warning(message, icon=":material/help:")
             control(Choice(error.option, f"Choose the {error.option}", "", None, error.choices), request, "question")
@@ -107,6 +110,9 @@ def show_trouble() -> None:
                 _other_readings(request)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Still showing {show.literal(current().request.title)}.")
+            if request.labels is not None and request.sample is None:
+                without = f"Try without {show.literal(request.labels.name)}"
+                st.button(without, type="tertiary", on_click=want, args=[request.with_labels(None)])
             st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=[keys.REFUSED])
 
 

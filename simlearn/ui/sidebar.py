@@ -39,7 +39,10 @@ def recipe() -> dict[str, Any]:
 
 def _data_menu(in_use: Request) -> None:
     own = st.session_state.get(keys.OWN)
-    requests = {request.title: request for request in (*samples(), *([own] if own else []), in_use)}
+    requests = {
+        request.title: request
+        for request in (*samples(), *st.session_state.get(keys.SAMPLES, {}).values(), *([own] if own else []), in_use)
+    }
     key = loading.widget_key("data")
     st.selectbox(
         "Data",

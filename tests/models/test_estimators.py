@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import recall_score
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -199,6 +199,16 @@ def test_the_embedding_can_precede_a_regressor(sampler):
     assert pipeline.fit(X, np.sin(X[:, 0])).score(X, np.sin(X[:, 0])) > 0.99
 
 
+def test_what_cannot_be_done_properly_is_said():
+    X, y = blobs(30)
+    with pytest.warns(UserWarning, match="not calibrated"):
+        model = sl.LandmarkClassifier("precomputed").fit(gaussian(X), y, groups=y, unlabelled=np.empty((30, 0)))
+    with pytest.warns(UserWarning, match="NaN for every landmark"):
+        model.predict(np.full((2, 30), np.nan))
+    with pytest.raises(sl.InputError, match="'edit'"):
+        sl.LandmarkClassifier().fit(["ab", "cd"], [0, 1])
+
+
 def test_workers_give_the_same_scores():
     X, y = blobs(60)
     model = sl.LandmarkClassifier(n_landmarks=5).fit(X, y)
@@ -215,6 +225,9 @@ def test_workers_give_the_same_scores():
         ({"sampler": "best"}, [0, 0, 1, 1], "Unknown sampler"),
         ({"learner": "tree"}, [0, 0, 1, 1], "Unknown learner"),
         ({"n_landmarks": 0}, [0, 0, 1, 1], "n_landmarks"),
+        ({"class_weight": "balance"}, [0, 0, 1, 1], "class_weight"),
+        ({"cv": GroupKFold(2)}, [0, 0, 1, 1], "groups"),
+        ({}, [0.5, 0.5, 1.5, 1.5], "continuous"),
         ({"C": -1}, [0, 0, 1, 1], "C must"),
         ({"n_landmarks": 2, "n_pairs": 5}, [0, 1, 2, 2], "each of the 3 classes"),
     ],

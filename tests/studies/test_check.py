@@ -30,7 +30,7 @@ def test_at_tau_one_the_margins_are_the_definitions_by_brute_force(problem):
 
 def test_a_folds_labels_and_the_diagonal_do_not_reach_its_scores(problem):
     K, y = problem
-    changed = np.r_[y[:60], np.random.default_rng(0).permutation(y[60:])]
+    changed = np.r_[y[:60], np.random.default_rng(0).random(60) < 0.2]
     first = sl.check_goodness(sl.Dataset.from_matrix(K, y), cv=HALVES[:1])
     second = sl.check_goodness(sl.Dataset.from_matrix(K - np.eye(120), changed), cv=HALVES[:1])
     assert np.isnan(first.margins[:60]).all()
@@ -77,7 +77,14 @@ def test_a_class_that_is_one_group_is_named_and_left_out():
     X, y = blobs(90, classes=3, spread=0.5)
     result = sl.check_goodness(sl.Dataset.from_items(X, y, groups=np.where(y == 2, -1, np.arange(90))))
     assert result.per_class["class"].tolist() == [0, 1]
+    assert "only 2 of the 3 classes" in result.summary
     assert any("one group" in note and "'2'" in note for note in result.notes)
+
+
+def test_few_groups_and_a_distance_taken_for_a_similarity_are_pointed_out(problem):
+    K, y = problem
+    assert "only 3" in sl.check_goodness(sl.Dataset.from_matrix(K, y, groups=np.arange(120) // 40)).notes[0]
+    assert "wrong way round" in sl.check_goodness(sl.Dataset.from_matrix(1 - K, y)).notes[0]
 
 
 def test_a_fixed_split_is_respected(problem):

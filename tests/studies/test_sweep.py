@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn.model_selection import LeaveOneOut, StratifiedShuffleSplit
 
 import simlearn as sl
 from simlearn.studies.holdout import hold_out
@@ -90,3 +90,25 @@ def test_the_count_that_suffices_must_hold_up_in_balanced_accuracy():
     columns = ["method", "is_baseline", "n_landmarks", "comparisons", "split", "accuracy", "balanced_accuracy"]
     result = summarise_sweep(pd.DataFrame(rows, columns=columns), holdout, ())
     assert (result.sufficient_count, result.majority_rate) == (10, 0.97)
+
+
+@pytest.mark.parametrize(
+    "options", [{"cv": 20}, {"cv": 5, "groups": np.arange(200) // 5}], ids=["many folds", "groups"]
+)
+def test_folds_that_lack_a_rare_class_do_not_lift_balanced_accuracy(options):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    data = sl.Dataset.from_items(X, np.arange(200) < 10, groups=options.get("groups"))
+    result = sl.sweep_landmarks(data, [5], sampler="random", transfer=None, cv=options["cv"])
+    assert result.to_frame()["balanced_accuracy"].mean() == pytest.approx(0.5, abs=0.03)
+
+
+def test_a_perfect_classifier_beats_guessing_when_each_fold_is_one_class():
+    data = sl.Dataset.from_items(*blobs(30, spread=0.2))
+    result = sl.sweep_landmarks(data, pd.Series([4.0]), sampler="random", transfer=None, C=10, cv=LeaveOneOut())
+    assert (result.sufficient_count, result.chance_rate) == (4, 0.5)
+
+
+def test_baselines_pay_for_both_directions_of_an_asymmetric_matrix():
+    X, y = blobs(40)
+    data = sl.Dataset.from_matrix(np.triu(gaussian(X)), y)
+    assert sl.sweep_landmarks(data, [2], baselines=True, cv=2).baselines["comparisons"].max() == 40

@@ -41,6 +41,13 @@ def test_the_embedding_view_scores_what_the_sweep_scores():
     assert view.validation.groupby("class")["chosen"].sum().tolist() == [1] * 4
 
 
+def test_the_embedding_summary_does_not_flatter_lopsided_noise():
+    summary = view_embedding(
+        sl.Dataset.from_matrix(noise(200), np.arange(200) < 10), n_landmarks=2, sampler="random"
+    ).summary
+    assert "(50.0% balanced over the classes), where guessing the largest class gives 95.0%" in summary
+
+
 def test_the_direction_left_over_is_unrelated_to_the_margin():
     X, y = blobs(100)
     along = view_embedding(sl.Dataset.from_matrix(gaussian(X), y), n_landmarks=8).along_margin(1)
