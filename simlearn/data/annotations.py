@@ -63,7 +63,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
         beside = _side_by_side(beside, joined.columns)
         # Without headers both files have a column "0", and the feature is not the label.
-        own_columns -= set(filter(str.isdigit, guess_among))
+        own_columns -= {name for name in guess_among if name.isdigit()}
         reading += found("Labels file", table.form, " ".join(table.notes)) + joined.reading
 
     columns = _side_by_side(own, beside)

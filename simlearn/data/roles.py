@@ -22,6 +22,7 @@ from simlearn.data.clues import (
 )
 from simlearn.data.reading import Choice, Reading, found, offered
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
+from simlearn.io.cells.numbers import EITHER_WAY
 from simlearn.similarities.items import holds_vectors, is_all_numeric, is_numeric
 
 _FEW_CLASSES = 10
@@ -104,6 +105,7 @@ def read_label(column: pd.Series, threshold: float | str | None) -> tuple[pd.Ser
             f"A threshold needs numbers, but the label {column.name!r} has {strays.iloc[0]!r} for item "
             f"{strays.index[0] + 1:,}. Correct that cell, or leave the threshold out."
         )
+    _refuse_doubtful_commas(column)
     if not numbers.min() <= cut < numbers.max():
         raise InputError(
             f"The threshold {cut:g} leaves one class: {column.name!r} runs from {numbers.min():g} to "
@@ -165,6 +167,16 @@ def _as_threshold(value: Any) -> float:
     if not math.isfinite(cut):
         raise InputError(f"The threshold must be a number, not {value!r}.")
     return cut
+
+
+def _refuse_doubtful_commas(column: pd.Series) -> None:
+    """Read as 1.234, the number 1,234 would fall on the wrong side of a threshold."""
+    cells = [] if is_numeric(column) else [text for text in as_texts(column).dropna() if "," in text]
+    if cells and all(map(EITHER_WAY.fullmatch, cells)):
+        raise InputError(
+            f"The label {column.name!r} holds {cells[0]!r}, and no cell tells whether that comma marks decimals or "
+            "thousands. Save the numbers with decimal points and no thousands marks."
+        )
 
 
 def _check_classes(texts: pd.Series, numbers: pd.Series) -> None:

@@ -101,3 +101,31 @@ def test_a_number_with_marks_is_named(write, form, count):
 def test_a_few_steps_with_a_unit_are_categories(write):
     table = pd.DataFrame({"dose": ["0.5 mg", "1.5 mg"] * (ROWS // 2), "b": X[:, 1], "label": CLASSES})
     assert load(write(table)).measure.name == "gower"
+
+
+@pytest.mark.parametrize("labels", [CLASSES, CODES])
+@pytest.mark.parametrize("place", [0, ROWS])
+@pytest.mark.parametrize("header", [False, True])
+def test_a_matrix_without_row_ids_beside_its_labels(write, header, place, labels):
+    frame = pd.DataFrame(DISTANCES).add_prefix("s")
+    frame.insert(place, "label", labels)
+    data = load(write(frame.to_csv(index=False, header=header)))
+    assert labels_of(data) == list(map(str, labels))
+    np.testing.assert_allclose(data.raw_block(EVERY, EVERY), DISTANCES)
+
+
+def test_a_matrix_under_pandas_numbers_beside_its_labels(write):
+    data = load(write(pd.DataFrame(DISTANCES).assign(label=CLASSES)))
+    np.testing.assert_allclose(data.raw_block(EVERY, EVERY), DISTANCES)
+
+
+def test_a_matrix_with_classes_in_place_of_ids(write):
+    data = load(write(pd.DataFrame(DISTANCES, CLASSES, CLASSES).to_csv()))
+    assert labels_of(data) == list(CLASSES)
+    np.testing.assert_allclose(data.raw_block(EVERY, EVERY), DISTANCES)
+
+
+def test_a_comma_that_could_mark_thousands_is_not_cut_as_a_decimal(write):
+    labels = pd.DataFrame({"site": CLASSES, "price": [f"{900 + 10 * row:,}" for row in EVERY]})
+    with pytest.raises(InputError, match="'1,000', and no cell tells"):
+        load(write(pd.DataFrame(DISTANCES)), labels=write(labels, "labels.csv"), label="price", threshold=950)

@@ -20,7 +20,8 @@ def find_margins(grid: Grid) -> tuple[bool, bool]:
     # One zero-padded number on a margin tells, unless the values are written so too.
     pads_only_ids = not (inner == PADDED).any()
     first_row, first_column = grid.states[0, 1:], grid.states[1:, 0]
-    top = _are_names(first_row) or grid.has_header or (pads_only_ids and _is_padded_header(grid))
+    top = _are_names(first_row) or grid.has_header or _numbers_all_but_the_label(grid)
+    top = top or (pads_only_ids and _is_padded_header(grid))
     side = _are_names(first_column) or (pads_only_ids and PADDED in first_column and _all_differ(grid.column(0, 1)))
     if grid.height == 1:
         return top, grid.states[0, 0] == TEXT
@@ -65,6 +66,11 @@ def _is_padded_header(grid: Grid) -> bool:
     """A padded first cell alone may as well be the first row's id."""
     is_padded = PADDED in grid.states[0, 1:] or (grid.states[0, 0] == PADDED and grid.height == grid.width + 1)
     return is_padded and _all_differ(grid.row(0)) and are_whole(grid.numbers[0])
+
+
+def _numbers_all_but_the_label(grid: Grid) -> bool:
+    """Whether the first row is 0, 1, 2, ... and then a name, as pandas heads an array with a column added."""
+    return grid.width == grid.height > 4 and grid.states[0, -1] == TEXT and counts_up(grid.numbers[0, :-1])
 
 
 def _repeats_names(grid: Grid) -> bool:

@@ -12,7 +12,14 @@ from simlearn.io.cells.triangle import triangle_in
 from simlearn.io.contents import Matrix
 from simlearn.io.ids import Ids, are_positions, is_label_name
 from simlearn.io.matrices import condensed_matrix, make_matrix
-from simlearn.io.patterns import are_named_alike, has_matrix_pattern, why_matrix
+from simlearn.io.patterns import (
+    are_classes,
+    are_named_alike,
+    are_whole,
+    has_matrix_pattern,
+    starts_as_matrix,
+    why_matrix,
+)
 from simlearn.io.request import Request
 from simlearn.io.triangles import condensed_side
 
@@ -37,10 +44,18 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
         values = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
 
     kept, variables = np.arange(values.shape[1]), {}
-    if row_ids and column_ids and (extra := _label_columns(states, row_ids, column_ids, request)):
-        variables = {column_ids[index]: np.array(grid.column(index + left, top)) for index in extra}
+    if row_ids and column_ids:
+        extra = _label_columns(states, row_ids, column_ids, request)
+    else:
+        extra = _lone_label_column(values, states)
+    if extra:
+        variables = {column_ids[i] if column_ids else "label": np.array(grid.column(i + left, top)) for i in extra}
         kept = np.setdiff1d(kept, extra)
-        values, states, column_ids = values[:, kept], states[:, kept], [column_ids[index] for index in kept]
+        values, states = values[:, kept], states[:, kept]
+        column_ids = column_ids and [column_ids[index] for index in kept]
+    elif row_ids and _are_class_names(row_ids) and _is_whole_matrix(values):
+        variables = {"label": np.array(row_ids)}
+        row_ids, column_ids = None, None if column_ids == row_ids else column_ids
     notes = grid.notes
     if request.wants != "matrix":
         reason = None if _has_categories(states, row_ids, column_ids) else why_matrix(values, row_ids, column_ids)
@@ -61,9 +76,17 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
     return replace(matrix, variables=variables)
 
 
+def _are_class_names(row_ids: list[str]) -> bool:
+    return len(set(row_ids)) < 0.6 * len(row_ids)
+
+
+def _is_whole_matrix(values: np.ndarray) -> bool:
+    return len(values) == values.shape[1] > 3 and starts_as_matrix(values)
+
+
 def _has_categories(states: np.ndarray, row_ids: Ids, column_ids: Ids) -> bool:
     """Whether a column is one of classes or other text, as only a table has."""
-    if row_ids is not None and len(set(row_ids)) < 0.6 * len(row_ids):
+    if row_ids is not None and _are_class_names(row_ids):
         return True
     return bool(((states[:SAMPLE_ROWS] == TEXT).mean(axis=0) > 0.5).any()) and not are_named_alike(row_ids, column_ids)
 
@@ -98,6 +121,19 @@ def _label_columns(states: np.ndarray, row_ids: list[str], column_ids: list[str]
         and name not in known
         and (name in request.text_columns or is_label_name(name) or (states[:, index] == TEXT).mean() > 0.5)
     ]
+
+
+def _lone_label_column(values: np.ndarray, states: np.ndarray) -> list[int]:
+    """Where no ids tell, a column of classes at either end of what is plainly a matrix."""
+    count = len(values)
+    if values.shape[1] != count + 1:
+        return []
+    return [
+        index
+        for index, rest in ((count, values[:, :-1]), (0, values[:, 1:]))
+        if ((states[:, index] == TEXT).all() or (are_classes(values[:, index]) and not are_whole(rest)))
+        and _is_whole_matrix(rest)
+    ][:1]
 
 
 def _check_lengths(grid: Grid, top: int) -> None:
