@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -109,7 +110,7 @@ def _describe_classes(classes: tuple[Any, ...], codes: np.ndarray) -> Reading:
     reason = f"Without a label: {counted(unlabelled, 'item')}." if unlabelled else "Every item has a label."
     spellings = defaultdict(list)
     for name in classes:
-        spellings["".join(str(name).casefold().split())].append(name)
+        spellings["".join(normalize("NFKC", str(name)).casefold().split()).rstrip(".")].append(name)
     alike = [name_some(names) for names in spellings.values() if len(names) > 1]
     reading = found("Classes", f"{len(classes):,}: {listed}", reason)
     if alike:

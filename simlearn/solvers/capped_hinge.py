@@ -16,6 +16,7 @@ import numpy as np
 from simlearn.progress import Progress, silent
 from simlearn.solvers import simplex
 from simlearn.solvers.majoriser import Majoriser
+from simlearn.solvers.products import Operator
 from simlearn.solvers.threads import blas_threads_for
 
 _CHECK_EVERY = 10
@@ -42,13 +43,13 @@ class Tasks(_PerTask):
     caps: np.ndarray
     margins: np.ndarray
 
-    def loss(self, A: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        reached = self.signs * _times(self.signs * weights, A.T) / self.margins[:, None]
+    def loss(self, A: Operator, weights: np.ndarray) -> np.ndarray:
+        reached = self.signs * A.times(self.signs * weights) / self.margins[:, None]
         return (self.row_weights * np.maximum(0.0, 1.0 - reached)).sum(axis=1)
 
-    def lower_bound(self, A: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
+    def lower_bound(self, A: Operator, multipliers: np.ndarray) -> np.ndarray:
         """s max(0, t) >= u t for any u in [0, s], which leaves a linear function of w to minimise."""
-        gains = self.signs * _times(self.signs * multipliers, A) / self.margins[:, None]
+        gains = self.signs * A.transposed_times(self.signs * multipliers) / self.margins[:, None]
         return multipliers.sum(axis=1) - simplex.largest_product(gains, self.caps)
 
     def feasible(self, v: np.ndarray) -> np.ndarray:
@@ -119,7 +120,7 @@ class _State(_PerTask):
 class _Best:
     """Per task, the best weights and the best multipliers seen so far."""
 
-    def __init__(self, tasks: Tasks, A: np.ndarray) -> None:
+    def __init__(self, tasks: Tasks, A: Operator) -> None:
         self.tasks, self.A = tasks, A
         self.weights, self.loss = np.zeros(tasks.signs.shape), np.full(len(tasks.signs), np.inf)
         self.multipliers = tasks.row_weights.copy()
@@ -149,7 +150,8 @@ class CappedHinge:
     def __init__(self, matrix: np.ndarray, least_margin: float, tol: float) -> None:
         self.matrix, self.tol = matrix, tol
         is_coarse = least_margin * tol >= _FLOAT32_RESOLUTION * max(matrix.max(), -matrix.min())
-        self.A = matrix.astype(np.float32) if is_coarse else matrix
+        self.dtype = np.float32 if is_coarse else np.float64
+        self.A = Operator(matrix, self.dtype)
         with blas_threads_for(len(matrix)):
             self.majoriser = Majoriser.of(self.A)
         self.spread = max(float(matrix[:: 1 + len(matrix) // 200].std()), least_margin)
@@ -157,7 +159,8 @@ class CappedHinge:
     def solve(self, tasks: Tasks, most_iterations: int, progress: Progress = silent) -> Solutions:
         with blas_threads_for(len(self.matrix)):
             best = self._iterate(tasks, most_iterations, progress)
-            loss, bound = tasks.loss(self.matrix, best.weights), tasks.lower_bound(self.matrix, best.multipliers)
+            exact = Operator(self.matrix, np.float64)
+            loss, bound = tasks.loss(exact, best.weights), tasks.lower_bound(exact, best.multipliers)
         return Solutions(best.weights, loss, np.clip(loss - bound, 0.0, loss))
 
     def _iterate(self, tasks: Tasks, most_iterations: int, progress: Progress) -> _Best:
@@ -183,14 +186,14 @@ class CappedHinge:
         return best
 
     def _start(self, tasks: Tasks) -> _State:
-        n, margins = len(self.A), tasks.margins[:, None]
+        n, margins = len(self.matrix), tasks.margins[:, None]
         v = tasks.signs * tasks.caps / tasks.caps.sum(axis=1, keepdims=True)
         normal = tasks.signs * (tasks.caps > 0)
         # A step is the primal variable's size over its dual's; the restarts correct these guesses.
         steps = np.stack(
             [tasks.caps.max(axis=1, keepdims=True) * margins * n**0.5 / self.spread, 10 * n * margins**2], axis=1
         )
-        point = np.stack([v, _times(v, self.A.T)], axis=1)
+        point = np.stack([v, self.A.times(v)], axis=1)
         constants = (
             tasks.signs,
             tasks.row_weights / margins,
@@ -199,19 +202,14 @@ class CappedHinge:
             normal,
             normal @ self.majoriser.directions.T,
         )
-        return _State(np.arange(len(v)), *(array.astype(self.A.dtype) for array in (*constants, steps, *[point] * 6)))
+        return _State(np.arange(len(v)), *(array.astype(self.dtype) for array in (*constants, steps, *[point] * 6)))
 
     def _project(self, state: _State, point: np.ndarray) -> np.ndarray:
         """One majorised step from the centre towards the point of the subspace that is nearest to `point`."""
         ratios, offset = state.steps[:, 0] / state.steps[:, 1], point - state.centre
         v = state.centre[:, 0] + self.majoriser.solve_shifted(
-            offset[:, 0] + ratios * _times(offset[:, 1], self.A), ratios
+            offset[:, 0] + ratios * self.A.transposed_times(offset[:, 1]), ratios
         )
         onto_plane = self.majoriser.solve_shifted(state.normal, ratios, state.normal_along)
         v += onto_plane * ((1 - np.vecdot(v, state.normal)) / np.vecdot(onto_plane, state.normal))[:, None]
-        return np.stack([v, _times(v, self.A.T)], axis=1)
-
-
-def _times(rows: np.ndarray, A: np.ndarray) -> np.ndarray:
-    """rows @ A, in A's precision."""
-    return rows.astype(A.dtype, copy=False) @ A
+        return np.stack([v, self.A.times(v)], axis=1)

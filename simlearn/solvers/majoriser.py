@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simlearn.solvers.products import Operator
+
 _RANK = 128
 _RANGE_PASSES = 2
 _CHECK_PASSES = 8
-_SAFETY = 1.05
+_LIFT = 2.0
+_SAFETY = 1.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,22 +22,27 @@ class Majoriser:
     rest: float
 
     @classmethod
-    def of(cls, A: np.ndarray) -> "Majoriser":
+    def of(cls, operator: Operator) -> "Majoriser":
         """By subspace iteration, at a small share of the cost of a full SVD."""
-        rng = np.random.default_rng(0)
-        basis = rng.standard_normal((min(_RANK, len(A)), len(A)), dtype=np.float32)
+        rng, n = np.random.default_rng(0), len(operator.A)
+        images = operator.times(rng.standard_normal((min(_RANK, n), n)))
         for _ in range(_RANGE_PASSES):
-            basis = _orthonormal_rows(_orthonormal_rows(basis @ A.T) @ A)
-        rotation, values, _ = np.linalg.svd(basis @ A.T, full_matrices=False)
+            basis = _orthonormal_rows(operator.transposed_times(_orthonormal_rows(images)))
+            images = operator.times(basis)
+        exact = images.astype(np.float64)
+        levels, rotation = np.linalg.eigh(exact @ exact.T)
         # Below this floor, rounding in the leading direction would swamp the others.
-        levels = np.maximum(values**2, max(float(np.finfo(A.dtype).eps * values[0] ** 2), 1e-20))
-        guess = cls(rotation.T @ basis, levels, float(levels[-1]))
+        floor = max(float(np.finfo(basis.dtype).eps * levels[-1]), 1e-20)
+        # The last directions are the least exact. Raising every level by a multiple of theirs covers that, and leaves
+        # the leading levels, on which the speed depends, almost as they are.
+        levels = (np.maximum(levels, 0.0) + max(_LIFT * levels[0], floor)).astype(basis.dtype)
+        guess = cls(rotation.T.astype(basis.dtype) @ basis, levels, float(levels[0]))
 
         # The guess falls short by the largest eigenvalue of M^(-1/2) A'A M^(-1/2): find it by power iteration.
-        probes = rng.standard_normal((8, len(A)), dtype=np.float32)
+        probes = rng.standard_normal((8, n), dtype=np.float32)
         for _ in range(_CHECK_PASSES):
-            images = guess._times(_orthonormal_rows(probes), levels**-0.5, guess.rest**-0.5) @ A.T
-            probes = guess._times(images @ A, levels**-0.5, guess.rest**-0.5)
+            images = operator.times(guess._times(_orthonormal_rows(probes), levels**-0.5, guess.rest**-0.5))
+            probes = guess._times(operator.transposed_times(images), levels**-0.5, guess.rest**-0.5)
         factor = _SAFETY * max(1.0, float(np.linalg.eigvalsh(images @ images.T)[-1]))
         return cls(guess.directions, factor * levels, factor * guess.rest)
 

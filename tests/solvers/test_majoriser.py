@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from simlearn.solvers.majoriser import Majoriser
+from simlearn.solvers.products import Operator
 from tests.problems import digit_similarities, noise
 
 
@@ -9,7 +10,7 @@ from tests.problems import digit_similarities, noise
     "A", [digit_similarities(300)[0], noise(300), np.triu(noise(300))], ids=["smooth", "flat", "lopsided"]
 )
 def test_it_bounds_the_gram_matrix_closely_and_inverts(A):
-    found = Majoriser.of(A)
+    found = Majoriser.of(Operator(A, np.float64))
     V = found.directions.T
     M = V * found.levels @ V.T + found.rest * (np.eye(300) - V @ V.T)
     assert 0.9 < np.linalg.eigvals(np.linalg.solve(M, A.T @ A)).real.max() <= 1
