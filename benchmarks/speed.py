@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from dashboard import dashboard
+from reading import reading
 from scipy import sparse
 from scipy.optimize import linprog
 from scipy.spatial.distance import cdist
@@ -64,20 +66,23 @@ def representatives() -> Iterator[str]:
     ours, found = timed(lambda: sl.fit_representatives(K, signs, gammas=gammas, taus=taus), 5)
     pull = (K - np.diag(K.diagonal())) * np.outer(signs, signs)
 
-    def highs(tau: float, gamma: float, method: str) -> float:
+    def highs(t: int, g: int, method: str, time_limit: float = np.inf) -> float:
         costs, total = np.r_[np.zeros(n), np.full(n, 1 / n)], [np.r_[np.ones(n), np.zeros(n)]]
-        rows, bounds = -sparse.hstack([pull / gamma, sparse.eye(n)]), [(0, 1 / (tau * n))] * n + [(0, None)] * n
-        return linprog(costs, rows, -np.ones(n), total, [1], bounds, method=method).fun
+        rows = -sparse.hstack([pull / gammas[g], sparse.eye(n)])
+        bounds = [(0, 1 / (taus[t] * n))] * n + [(0, None)] * n
+        options = {"presolve": False, "time_limit": time_limit}  # on a dense program, presolve only costs time
+        return linprog(costs, rows, -np.ones(n), total, [1], bounds, method=method, options=options).fun
 
-    def trial(method: str) -> float:
-        return timed(lambda: [highs(taus[t], gammas[g], method) for t, g in ((1, 2), (4, 5))])[0]
-
-    faster = min(HIGHS_METHODS, key=trial)
-    theirs, optima = timed(lambda: [highs(tau, gamma, faster) for tau, gamma in product(taus, gammas)])
-    excess = found.hinge.ravel() - optima
-    agrees = bool(np.all(np.abs(excess) <= found.gap.ravel() + 1e-6))
+    simplex = timed(lambda: highs(3, 4, "highs-ds"))[0]
+    faster = "highs-ipm" if timed(lambda: highs(3, 4, "highs-ipm", time_limit=2 * simplex))[0] < simplex else "highs-ds"
+    # HiGHS takes many minutes over the grid, so it solves every third diagonal, and its time is tripled.
+    cells = [(t, g) for t, g in product(range(len(taus)), range(len(gammas))) if (t + g) % 3 == 0]
+    theirs, optima = timed(lambda: [highs(t, g, faster) for t, g in cells])
+    agrees = all(
+        abs(found.hinge[cell] - best) <= found.gap[cell] + 1e-6 for cell, best in zip(cells, optima, strict=True)
+    )
     remark = f"largest gap {found.gap.max():.2g}; within it of HiGHS: {agrees}"
-    yield beside("fit_representatives", ours, faster, theirs, remark)
+    yield beside("fit_representatives", ours, faster, 3 * theirs, remark)
 
 
 def sweep() -> Iterator[str]:
@@ -202,7 +207,10 @@ def help_text() -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    jobs = {job.__name__: job for job in (memory, million, help_text, sweep, l1_margin, check, representatives)}
+    jobs = {
+        job.__name__: job
+        for job in (memory, million, help_text, sweep, l1_margin, check, reading, dashboard, representatives)
+    }
     for chosen in sys.argv[1:] or jobs:
         for line in jobs[chosen]():
             print(line, flush=True)

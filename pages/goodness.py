@@ -59,7 +59,7 @@ def choose_task(data: Dataset, result: Goodness) -> tuple[int, ClassGoodness]:
         persist_state="session",
     )
     with work.progress_bar() as progress:
-        study.r.fit([study.r.task(code), study.r.task(code, tau)], progress)
+        study.r.margins([study.r.task(code), study.r.task(code, tau)], progress)
     usual = float(result.per_class["gamma"][code])
     gamma = for_gamma.select_slider(
         "γ, the margin asked for",

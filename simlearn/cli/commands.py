@@ -23,6 +23,7 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # Rich's help screen takes longer to import than all the rest
 )
 
 File = Annotated[Path, Argument(help="A matrix, a table or a graph.", metavar="FILE")]

@@ -51,7 +51,7 @@ def with_data_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _parameter(name: str, kind: Any, about: str) -> inspect.Parameter:
-    option = typer.Option(f"--{name.replace('_', '-')}", help=about, rich_help_panel="Reading the data")
+    option = typer.Option(f"--{name.replace('_', '-')}", help=about)
     default = False if kind is bool else None
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
 

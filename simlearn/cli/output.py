@@ -6,10 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from rich import box
 from rich.console import Console
-from rich.progress import Progress as ProgressBar
-from rich.table import Table
 from rich.text import Text
 
 from simlearn.progress import Progress
@@ -35,6 +32,9 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 def print_table(frame: "pd.DataFrame") -> None:
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for name, dtype in frame.dtypes.items():
         table.add_column(
@@ -47,6 +47,8 @@ def print_table(frame: "pd.DataFrame") -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
+    from rich.progress import Progress as ProgressBar
+
     console = Console(stderr=True)
     with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading")

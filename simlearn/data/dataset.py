@@ -21,6 +21,8 @@ from simlearn.io.contents import Kind
 from simlearn.progress import Progress
 from simlearn.similarities import SIMILARITIES, Measure, count_items, fit_measure
 
+_CELLS_IN_CACHE = 100_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -175,7 +177,16 @@ class Dataset:
 
     def block(self, rows: Any, columns: Any) -> np.ndarray:
         """The similarities of `rows` to `columns` (arrays of positions), in [-1, 1], as a fresh float64 array."""
-        return self.scale(self.raw_block(rows, columns), overwrite=True)
+        rows, columns = _positions(rows), _positions(columns)
+        band = max(_CELLS_IN_CACHE // max(len(columns), 1), 64)
+        is_dense = isinstance(self.items, np.ndarray) and self.items.ndim == 2 and self.items.shape[1] <= band
+        if len(rows) <= band or self.costly or not is_dense:
+            return self.scale(self.raw_block(rows, columns), overwrite=True)
+        # A vector similarity takes several passes over its block, which are quicker on a band that stays in the cache.
+        block = np.empty((len(rows), len(columns)))
+        for start in range(0, len(rows), band):
+            block[start : start + band] = self.block(rows[start : start + band], columns)
+        return block
 
     def raw_block(self, rows: Any, columns: Any) -> np.ndarray:
         """The same block with its gaps filled, before the map into [-1, 1]."""

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 
 from simlearn.errors import InputError
 from simlearn.progress import Progress, part, silent
@@ -79,7 +78,7 @@ def fit_representatives(
     found = CappedHinge(matrix, gammas.min(), float(_positive("tol", tol)[0])).solve(tasks, _MOST_ITERATIONS)
     if found.gap.max() > tol:
         message = f"The solver stopped at a gap of {found.gap.max():.2g}, above tol={tol}; `gap` holds what it reached."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        warnings.warn(message, stacklevel=2)
     shape = (len(taus), len(gammas))
     return Representatives(
         gammas, taus, found.weights.reshape(*shape, n), found.loss.reshape(shape), found.gap.reshape(shape)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression, SGDClassifier
 
 from simlearn.registry import Registry
 from simlearn.solvers.l1_hinge import minimise_l1_hinge
@@ -104,6 +103,8 @@ def l1_margin(problem: Problem) -> Fit:
 
 
 def logistic(problem: Problem) -> Fit:
+    from sklearn.linear_model import LogisticRegression
+
     centred, mean = problem.centred()
     models = [LogisticRegression(solver="newton-cholesky", warm_start=True) for _ in problem.signs.T]
 
@@ -122,6 +123,8 @@ def least_squares(problem: Problem) -> Fit:
 
 
 def perceptron(problem: Problem) -> Fit:
+    from sklearn.linear_model import SGDClassifier
+
     centred, mean = problem.centred()
     # At unit length, a mistake moves the intercept and the weights alike.
     length = float(np.linalg.norm(centred)) / len(centred) ** 0.5 or 1.0

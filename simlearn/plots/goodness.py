@@ -61,4 +61,6 @@ def trade_off(goodness: KernelGoodness) -> go.Figure:
         figure.add_scatter(
             x=rows["tau"], y=rows["gamma"], customdata=rows["c"], hovertemplate=hover, line_color=colour(0)
         )
-    return figure.update_xaxes(type="log", dtick="D2").update_yaxes(type="log", dtick="D2")
+    return figure.update_xaxes(type="log", dtick="D2", tickformat=".1g").update_yaxes(
+        type="log", dtick="D2", tickformat=".1g"
+    )

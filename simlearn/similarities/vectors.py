@@ -20,6 +20,7 @@ from simlearn.similarities.products import (
 )
 
 _SAMPLE = 2000
+_BAND = 100
 _TABLES: tuple[ItemType, ...] = ("numbers", "counts", "mixed", "embeddings")
 _STANDARDIZE = "give every numeric column mean 0 and standard deviation 1 first"
 _ALWAYS = Parameter("standardize", _STANDARDIZE, bool, True)
@@ -42,8 +43,11 @@ def _fit_width(distances: Callable[[Any, Any], np.ndarray], items: Any, params: 
     params, state = _fit_differences(items, params)
     if params["width"] is None:
         sample = _sample(items, state)
-        between, count = distances(sample, sample), sample.shape[0]
-        mean = (between.sum() - between.trace()) / max(count * (count - 1), 1)
+        count, total = sample.shape[0], 0.0
+        for start in range(0, count, _BAND):  # each pair once, in bands that stay in the cache
+            between = distances(sample[start : start + _BAND], sample[start:])
+            total += np.triu(between[:, :_BAND], 1).sum() + between[:, _BAND:].sum()
+        mean = 2 * total / max(count * (count - 1), 1)
         params = params | {"width": float(mean) if mean >= 1e-12 else 1.0}
     return params, state
 

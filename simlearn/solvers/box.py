@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 
 SmoothLoss = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 """Margins -> the loss of each, and its derivative."""
@@ -16,10 +15,7 @@ def minimise_in_box(Z: np.ndarray, row_weights: np.ndarray, loss: SmoothLoss) ->
         values, slopes = loss(Z @ w)
         return float(row_weights @ values), (row_weights * slopes) @ Z
 
-    options = {"maxiter": 300, "ftol": 1e-6, "gtol": 1e-7}
-    return minimize(
-        objective, np.ones(Z.shape[1]), jac=True, method="L-BFGS-B", bounds=Bounds(-1, 1), options=options
-    ).x
+    return _minimise(objective, np.ones(Z.shape[1]), -1, 1, maxiter=300, ftol=1e-6, gtol=1e-7)
 
 
 def minimise_svm_dual(Q: np.ndarray, caps: np.ndarray, start: np.ndarray) -> np.ndarray:
@@ -29,5 +25,16 @@ def minimise_svm_dual(Q: np.ndarray, caps: np.ndarray, start: np.ndarray) -> np.
         pull = Q @ u
         return float(u @ pull / 2 - u.sum()), pull - 1
 
-    options = {"maxiter": 200, "ftol": 1e-10}
-    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=Bounds(0, caps), options=options).x
+    return _minimise(objective, start, 0, caps, maxiter=200, ftol=1e-10)
+
+
+def _minimise(
+    objective: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    start: np.ndarray,
+    low: float,
+    high: float | np.ndarray,
+    **options: float,
+) -> np.ndarray:
+    from scipy.optimize import Bounds, minimize
+
+    return minimize(objective, start, jac=True, method="L-BFGS-B", bounds=Bounds(low, high), options=options).x

@@ -10,7 +10,7 @@ class Operator:
     """A and its transpose, both stored by rows. Vectors are the rows of the arguments."""
 
     def __init__(self, A: np.ndarray, dtype: type) -> None:
-        self.A = np.ascontiguousarray(A, dtype=dtype)
+        self.A: np.ndarray = np.ascontiguousarray(A, dtype=dtype)
         self._transposed = self.A if _is_symmetric(self.A) else np.ascontiguousarray(self.A.T)
 
     def times(self, rows: np.ndarray) -> np.ndarray:

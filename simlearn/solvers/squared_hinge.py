@@ -12,7 +12,7 @@ import numpy as np
 from simlearn.solvers.ridge import solve_shifted
 
 _MOST_STEPS = 100
-_ROWS_AT_ONCE = 2_000
+_ROWS_AT_ONCE = 512
 _ROWS_OF_A_STORED_KERNEL = 2_000
 
 
@@ -76,11 +76,10 @@ class _RunningGram:
         self.gram: np.ndarray | None = None
 
     def of(self, rows: np.ndarray) -> np.ndarray:
-        if np.count_nonzero(rows != self.rows) >= np.count_nonzero(rows):
-            self.gram = self.problem.gram_of(rows)
+        if self.gram is None or np.count_nonzero(rows != self.rows) >= np.count_nonzero(rows):
+            self.gram = self.problem.whole_gram if rows.all() else self.problem.gram_of(rows)
         else:
-            before = self.problem.whole_gram if self.gram is None else self.gram
-            self.gram = before + self.problem.gram_of(rows & ~self.rows) - self.problem.gram_of(self.rows & ~rows)
+            self.gram = self.gram + self.problem.gram_of(rows & ~self.rows) - self.problem.gram_of(self.rows & ~rows)
         self.rows = rows
         return self.gram
 

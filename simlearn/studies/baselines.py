@@ -10,9 +10,6 @@ from functools import cached_property, partial
 
 import numpy as np
 import scipy.linalg
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import SVC
 
 from simlearn.data import Dataset
 from simlearn.models.validation import Rows, validation_splits
@@ -80,6 +77,10 @@ def svm(
     mend: Callable[[Matrices], tuple[np.ndarray, np.ndarray]],
     reads_every_column: bool = True,
 ) -> Predictions:
+    from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import SVC
+
     train, test = mend(matrices)
     # An offset changes nothing for an SVM with an intercept, and libsvm caches the matrix in single precision.
     offset = train.mean()

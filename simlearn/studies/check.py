@@ -130,13 +130,14 @@ class GoodnessStudy:
         )
 
     def of_class(self, code: int, gamma: float | None = None, tau: float | None = None) -> ClassGoodness:
-        [fit] = self.r.fit([self.r.task(code, tau)])
-        members = np.argsort(-fit.membership, kind="stable")[: np.count_nonzero(fit.membership >= _LEAST_MEMBERSHIP)]
+        task = self.r.task(code, tau)
+        [margins], membership = self.r.margins([task]), self.r.membership(task)
+        members = np.argsort(-membership, kind="stable")[: np.count_nonzero(membership >= _LEAST_MEMBERSHIP)]
         return ClassGoodness(
             self.holdout.classes[code],
             self._triple(code, gamma, tau),
-            self._named(self.r.scored).assign(margin=fit.margins),
-            self._named(self.r.candidates[members]).assign(membership=fit.membership[members]),
+            self._named(self.r.scored).assign(margin=margins),
+            self._named(self.r.candidates[members]).assign(membership=membership[members]),
         )
 
     def taus(self, code: int) -> list[float]:
@@ -146,18 +147,18 @@ class GoodnessStudy:
 
     def curves(self, code: int, progress: Progress = silent) -> pd.DataFrame:
         tasks = [*(self.r.task(code, tau) for tau in self.taus(code)), self.r.task(code, shuffled=True)]
-        fits = self.r.fit(tasks, progress)
-        reach = max(float(np.quantile(self.r.fit([self.r.task(code)])[0].margins, 0.9)), 2 * self.r.finder.gamma)
+        lines = self.r.margins(tasks, progress)
+        reach = max(float(np.quantile(self.r.margins([self.r.task(code)])[0], 0.9)), 2 * self.r.finder.gamma)
         gammas = np.linspace(0, 1.2 * reach, _POINTS_ON_A_CURVE + 1)[1:]
         points = [
             (
                 "shuffled" if task.shuffled else "true",
                 task.tau,
                 gamma,
-                epsilon(fit.margins, gamma),
-                hinge(fit.margins, gamma),
+                epsilon(margins, gamma),
+                hinge(margins, gamma),
             )
-            for task, fit in zip(tasks, fits, strict=True)
+            for task, margins in zip(tasks, lines, strict=True)
             for gamma in gammas
         ]
         return pd.DataFrame(points, columns=["labels", "tau", "gamma", "epsilon", "hinge"])
@@ -165,11 +166,11 @@ class GoodnessStudy:
     def _margins(self, tau: float | None, progress: Progress) -> np.ndarray:
         """Classes x scored rows."""
         tasks = [self.r.task(code, tau) for code in range(len(self.holdout.classes))]
-        return np.array([fit.margins for fit in self.r.fit(tasks, progress)])
+        return np.array(self.r.margins(tasks, progress))
 
     def _triple(self, code: int, gamma: float | None, tau: float | None) -> Triple:
         task = self.r.task(code, tau)
-        margins = self.r.fit([task])[0].margins
+        margins = self.r.margins([task])[0]
         at = reported_gamma(margins, self.r.finder.gamma) if gamma is None else float(gamma)
         sides = margins[self.codes == code], margins[self.codes != code]
         by_side = [measure(side, at) for measure in (epsilon, hinge) for side in sides]
@@ -178,7 +179,7 @@ class GoodnessStudy:
     def _row(
         self, code: int, found: Estimate, pairs: np.ndarray, gamma: float | None, tau: float | None
     ) -> dict[str, Any]:
-        wrong = errors(self.r.fit([self.r.task(code)])[0].margins)
+        wrong = errors(self.r.margins([self.r.task(code)])[0])
         return {
             "class": self.holdout.classes[code],
             "items": int(np.count_nonzero(self.codes == code)),

@@ -1,8 +1,8 @@
 """Noticing near-duplicates on both sides of a split, which make any similarity look good."""
 
 import numpy as np
-from sklearn.metrics.pairwise import euclidean_distances
 
+from simlearn.similarities.products import squared_distances
 from simlearn.splits import Split
 
 _SKETCH_WIDTH = 32
@@ -25,7 +25,7 @@ def duplicates_note(K: np.ndarray, splits: list[Split], rng: np.random.Generator
     if not len(asked):
         return ()
     sketch -= sketch.mean(axis=0)
-    distances = euclidean_distances(sketch[asked], sketch)
+    distances = np.sqrt(squared_distances(sketch[asked], sketch))
     ranks = [_CROWD, 2 * _CROWD]
     near, far = np.maximum(np.partition(distances, ranks, axis=1)[:, ranks].T, 1e-4 * distances.mean() + 1e-300)
     across = np.full(len(asked), np.inf)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
 
 from simlearn.data import Dataset
 from simlearn.embedding.transfers import name_of
@@ -159,6 +158,8 @@ def _margins(data: Dataset, rule: Rule, test: np.ndarray) -> pd.DataFrame:
 
 def _components(features: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
     """Every row along the fitted rows' three main directions; zeros where there are fewer."""
+    from sklearn.utils.extmath import randomized_svd
+
     centred = features - features[is_fitted].mean(axis=0)
     directions = randomized_svd(centred[is_fitted], 3, n_iter=4, random_state=0)[2]
     return np.pad(centred @ directions.T, [(0, 0), (0, 3 - len(directions))])

@@ -26,14 +26,6 @@ class Task:
     shuffled: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    margins: np.ndarray
-    """y g(x) for each scored row, from the R of the folds that it is not in."""
-    membership: np.ndarray
-    """For each candidate, from 0 to 1, in the R that was fitted on all rows."""
-
-
 class HeldOutR:
     """One K and one set of folds, for every task that is asked of them. Fits are remembered."""
 
@@ -58,7 +50,8 @@ class HeldOutR:
         K = data.block(items, items)
         progress(0.3, "Preparing the matrix")
         self.finder = RepresentativeFinder(K, population_weights(holdout.codes, self.candidates))
-        self._fits: dict[Task, Fit] = {}
+        self._margins: dict[Task, np.ndarray] = {}
+        self._memberships: dict[Task, np.ndarray] = {}
 
     def task(self, code: int, tau: float | None = None, shuffled: bool = False) -> Task:
         tau = default_tau(np.where(self._fitted_codes == code, 1, -1)) if tau is None else tau
@@ -68,16 +61,22 @@ class HeldOutR:
     def signs(self, task: Task) -> np.ndarray:
         return np.where((self._shuffled_codes if task.shuffled else self.holdout.codes) == task.code, 1.0, -1.0)
 
-    def fit(self, tasks: Sequence[Task], progress: Progress = silent) -> list[Fit]:
-        if new := [task for task in dict.fromkeys(tasks) if task not in self._fits]:
-            self._fits.update(zip(new, self._solve(new, progress), strict=True))
-        return [self._fits[task] for task in tasks]
+    def margins(self, tasks: Sequence[Task], progress: Progress = silent) -> list[np.ndarray]:
+        """Per task, y g(x) for each scored row, from the R of the folds that it is not in."""
+        if new := [task for task in dict.fromkeys(tasks) if task not in self._margins]:
+            self._margins.update(zip(new, self._solve(new, progress), strict=True))
+        return [self._margins[task] for task in tasks]
 
-    def _solve(self, tasks: list[Task], progress: Progress) -> list[Fit]:
-        # A row for each split's training side, and a last for all rows.
-        is_fitted = np.ones((len(self.candidate_splits) + 1, len(self.candidates)), dtype=bool)
-        for row, (train, _) in enumerate(self.candidate_splits):
-            is_fitted[row] = np.isin(np.arange(len(self.candidates)), train)
+    def membership(self, task: Task) -> np.ndarray:
+        """For each candidate, from 0 to 1, in the R that is fitted on all rows."""
+        if task not in self._memberships:
+            signs, mass = self.signs(task)[None, self.candidates], self.finder.mass
+            [weights] = self.finder.find(signs, np.ones(signs.shape), np.array([task.tau]))
+            self._memberships[task] = np.minimum(weights * task.tau * mass.sum() / mass, 1.0)
+        return self._memberships[task]
+
+    def _solve(self, tasks: list[Task], progress: Progress) -> np.ndarray:
+        is_fitted = np.array([np.isin(np.arange(len(self.candidates)), train) for train, _ in self.candidate_splits])
         signs, taus = np.array([self.signs(task) for task in tasks]), np.array([task.tau for task in tasks])
         candidate_signs = signs[:, self.candidates]
         weights = self.finder.find(
@@ -86,9 +85,7 @@ class HeldOutR:
             taus.repeat(len(is_fitted)),
             lambda share, _: progress(0.8 * share, "Finding R without each fold"),
         ).reshape(len(tasks), len(is_fitted), -1)
-        margins = signs * self._scores(weights * candidate_signs[:, None], part(progress, 0.8, 1.0))
-        memberships = np.minimum(weights[:, -1] * taus[:, None] * self.finder.mass.sum() / self.finder.mass, 1.0)
-        return [Fit(own[self.scored], membership) for own, membership in zip(margins, memberships, strict=True)]
+        return (signs * self._scores(weights * candidate_signs[:, None], part(progress, 0.8, 1.0)))[:, self.scored]
 
     def _scores(self, signed_weights: np.ndarray, progress: Progress) -> np.ndarray:
         """g, tasks x rows. A held-out row has no weight in its own R, so K's diagonal plays no part."""

@@ -84,3 +84,20 @@ def test_the_wheel_opens_a_file_elsewhere_and_shows_its_labels_literally(page, s
     go(page, "Goodness")
     says(page, "Good")
     assert sorted(page.locator(".legendtext").all_text_contents()) == sorted(names)
+
+
+def test_five_visitors_at_once_keep_their_own_data(page, serve, tmp_path):
+    address, visitors = serve(), [page, *(page.context.browser.new_page() for _ in range(4))]
+    for visitor in visitors:
+        visitor.goto(address)
+    for number, visitor in enumerate(visitors):
+        size, name = 60 + 2 * number, f"visitor{number}"
+        table = pd.DataFrame({"u": [i % 2 + i / 300 for i in range(size)], "label": [name, "other"] * (size // 2)})
+        table.to_csv(tmp_path / "mine.csv", index=False)
+        says(visitor, "Digits")
+        upload(visitor, 0, tmp_path / "mine.csv")
+        says(visitor, f"mine.csv: {size} items")
+    for visitor in visitors:
+        go(visitor, "Goodness")
+    for number, visitor in enumerate(visitors):
+        expect(visitor.locator(".legendtext")).to_have_text(["other", f"visitor{number}"])
