@@ -47,11 +47,12 @@ def draw(data: Dataset) -> None:
         )
         show.figure(plots.validation_curve(view, data.classes))
 
-    with st.expander("As tables"):
-        show.table(view.points, "embedding")
-        show.table(view.margins.sort_values("margin"), "classifier_margins")
-        if not view.validation.empty:
-            show.table(view.validation, "ftune_validation")
+    if (tables := st.expander("As tables", key="embedding_tables", on_change="rerun")).open:
+        with tables:
+            show.table(view.points, "embedding")
+            show.table(view.margins.sort_values("margin"), "classifier_margins")
+            if not view.validation.empty:
+                show.table(view.validation, "ftune_validation")
 
 
 def show_picture(data: Dataset, view: EmbeddingView) -> None:

@@ -16,7 +16,6 @@ _MARKERS: dict[str, dict[str, Any]] = {
     "landmark": {"symbol": "diamond", "size": 12, "line": {"color": "#444444", "width": 1.5}},
 }
 _SIZE_IN_3D = 0.6
-_LEAST_POINTS_FOR_WEBGL = 1_000
 
 
 def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, margin_of: Any = None) -> go.Figure:
@@ -34,8 +33,7 @@ def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, 
             "rest2": "next",
         }
     columns, titles = list(axes)[:dimensions], list(axes.values())
-    flat = go.Scattergl if len(points) >= _LEAST_POINTS_FOR_WEBGL else go.Scatter
-    trace = go.Scatter3d if dimensions == 3 else flat
+    trace = go.Scatter3d if dimensions == 3 else go.Scatter
     nowhere = {axis: [None] for axis in "xyz"[:dimensions]}
     figure = frame(titles[0], titles[1], height=520)
 

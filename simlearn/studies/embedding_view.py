@@ -20,7 +20,8 @@ from simlearn.studies.costly import afford
 from simlearn.studies.holdout import Holdout, hold_out
 from simlearn.studies.plain import Result
 
-_MOST_POINTS = 3_000
+# Few enough for plain SVG, which needs no graphics card to be quick.
+_MOST_POINTS = 1_000
 _ENOUGH_HELD_OUT = 400
 _MOST_HELD_OUT = 20_000
 
