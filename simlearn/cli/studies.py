@@ -1,0 +1,92 @@
+"""simlearn check and simlearn sweep"""
+
+from typing import Annotated
+
+from typer import Option
+
+import simlearn as sl
+from simlearn.cli.data_options import with_data_options
+from simlearn.cli.output import print_json, print_notes, print_table, say
+from simlearn.cli.shared import File, Folds, Jobs, Json, Loading, MaxItems, Scheduler, Seed, listed, study
+
+
+@with_data_options
+def check(
+    loading: Loading,
+    file: File,
+    gamma: Annotated[float | None, Option(help="The margin. It changes the triple, never the verdict.")] = None,
+    tau: Annotated[float | None, Option(help="The least share of items in R. Likewise.")] = None,
+    focus: Annotated[str | None, Option(help="The class whose triple is shown. By default, the hardest.")] = None,
+    transfer: Annotated[str | None, Option(help="Add Kar and Jain's goodness under this, such as ramp:5.")] = None,
+    loss: Annotated[str, Option(help="The loss of their goodness.")] = "hinge",
+    kernel: Annotated[bool, Option("--kernel", help="Add kernel goodness, if the similarity is a kernel.")] = False,
+    cv: Folds = 5,
+    max_items: MaxItems = None,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    random_state: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Say whether the similarity is good for the labels."""
+    options = {"gamma": gamma, "tau": tau, "focus": focus, "transfer": transfer, "loss": loss, "kernel": kernel}
+    with study(sl.load(file, **loading), max_items, n_jobs, scheduler) as shared:
+        result = sl.check_goodness(**shared, **options, cv=cv, random_state=random_state)
+    if as_json:
+        return print_json(result.to_dict())
+    say(result.summary, "bold")
+    say(
+        f"For {str(result.focus.label)!r} against the rest: epsilon {result.epsilon:.2f} at gamma {result.gamma:g} "
+        f"and tau {result.tau:.2g}; in hinge loss, {result.hinge:.2f}."
+    )
+    print_table(
+        result.per_class[
+            ["class", "items", "balanced_error", "error_class", "nearest_class", "epsilon", "gamma", "tau", "hinge"]
+        ]
+    )
+    if (pairs := result.pair_goodness) is not None:
+        say(f"Under {pairs.transfer}: {pairs.loss} loss {pairs.mean_loss:.2f} at gamma / B = {pairs.loss_gamma:g}.")
+        print_table(pairs.to_frame())
+    if result.kernel_goodness is not None:
+        say(result.kernel_goodness.summary)
+    return print_notes(result.notes)
+
+
+@with_data_options
+def sweep(
+    loading: Loading,
+    file: File,
+    counts: Annotated[str | None, Option(help="Landmark counts, such as 10,30,100.")] = None,
+    sampler: Annotated[str, Option(help="One or several, such as random,greedy.")] = "auto",
+    transfer: Annotated[str, Option(help="One or several, such as none,ramp:5.")] = "auto",
+    learner: Annotated[str, Option(help="One or several, such as svm,l1-margin.")] = "svm",
+    C: Annotated[str, Option("--C", help="auto, a number, or several to choose from.")] = "auto",
+    n_pairs: Annotated[str, Option(help="all, or the pairs per task of Kar and Jain's embedding.")] = "all",
+    baselines: Annotated[bool, Option("--baselines", help="Add nearest neighbours and SVMs on the matrix.")] = False,
+    unlabelled: Annotated[bool, Option("--unlabelled", help="Let unlabelled items be landmarks.")] = False,
+    cv: Folds = 5,
+    max_items: MaxItems = None,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    random_state: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Measure held-out accuracy against the number of landmarks."""
+    lists = {"counts": counts, "sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": n_pairs}
+    options = {name: listed(text) for name, text in lists.items() if text is not None}
+    with study(sl.load(file, **loading), max_items, n_jobs, scheduler) as shared:
+        result = sl.sweep_landmarks(
+            **shared,
+            **options,
+            C=C if C == "auto" else listed(C),
+            baselines=baselines,
+            unlabelled=unlabelled,
+            cv=cv,
+            random_state=random_state,
+        )
+    if as_json:
+        return print_json(result.to_dict())
+    say(result.summary, "bold")
+    print_table(result.curves.drop(columns="comparisons"))
+    if baselines:
+        print_table(result.baselines)
+    return print_notes(result.notes)
