@@ -15,9 +15,8 @@ _CONTROLS_ACROSS = 4
 
 def draw(data: Dataset) -> None:
     request = loading.current().request
-    compared = f"a {data.kind} matrix" if data.measure is None else f"the {data.measure.name} {data.kind}"
     size = f"{counted(len(data), 'item')} in {counted(len(data.classes), 'class')}"
-    show.answer(f"{request.title}: {size}, compared by {compared}.")
+    show.answer(f"{request.title}: {size}, compared by {data.compared_by}.")
     if request.sample is not None:
         st.caption(show.literal(f"{request.sample.shows} {request.sample.credit} Other samples are in the sidebar."))
     show.notes(data.reading.notes)

@@ -1,5 +1,7 @@
 """Datasets: items, their labels and the similarity between them, from arrays or from files."""
 
+from simlearn.data.blend import Blend
+from simlearn.data.combination import Combination, side_by_side
 from simlearn.data.dataset import Dataset
 from simlearn.data.gaps import GAPS, UnitMap
 from simlearn.data.inspection import inspect_file
@@ -12,7 +14,9 @@ __all__ = [
     "GAPS",
     "MENDS",
     "SCALES",
+    "Blend",
     "Choice",
+    "Combination",
     "Dataset",
     "Finding",
     "Reading",
@@ -20,4 +24,5 @@ __all__ = [
     "UnitMap",
     "inspect_file",
     "load",
+    "side_by_side",
 ]

@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.all_pairs import all_pairs
+from simlearn.data.blend import Blend
 from simlearn.data.digest import digest_of
 from simlearn.data.gaps import UnitMap
 from simlearn.data.item_source import ItemSource, open_items
 from simlearn.data.matrix_source import Cells, MatrixSource, as_square, open_matrix
+from simlearn.data.picked import Picked, Source
 from simlearn.data.reading import Choice, Reading, counted, found, offered
 from simlearn.data.scale import SCALES, Scale
 from simlearn.data.targets import Targets, gather_targets
@@ -39,7 +41,7 @@ class Dataset:
     """Takes raw values, such as those of new items to the landmarks, the way that `block` takes this data's own."""
     reading: Reading
     _targets: Targets
-    _source: MatrixSource | ItemSource
+    _source: Source
 
     @classmethod
     def from_matrix(
@@ -93,8 +95,17 @@ class Dataset:
         return len(self.codes)
 
     def __repr__(self) -> str:
-        source = f"a {self.kind} matrix" if self.measure is None else repr(self.measure.name)
-        return f"<Dataset of {counted(len(self), 'item')} in {counted(len(self.classes), 'class')}, under {source}>"
+        size = f"{counted(len(self), 'item')} in {counted(len(self.classes), 'class')}"
+        return f"<Dataset of {size}, under {self.compared_by}>"
+
+    @property
+    def compared_by(self) -> str:
+        """The similarity, in a few words."""
+        return f"a {self.kind} matrix" if self.measure is None else f"the {self.measure.name} {self.kind}"
+
+    @property
+    def has_ids(self) -> bool:
+        return self._targets.ids is not None
 
     @cached_property
     def ids(self) -> np.ndarray:
@@ -141,6 +152,26 @@ class Dataset:
         return self._source.comparisons.items if isinstance(self._source, ItemSource) else None
 
     @property
+    def originals(self) -> Any:
+        """The items as they were given; None for a matrix."""
+        return self._source.originals if isinstance(self._source, ItemSource) else None
+
+    @property
+    def parts(self) -> dict[str, "Dataset"]:
+        """The similarities in use, by name: this one alone, unless it combines several."""
+        return {self.kind if self.measure is None else self.measure.name: self}
+
+    @property
+    def blend(self) -> Blend:
+        """How `to_landmarks` joins the parts."""
+        return Blend()
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether a pair of items need be compared only one way round."""
+        return self.measure is not None and self.measure.symmetric
+
+    @property
     def costly(self) -> bool:
         return self.measure is not None and self.measure.costly
 
@@ -149,21 +180,44 @@ class Dataset:
         """As timed on the first few items; 0 for a matrix."""
         return self._source.seconds_per_pair if isinstance(self._source, ItemSource) else 0.0
 
+    def fitted_on(self, rows: np.ndarray) -> "Dataset":
+        """The same items under a similarity that has seen only the labels of `rows`. Most have seen none."""
+        return self
+
+    def take(self, rows: np.ndarray, targets: Targets | None = None) -> "Dataset":
+        """The items at `rows`, under the same map; with other `targets`, if given."""
+        source = self._source
+        if not np.array_equal(rows, np.arange(len(self))):
+            source = source.take(rows) if isinstance(source, ItemSource) else Picked(source, rows)
+        return replace(self, _targets=targets or self._targets_at(rows), _source=source)
+
+    def with_params(self, params: Mapping[str, Any]) -> "Dataset":
+        """The same items under the same similarity, with some of its parameters changed."""
+        if (measure := self.measure) is None:
+            raise InputError(f"The data is compared by {self.compared_by}, which has no parameter to change.")
+        similarity = measure.function or measure.name
+        changed = fit_measure(similarity, self.originals, {**measure.params, **params}, kind=measure.kind)
+        scale = next(choice.value for choice in self.reading.choices if choice.option == "scale")
+        return item_dataset(self.originals, changed, self._targets, scale)
+
     def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None, progress: Progress) -> "Dataset":
         """The items at `rows` as a matrix under the same map, with further notes. The last one is kept."""
-        assert isinstance(self._source, ItemSource)
         key = rows.tobytes(), notes
         if (dataset := self._computed.get(key)) is None:
-            cells = Cells(all_pairs(self._source, rows, n_jobs, progress))
-            source = MatrixSource(
-                cells, self._source.filling, 0.0, has_gaps=False, uses_reverse=False, symmetrize=False
-            )
-            groups, is_test = (None if values is None else values[rows] for values in (self.groups, self.is_test))
-            targets = replace(self._targets, ids=self.ids[rows], codes=self.codes[rows], groups=groups, is_test=is_test)
-            dataset = Dataset(self.kind, self.to_unit, self.reading + Reading(notes=notes), targets, source)
+            dataset = replace(self._compute(rows, n_jobs, progress), reading=self.reading + Reading(notes=notes))
             self._computed.clear()
             self._computed[key] = dataset
         return dataset
+
+    def _compute(self, rows: np.ndarray, n_jobs: int | None, progress: Progress) -> "Dataset":
+        assert isinstance(self._source, ItemSource)
+        cells = Cells(all_pairs(self._source, rows, n_jobs, progress))
+        source = MatrixSource(cells, self._source.filling, 0.0, has_gaps=False, uses_reverse=False, symmetrize=False)
+        return replace(self, _targets=self._targets_at(rows), _source=source)
+
+    def _targets_at(self, rows: np.ndarray) -> Targets:
+        groups, is_test = (None if values is None else values[rows] for values in (self.groups, self.is_test))
+        return replace(self._targets, ids=self.ids[rows], codes=self.codes[rows], groups=groups, is_test=is_test)
 
     @cached_property
     def _computed(self) -> dict[tuple[bytes, tuple[str, ...]], "Dataset"]:
@@ -187,6 +241,10 @@ class Dataset:
         for start in range(0, len(rows), band):
             block[start : start + band] = self.block(rows[start : start + band], columns)
         return block
+
+    def to_landmarks(self, rows: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+        """What a classifier sees of `rows`: `blend.width` columns for each landmark."""
+        return self.block(rows, landmarks)
 
     def raw_block(self, rows: Any, columns: Any) -> np.ndarray:
         """The same block with its gaps filled, before the map into [-1, 1]."""

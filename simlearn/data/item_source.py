@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from simlearn.data.reading import Reading, noted
 from simlearn.data.scale import fit_scale
 from simlearn.errors import InputError
 from simlearn.similarities import Measure
-from simlearn.similarities.items import spread_sample
+from simlearn.similarities.items import spread_sample, take_items
 
 _SAMPLE = 1000
 _COSTLY_SAMPLE = 32
@@ -40,9 +40,15 @@ class ItemSource:
     comparisons: Comparisons
     filling: Filling
     seconds_per_pair: float
+    originals: Any
+    """The items as they were given."""
 
     def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         return self.filling(self.comparisons.read(rows, columns))
+
+    def take(self, rows: np.ndarray) -> "ItemSource":
+        comparisons = _comparisons(self.comparisons.measure, self.comparisons.items[rows])
+        return replace(self, comparisons=comparisons, originals=take_items(self.originals, rows))
 
     def contents(self) -> Iterator[Any]:
         measure = self.comparisons.measure
@@ -53,12 +59,16 @@ class ItemSource:
         yield from (measure.name, repr(measure.params), *measure.state.values(), self.comparisons.items)
 
 
+def _comparisons(measure: Measure, prepared: Any) -> Comparisons:
+    count = prepared.shape[0]
+    is_remembered = measure.costly and count <= MOST_REMEMBERED
+    return Comparisons(measure, prepared, PairMemo(count, measure.symmetric) if is_remembered else None)
+
+
 def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, UnitMap, Reading]:
     """Prepare the items, and fit the filling of gaps and the map into [-1, 1] on a sample of their pairs."""
-    prepared = measure.prepare(items)
-    count = prepared.shape[0]
-    memo = PairMemo(count, measure.symmetric) if measure.costly and count <= MOST_REMEMBERED else None
-    comparisons = Comparisons(measure, prepared, memo)
+    comparisons = _comparisons(measure, measure.prepare(items))
+    count, memo = comparisons.items.shape[0], comparisons.memo
     chosen = spread_sample(count, _COSTLY_SAMPLE if measure.costly else _SAMPLE)
     # The first row pays for imports, so the clock starts after it.
     first_row, started = comparisons.read(chosen[:1], chosen), time.perf_counter()
@@ -80,5 +90,5 @@ def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, Un
         # A sample misses the closest pairs, which matter most: leave room up to an item's likeness to itself.
         values = np.append(values, np.median(sample.diagonal()))
     filling = fit_filling(values, measure.kind, "far")
-    source = ItemSource(comparisons, filling, seconds_per_pair)
+    source = ItemSource(comparisons, filling, seconds_per_pair, items)
     return source, UnitMap(filling, fit_scale(filling(values), measure.kind, scale)), reading

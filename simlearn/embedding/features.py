@@ -16,7 +16,7 @@ _ROWS_IN_CACHE = 128
 class FeatureMap:
     """The plain similarities, if `plain`, and then f(K(x, a) - K(x, b)) for each row (a, b) of `pairs`.
 
-    Pairs are positions among the landmarks. Without a transfer there are only the plain similarities.
+    Pairs are columns of the similarities. Without a transfer there are only the plain similarities.
     """
 
     pairs: np.ndarray
@@ -47,12 +47,18 @@ def side_by_side(maps: Sequence[FeatureMap], similarities: np.ndarray) -> np.nda
     return np.hstack([features(similarities) for features in (maps[0], *later)])
 
 
-def all_pairs(count: int, rng: np.random.Generator) -> np.ndarray:
-    """Every pair of `count` landmarks, or a sample of them past `MOST_PAIRS`."""
-    total = count * (count - 1) // 2
+def all_pairs(count: int, rng: np.random.Generator, width: int = 1) -> np.ndarray:
+    """Every pair of `count` landmarks within each of `width` similarities, or a sample of them past `MOST_PAIRS`."""
+    total = width * count * (count - 1) // 2
     numbers = np.arange(total) if total <= MOST_PAIRS else np.sort(rng.choice(total, MOST_PAIRS, replace=False))
+    numbers, similarity = np.divmod(numbers, width)
     second = ((1 + np.sqrt(1 + 8 * numbers)) // 2).astype(int)
-    return np.column_stack([numbers - second * (second - 1) // 2, second])
+    return width * np.column_stack([numbers - second * (second - 1) // 2, second]) + similarity[:, None]
+
+
+def under_each(pairs: np.ndarray, width: int) -> np.ndarray:
+    """Pairs of landmarks as pairs of columns, once for each of `width` similarities."""
+    return (width * pairs[:, None, :] + np.arange(width)[:, None]).reshape(-1, 2)
 
 
 def opposed_pairs(is_positive: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simlearn.embedding.features import FeatureMap, all_pairs, opposed_pairs
+from simlearn.embedding.features import FeatureMap, all_pairs, opposed_pairs, under_each
 from simlearn.embedding.samplers import Pool, Sampler
 from simlearn.errors import InputError
 from simlearn.splits import one_vs_rest
@@ -21,8 +21,9 @@ class Layout:
 class LandmarkChooser:
     """Layouts over one pool. Each sampler runs once, for `most` landmarks, so that smaller sets are nested in it."""
 
-    def __init__(self, pool: Pool, most: int | None, seed: tuple[int, ...]) -> None:
-        self.pool, self.most, self.seed = pool, most, seed
+    def __init__(self, pool: Pool, most: int | None, seed: tuple[int, ...], width: int = 1) -> None:
+        """`width` is the number of similarities that stand side by side."""
+        self.pool, self.most, self.seed, self.width = pool, most, seed, width
         self._orders: dict[tuple[str, bool], np.ndarray] = {}
 
     def layout(self, sampler: Sampler, count: int | None, n_pairs: int | None) -> Layout:
@@ -30,7 +31,7 @@ class LandmarkChooser:
         chosen = self.order(sampler, for_pairs=n_pairs is not None)[:count]
         rng = np.random.default_rng([*self.seed, 1])
         if n_pairs is None:
-            return Layout(self.pool.items[chosen], (FeatureMap(all_pairs(len(chosen), rng), plain=True),))
+            return Layout(self.pool.items[chosen], (FeatureMap(all_pairs(len(chosen), rng, self.width), plain=True),))
 
         classes = np.unique(self.pool.codes[self.pool.codes >= 0])
         if len(classes) < 2:
@@ -43,7 +44,7 @@ class LandmarkChooser:
         signs = one_vs_rest(self.pool.codes[chosen], classes)
         pairs = np.array([opposed_pairs(task > 0, n_pairs, rng) for task in signs.T])
         used, renumbered = np.unique(pairs, return_inverse=True)
-        maps = tuple(FeatureMap(task_pairs, plain=False) for task_pairs in renumbered.reshape(pairs.shape))
+        maps = tuple(FeatureMap(under_each(own, self.width), plain=False) for own in renumbered.reshape(pairs.shape))
         return Layout(self.pool.items[chosen[used]], maps)
 
     def order(self, sampler: Sampler, for_pairs: bool) -> np.ndarray:

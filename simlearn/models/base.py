@@ -12,18 +12,16 @@ from sklearn.utils import Tags, check_array
 from simlearn.data import Dataset
 from simlearn.errors import InputError, as_input_error
 from simlearn.models.inputs import checked_items, is_precomputed, with_unlabelled_columns, with_unlabelled_items
+from simlearn.models.landmarks import Landmarks
 from simlearn.models.recipe import whole_number
-from simlearn.parallel import is_serial, run_jobs
-from simlearn.similarities import Measure, count_items
-
-_ROWS_AT_ONCE = 20_000
-_JOBS_IN_PARALLEL = 16
+from simlearn.models.several import dataset_under
+from simlearn.similarities import count_items
 
 
 class LandmarkEstimator(BaseEstimator):
     similarity: Any
-    similarity_params: dict[str, Any] | None
-    kind: str | None
+    similarity_params: Any
+    kind: Any
     n_landmarks: int | None
     n_jobs: int | None
 
@@ -53,56 +51,38 @@ class LandmarkEstimator(BaseEstimator):
                 X = with_unlabelled_items(X, checked_items(self, unlabelled, reset=False))
             blanks = [None] * (count_items(X) - size)
             labels, groups = (None if values is None else [*values, *blanks] for values in (codes, groups))
-        if is_precomputed(self.similarity):
-            data = Dataset.from_matrix(X, labels, kind=self.kind or "similarity", groups=groups)
-            if unlabelled is not None:  # new items bring a column for every possible landmark
-                self.n_features_in_ = len(data)
-                self.__dict__.pop("feature_names_in_", None)
-            return data
-        return Dataset.from_items(
-            X,
-            labels,
-            similarity=self.similarity,
-            similarity_params=self.similarity_params,
-            kind=self.kind,
-            groups=groups,
-        )
+        if is_precomputed(self.similarity) and unlabelled is not None:
+            self.n_features_in_ = count_items(X)  # new items bring a column for every possible landmark
+            self.__dict__.pop("feature_names_in_", None)
+        return dataset_under(self.similarity, self.similarity_params, self.kind, X, labels, groups)
 
     def _keep_landmarks(self, data: Dataset, landmarks: np.ndarray) -> None:
-        self.landmark_indices_ = landmarks
-        self._measure, self._to_unit = data.measure, data.to_unit
-        self._landmarks = None if data.measure is None else data.items[landmarks]
+        self.landmark_indices_, self._landmarks = landmarks, Landmarks.of(data, landmarks)
 
     def _apply(self, function: Callable[[np.ndarray], np.ndarray], X: Any) -> np.ndarray:
-        """`function` of the new items' similarities to the landmarks, a bounded number of rows at a time."""
+        """`function` of the new items' similarities to the landmarks."""
         X = checked_items(self, X, reset=False)
-        if self._measure is None:
-            columns = X[:, self.landmark_indices_]
-            return function(
-                self._similarities_from_landmarks(columns.toarray() if sparse.issparse(columns) else columns)
-            )
-        items = self._measure.prepare(X)
-        count, least = items.shape[0], 1 if is_serial(self.n_jobs) else _JOBS_IN_PARALLEL
-        chunks = np.array_split(np.arange(count), max(1 + count // _ROWS_AT_ONCE, min(least, count)))
-        blocks = run_jobs(_compare, (self._measure, self._landmarks), ((items[rows],) for rows in chunks), self.n_jobs)
-        return np.concatenate([function(self._to_unit(block)) for block in blocks])
+        if not is_precomputed(self.similarity):
+            return np.concatenate([function(block) for block in self._landmarks.place(X, self.n_jobs)])
+        columns = X[:, self.landmark_indices_]
+        return function(self._similarities_from_landmarks(columns.toarray() if sparse.issparse(columns) else columns))
 
     def _similarities_from_landmarks(self, values: Any) -> np.ndarray:
         with as_input_error():
-            values = check_array(values, dtype=float, ensure_all_finite=False)
+            values = np.atleast_3d(check_array(values, dtype=float, ensure_all_finite=False, allow_nd=True))
         if values.shape[1] != len(self.landmark_indices_):
             raise InputError(
                 f"There are {len(self.landmark_indices_):,} landmarks, but {values.shape[1]:,} columns were given. "
                 "Give one per landmark, in the order of landmark_indices_."
             )
-        if len(blank := np.flatnonzero(np.isnan(values).all(axis=1))):
+        if values.shape[2:] != (count := len(self._landmarks.views),):
+            raise InputError(
+                f"It was fitted on {count:,} {'similarity' if count == 1 else 'similarities'}, but values for "
+                f"{values.shape[-1]:,} were given. k similarities come as one array, items x columns x k."
+            )
+        if len(blank := np.flatnonzero(np.isnan(values).all(axis=(1, 2)))):
             message = (
                 f"{len(blank):,} new items, first row {blank[0]}, have NaN for every landmark; that counts as far."
             )
             warnings.warn(message, stacklevel=2)
-        return self._to_unit(values)
-
-
-def _compare(shared: tuple[Measure, Any], items: Any) -> np.ndarray:
-    measure, landmarks = shared
-    return measure.compare(items, landmarks)
+        return self._landmarks.similarities(list(np.moveaxis(values, 2, 0)))

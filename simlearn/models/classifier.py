@@ -28,9 +28,11 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
 
     Parameters
     ----------
-    similarity : str or callable
+    similarity : str, callable or list
         A named similarity, a function f(a, b) of two items, or "precomputed": then `fit` takes training x training
         values, and `predict` takes new x training, of which it reads only the landmarks' columns.
+        A list of names or functions, or k precomputed matrices as one n x n x k array, puts the same landmarks under
+        each similarity side by side (Theorem 4). Among many, of which few are useful, choose "l1-margin".
     n_landmarks : int or None
         The most items that a new item is compared with. None lets any training item be one.
     sampler : {"auto", "random", "dselect", "kmedoids", "representative", "greedy"}
@@ -45,8 +47,9 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
         Larger fits the training rows more closely. For "l1-margin" and "winnow" it is 1 / margin.
     class_weight : None, "balanced" or dict
     similarity_params : dict or None
+        With several similarities, a list with an entry for each.
     kind : None, "similarity" or "distance"
-        What a function or a precomputed matrix gives. None is a similarity.
+        What a function or a precomputed matrix gives. None is a similarity. With several, one for all or a list.
     cv : int, splitter or list of index pairs
         The validation folds, for every choice and for calibration.
     refit : bool
@@ -88,8 +91,8 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
         learner: str = "svm",
         C: Any = "auto",
         class_weight: Any = None,
-        similarity_params: dict[str, Any] | None = None,
-        kind: str | None = None,
+        similarity_params: Any = None,
+        kind: Any = None,
         cv: Any = 5,
         refit: bool = True,
         n_jobs: int | None = None,
@@ -165,7 +168,7 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
         return self.classes_[self._apply(self._rule.predict, X)]
 
     def predict_from_landmarks(self, values: Any) -> np.ndarray:
-        """Predict from raw similarities or distances, new x landmarks, in the order of `landmark_indices_`."""
+        """Predict from raw similarities or distances, new x landmarks (x k), in the order of `landmark_indices_`."""
         check_is_fitted(self, "landmark_indices_")
         return self.classes_[self._rule.predict(self._similarities_from_landmarks(values))]
 

@@ -21,17 +21,26 @@ def is_precomputed(similarity: Any) -> bool:
     return isinstance(similarity, str) and similarity == "precomputed"
 
 
+def is_several(value: Any) -> bool:
+    return isinstance(value, list | tuple)
+
+
 @as_input_error()
 def checked_items(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
     """X, with its width and column names recorded if `reset`, and held against the record otherwise."""
     similarity = estimator.similarity
     if is_precomputed(similarity):
-        return validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+        return validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=False, allow_nd=True)
     is_mixed = isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes)
-    wants_numbers = similarity in SIMILARITIES and "counts" in SIMILARITIES[similarity].suits
-    if wants_numbers and similarity not in _CHECK_THEIR_OWN and not is_mixed:
+    wanting_numbers = [
+        name
+        for name in (similarity if is_several(similarity) else [similarity])
+        if name in SIMILARITIES and "counts" in SIMILARITIES[name].suits and name not in _CHECK_THEIR_OWN
+    ]
+    if wanting_numbers and not is_mixed:
         if isinstance(X, list | tuple | pd.Series) and isinstance(next(iter(X), None), str):
-            raise InputError(f"{similarity!r} compares rows of numbers. For strings, use 'edit', 'kmer' or 'tfidf'.")
+            name = wanting_numbers[0]
+            raise InputError(f"{name!r} compares rows of numbers. For strings, use 'edit', 'kmer' or 'tfidf'.")
         return validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite="allow-nan")
     if len(getattr(X, "shape", ())) == 2:
         validate_data(estimator, X, reset=reset, skip_check_array=True)
@@ -71,11 +80,12 @@ def with_unlabelled_items(X: Any, unlabelled: Any) -> Any:
 @as_input_error()
 def with_unlabelled_columns(K: Any, unlabelled: Any) -> np.ndarray:
     """The matrix of all items, from training x training and training x unlabelled. The rest are gaps."""
-    across = check_array(unlabelled, ensure_all_finite=False, input_name="unlabelled")
-    if len(across) != K.shape[0] or K.shape[0] != K.shape[1]:
+    across = check_array(unlabelled, ensure_all_finite=False, allow_nd=True, input_name="unlabelled")
+    if len(across) != K.shape[0] or K.shape[0] != K.shape[1] or across.shape[2:] != K.shape[2:]:
         raise InputError(
             "With a precomputed similarity, X is training x training and `unlabelled` is training x unlabelled, "
             f"but their shapes are {K.shape} and {across.shape}."
         )
-    unknown = np.full((across.shape[1], across.shape[1]), np.nan)
-    return np.block([[K.toarray() if sparse.issparse(K) else K, across], [across.T, unknown]])
+    unknown = np.full((across.shape[1], *across.shape[1:]), np.nan)
+    top = np.concatenate([K.toarray() if sparse.issparse(K) else K, across], axis=1)
+    return np.concatenate([top, np.concatenate([across.swapaxes(0, 1), unknown], axis=1)])

@@ -107,7 +107,8 @@ class Trainer:
 
         layout = self.whole.layout(landmarking)
         has_pairs = any(transfer is not None for _, transfer, _ in settings)
-        room = MOST_CELLS // (len(layout.landmarks) + has_pairs * sum(len(features.pairs) for features in layout.maps))
+        plain = self.whole.width * len(layout.landmarks)
+        room = MOST_CELLS // (plain + has_pairs * sum(len(features.pairs) for features in layout.maps))
         if len(self.whole.train) > max(room, _LEAST_ROOM):
             return layout.landmarks, fit_to_telling_rows(self.whole, layout, max(room, _LEAST_ROOM), fit)
         embedded = self.whole.embed(landmarking)[0]

@@ -28,7 +28,7 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
     Without a transfer this is Balcan, Blum and Srebro's embedding, K(x, landmark). With one, Kar and Jain's features
     f(K(x, a) - K(x, b)) follow for every pair of landmarks, or stand alone for `n_pairs` pairs per one-vs-rest task.
     The parameters are those of `LandmarkClassifier`. Labels are needed only by a choice that uses them: "auto", FTUNE,
-    `n_pairs`, and the "greedy" and "representative" samplers.
+    `n_pairs`, and the "greedy" and "representative" samplers. With k similarities, each landmark has k columns.
 
     Attributes
     ----------
@@ -55,8 +55,8 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         sampler: str = "random",
         transfer: Any = None,
         n_pairs: int | str = "all",
-        similarity_params: dict[str, Any] | None = None,
-        kind: str | None = None,
+        similarity_params: Any = None,
+        kind: Any = None,
         cv: Any = 5,
         n_jobs: int | None = None,
         random_state: Any = 0,
@@ -95,8 +95,8 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         self._keep_landmarks(data, landmarks)
         self.transfer_ = [name_of(features.transfer) for features in self._maps]
         pairs = [features.pairs for features in self._maps if features.transfer is not None]
-        self.pairs_ = landmarks[np.concatenate([np.empty((0, 2), dtype=int), *pairs])]
-        self._n_features_out = side_by_side(self._maps, np.zeros((1, len(landmarks)))).shape[1]
+        self.pairs_ = landmarks[np.concatenate([np.empty((0, 2), dtype=int), *pairs]) // data.blend.width]
+        self._n_features_out = side_by_side(self._maps, np.zeros((1, data.blend.width * len(landmarks)))).shape[1]
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -106,7 +106,7 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
     def _draw(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
         assert recipe.sampler is not None
         pool = Pool(data.block, np.arange(len(data)), data.codes, data.costly)
-        chooser = LandmarkChooser(pool, self._count(), (as_seed(self.random_state), 0))
+        chooser = LandmarkChooser(pool, self._count(), (as_seed(self.random_state), 0), data.blend.width)
         layout = chooser.layout(recipe.sampler, self._count(), recipe.n_pairs)
         return (
             layout.landmarks,

@@ -95,7 +95,8 @@ class Fold:
         codes = data.codes[train.positions]
         self.classes = np.unique(codes)
         items, pool_codes = np.append(train.positions, unlabelled), np.append(codes, np.full(len(unlabelled), -1))
-        self.chooser = LandmarkChooser(Pool(data.block, items, pool_codes, data.costly), most, seed)
+        self.width = data.blend.width
+        self.chooser = LandmarkChooser(Pool(data.block, items, pool_codes, data.costly), most, seed, self.width)
         self._blocks: dict[str, np.ndarray] = {}
 
     def layout(self, landmarking: Landmarking) -> Layout:
@@ -105,17 +106,17 @@ class Fold:
         """The training rows, and the scored rows' similarities to the same landmarks."""
         layout, sampler = self.layout(landmarking), landmarking.sampler
         rows = np.append(self.train.positions, self.scored.positions)
-        if landmarking.n_pairs is not None or len(rows) * (self.chooser.most or len(rows)) > MOST_CELLS:
-            block = self.data.block(rows, layout.landmarks)
+        if landmarking.n_pairs is not None or len(rows) * (self.chooser.most or len(rows)) * self.width > MOST_CELLS:
+            block = self.data.to_landmarks(rows, layout.landmarks)
         else:
             if sampler.name not in self._blocks:
                 every = self.chooser.pool.items[self.chooser.order(sampler, for_pairs=False)]
-                self._blocks[sampler.name] = self.data.block(rows, every)
-            block = self._blocks[sampler.name][:, : len(layout.landmarks)]
+                self._blocks[sampler.name] = self.data.to_landmarks(rows, every)
+            block = self._blocks[sampler.name][:, : self.width * len(layout.landmarks)]
         return self._embedded(layout, self.train, block[: len(self.train)]), block[len(self.train) :]
 
     def embed_rows(self, layout: Layout, rows: Rows) -> Embedded:
-        return self._embedded(layout, rows, self.data.block(rows.positions, layout.landmarks))
+        return self._embedded(layout, rows, self.data.to_landmarks(rows.positions, layout.landmarks))
 
     def _embedded(self, layout: Layout, rows: Rows, similarities: np.ndarray) -> Embedded:
         signs = one_vs_rest(self.data.codes[rows.positions], self.classes)

@@ -43,6 +43,15 @@ def count_items(items: Any) -> int:
     return len(items)
 
 
+def take_items(items: Any, rows: np.ndarray) -> Any:
+    """The items at `rows`, in the form that they came in."""
+    if isinstance(items, pd.DataFrame | pd.Series):
+        return items.iloc[rows]
+    if sparse.issparse(items):
+        return items.tocsr()[rows]
+    return items[rows] if isinstance(items, np.ndarray | Nodes) else [items[row] for row in rows.tolist()]
+
+
 def item_type(items: Any) -> ItemType:
     if isinstance(items, Nodes):
         return "nodes"

@@ -45,7 +45,7 @@ class Contest:
     def _score(self, number: int, split: Split, progress: Progress) -> list[dict[str, Any]]:
         truth, rows = self.data.codes[split[1]], []
         with one_blas_thread():
-            for about, predicted in self.entries(self.data, split, self.seed + number):
+            for about, predicted in self.entries(self.data.fitted_on(split[0]), split, self.seed + number):
                 right = np.bincount(truth[predicted == truth], minlength=len(self.data.classes))
                 rows.append({**about, "split": number, "right": right})
                 progress(len(rows) / self.size, f"Fold {number + 1}: {about['method']}")

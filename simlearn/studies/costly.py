@@ -1,6 +1,7 @@
 """Affording a costly similarity: a sample of the items where need be, and each of its pairs computed once."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 import numpy as np
 
@@ -40,11 +41,11 @@ def plan_pairs(data: Dataset, max_items: int | None = None, unlabelled: bool = F
     """None where the similarity is cheap. The sample does not depend on a study's seed, so studies share its pairs."""
     if not isinstance(data, Dataset):
         raise InputError(f"Expected a Dataset, from load, from_matrix or from_items, but got a {type(data).__name__}.")
-    if data.measure is None or not data.costly:
+    if not data.costly:
         return None
 
     def pairs_of(count: int) -> int:
-        return count * (count + 1) // 2 if data.measure and data.measure.symmetric else count**2
+        return count * (count + 1) // 2 if data.is_symmetric else count**2
 
     wanted = np.random.default_rng(0).permutation(np.flatnonzero((data.codes >= 0) | unlabelled))
     sizes = (min(len(wanted), _SAMPLE_SIZES[0]), *_SAMPLE_SIZES)
@@ -73,7 +74,7 @@ def afford(
     progress: Progress = silent,
 ) -> tuple[Dataset, np.ndarray]:
     """A dataset that is cheap to study, and the positions in `data` of its items."""
-    if isinstance(data, Dataset) and isinstance(cv, list | tuple):
+    if isinstance(data, Dataset) and not isinstance(cv, Integral | None):
         max_items = len(data)  # the user's own splits index every labelled row
     plan = plan_pairs(data, max_items, unlabelled)
     if plan is None:

@@ -1,6 +1,6 @@
 """What a sampler and a transfer function do to the data: the embedded items, and the classifier's margins."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -96,7 +96,7 @@ class EmbeddingStudy:
         self.splits = self.holdout.training_splits()[: np.count_nonzero(held_before < _ENOUGH_HELD_OUT)]
         extra = np.flatnonzero((data.codes < 0) & unlabelled)
         self.trainers = [
-            Trainer(data, train, self.count, seed + fold, unlabelled=extra)
+            Trainer(data.fitted_on(train), train, self.count, seed + fold, unlabelled=extra)
             for fold, (train, _) in enumerate(self.splits)
         ]
 
@@ -106,8 +106,9 @@ class EmbeddingStudy:
         for fold, (trainer, (_, test)) in enumerate(zip(self.trainers, self.splits, strict=True)):
             report = part(progress, fold / len(self.splits), (fold + 1) / len(self.splits))
             rules.append(trainer.fit(recipe, self.count, progress=report))
-            margins.append(_margins(self.data, rules[-1], np.sort(rng.permutation(test)[:_MOST_HELD_OUT])))
-        return _view(self.holdout, self.splits[0], recipe, rules[0], pd.concat(margins, ignore_index=True), rng)
+            margins.append(_margins(trainer.data, rules[-1], np.sort(rng.permutation(test)[:_MOST_HELD_OUT])))
+        first = replace(self.holdout, data=self.trainers[0].data)
+        return _view(first, self.splits[0], recipe, rules[0], pd.concat(margins, ignore_index=True), rng)
 
 
 def _view(
@@ -117,7 +118,7 @@ def _view(
     everyone = np.union1d(*split)
     rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], rule.landmarks)
     role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, split[1])], ["landmark", "held out"], "fitted")
-    similarities = data.block(rows, rule.landmarks)
+    similarities = data.to_landmarks(rows, rule.landmarks)
     features = rule.features(similarities).astype(np.float32)
     components = _components(features, role != "held out")
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
@@ -148,7 +149,7 @@ def _view(
 
 
 def _margins(data: Dataset, rule: Rule, test: np.ndarray) -> pd.DataFrame:
-    scores = class_scores(rule.task_scores(data.block(test, rule.landmarks)))
+    scores = class_scores(rule.task_scores(data.to_landmarks(test, rule.landmarks)))
     is_own = data.codes[test][:, None] == rule.classes
     # A class that the training side never saw scores as a sure "no" would.
     own = np.where(is_own.any(axis=1), (scores * is_own).sum(axis=1), scores.min(axis=1) - 1)

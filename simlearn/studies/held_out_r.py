@@ -27,7 +27,10 @@ class Task:
 
 
 class HeldOutR:
-    """One K and one set of folds, for every task that is asked of them. Fits are remembered."""
+    """One K and one set of folds, for every task that is asked of them. Fits are remembered.
+
+    A similarity that was itself fitted to labels has a K for each fold, in `fold_data` and `finders`.
+    """
 
     def __init__(self, data: Dataset, cv: Any, seed: int, progress: Progress = silent) -> None:
         self.data, self.seed = data, seed
@@ -50,6 +53,11 @@ class HeldOutR:
         K = data.block(items, items)
         progress(0.3, "Preparing the matrix")
         self.finder = RepresentativeFinder(K, population_weights(holdout.codes, self.candidates))
+        self.fold_data = [data.fitted_on(holdout.rows[train]) for train, _ in holdout.splits]
+        self.finders = [
+            self.finder if own is data else RepresentativeFinder(own.block(items, items), self.finder.mass)
+            for own in self.fold_data
+        ]
         self._margins: dict[Task, np.ndarray] = {}
         self._memberships: dict[Task, np.ndarray] = {}
 
@@ -79,12 +87,17 @@ class HeldOutR:
         is_fitted = np.array([np.isin(np.arange(len(self.candidates)), train) for train, _ in self.candidate_splits])
         signs, taus = np.array([self.signs(task) for task in tasks]), np.array([task.tau for task in tasks])
         candidate_signs = signs[:, self.candidates]
-        weights = self.finder.find(
-            candidate_signs.repeat(len(is_fitted), axis=0),
-            np.tile(is_fitted, (len(tasks), 1)),
-            taus.repeat(len(is_fitted)),
-            lambda share, _: progress(0.8 * share, "Finding R without each fold"),
-        ).reshape(len(tasks), len(is_fitted), -1)
+        weights = np.empty((len(tasks), *is_fitted.shape))
+        distinct = list(dict.fromkeys(self.finders))
+        for done, finder in enumerate(distinct):
+            folds = np.flatnonzero([own is finder for own in self.finders])
+            report = part(progress, 0.8 * done / len(distinct), 0.8 * (done + 1) / len(distinct))
+            weights[:, folds] = finder.find(
+                candidate_signs.repeat(len(folds), axis=0),
+                np.tile(is_fitted[folds], (len(tasks), 1)),
+                taus.repeat(len(folds)),
+                _saying("Finding R without each fold", report),
+            ).reshape(len(tasks), len(folds), -1)
         return (signs * self._scores(weights * candidate_signs[:, None], part(progress, 0.8, 1.0)))[:, self.scored]
 
     def _scores(self, signed_weights: np.ndarray, progress: Progress) -> np.ndarray:
@@ -96,7 +109,12 @@ class HeldOutR:
                 progress(done / len(self.scored), "Scoring the held-out items")
                 chunk = test[start : start + _ROWS_AT_ONCE]
                 is_whole = len(self.candidates) == len(rows)
-                block = self.finder.K[chunk] if is_whole else self.data.block(rows[chunk], rows[self.candidates])
+                data, K = self.fold_data[fold], self.finders[fold].K
+                block = K[chunk] if is_whole else data.block(rows[chunk], rows[self.candidates])
                 scores[:, chunk] = signed_weights[:, fold] @ block.T
                 done += len(chunk)
         return scores
+
+
+def _saying(doing: str, progress: Progress) -> Progress:
+    return lambda share, _: progress(share, doing)

@@ -47,7 +47,8 @@ class KernelGoodness(Result):
 def check_kernel(r: HeldOutR, code: int, progress: Progress = silent) -> KernelGoodness:
     label, codes = r.holdout.classes[code], r.holdout.codes
     sample = r.candidates[stratified_sample(codes[r.candidates], _MOST_ITEMS, np.random.default_rng(r.seed))]
-    K = r.data.raw_block(r.holdout.rows[sample], r.holdout.rows[sample])
+    items = r.holdout.rows[sample]
+    K = r.data.raw_block(items, items)
     if why_not := _why_not_a_kernel(K, r.data.kind):
         return KernelGoodness(label, f"This is not a kernel, so Definition 2 does not apply: {why_not}.")
     K /= K.diagonal().max()
@@ -56,6 +57,9 @@ def check_kernel(r: HeldOutR, code: int, progress: Progress = silent) -> KernelG
     margins, norms = np.full((len(_CS), len(K)), np.nan), np.full(len(_CS), 1e-12)
     for fold, split in enumerate(r.holdout.splits):
         progress(fold / len(r.holdout.splits), "Fitting separators without each fold")
+        if r.fold_data[fold] is not r.data:
+            K = r.fold_data[fold].raw_block(items, items)
+            K /= np.abs(K.diagonal()).max() or 1.0
         train, test = (np.flatnonzero(np.isin(sample, side)) for side in split)
         for step, (beta, norm) in enumerate(
             separators(K[train][:, train], signs[train], mass[train] / mass.mean(), _CS)

@@ -74,7 +74,7 @@ def check_pairs(r: HeldOutR, code: int, transfer: Transfer, loss: str, progress:
     uniform, fitted = np.zeros(len(K)), np.zeros(len(K))
     for fold, (train, test) in enumerate(r.candidate_splits):
         progress(fold / len(r.candidate_splits), "Fitting pair weights without each fold")
-        is_positive = signs[train] > 0
+        K, is_positive = r.finders[fold].K, signs[train] > 0
         if is_positive.all() or not is_positive.any() or not len(test):
             continue  # no pair can be drawn, so this fold's items are ties
         if transfer.pair_mean is not None:

@@ -105,7 +105,7 @@ def _landmark_entries(
             "comparisons": len(rule.landmarks),
             "chosen": rule.choices,
         }
-        yield about, np.concatenate([rule.predict(data.block(rows, rule.landmarks)) for rows in chunks])
+        yield about, np.concatenate([rule.predict(data.to_landmarks(rows, rule.landmarks)) for rows in chunks])
 
 
 def _baseline_entries(data: Dataset, split: Split, seed: int) -> Entries:

@@ -1,0 +1,146 @@
+"""Several datasets over the items that they share, matched by id."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from simlearn.data.dataset import Dataset
+from simlearn.data.reading import Reading, found, noted
+from simlearn.data.targets import Targets, gather_targets
+from simlearn.errors import InputError, name_some
+from simlearn.similarities.items import as_text
+
+
+@dataclass(frozen=True, eq=False)
+class Aligned:
+    """Datasets with the same items in the same order, and the same labels, groups and split."""
+
+    members: dict[str, Dataset]
+    targets: Targets
+    overlap: pd.DataFrame
+    """A row per dataset: its name, its items, and how many are shared and left out."""
+    reading: Reading
+
+
+def align(datasets: Mapping[str, Dataset]) -> Aligned:
+    """The shared items, in the first dataset's order. A label, group or split that any of them gives holds for all."""
+    named = _checked(datasets)
+    rows = _shared_rows(named)
+    first = next(iter(named))
+    count = len(rows[first])
+    ids = named[first].ids[rows[first]]
+    labels = _agreed("label", {name: data.labels[rows[name]] for name, data in named.items()}, ids)
+    sides = {name: data.is_test[rows[name]] for name, data in named.items() if data.is_test is not None}
+    split = _agreed("side of the split", {name: np.where(side, "test", "train") for name, side in sides.items()}, ids)
+    groups = _joined([data.groups[rows[name]] for name, data in named.items() if data.groups is not None])
+    has_labels, has_ids = any(data.classes for data in named.values()), named[first].has_ids
+    try:
+        targets = gather_targets(count, labels if has_labels else None, ids if has_ids else None, groups, split)
+    except InputError as error:
+        raise InputError(f"Among the {count:,} items that the similarities share: {error}") from error
+
+    sizes = np.array([len(data) for data in named.values()])
+    overlap = pd.DataFrame({"name": list(named), "items": sizes, "shared": count, "left_out": sizes - count})
+    reading = found("Ids", f"{count:,} shared", "Matched by id." if has_ids else "Matched by position.")
+    if (sizes > count).any():
+        losses = [f"{size - count:,} of {name!r}" for name, size in zip(named, sizes, strict=True) if size > count]
+        more = f" and those of {len(losses) - 5} more" if len(losses) > 5 else ""
+        reading += noted(
+            f"Only the {count:,} items that every similarity has are used. Left out: {', '.join(losses[:5])}{more}."
+        )
+    members = {name: data.take(rows[name], targets) for name, data in named.items()}
+    return Aligned(members, targets, overlap, reading + targets.reading + _notes_of(named))
+
+
+def _checked(datasets: Any) -> dict[str, Dataset]:
+    if not isinstance(datasets, Mapping) or not datasets:
+        raise InputError('Give the similarities as a dict of datasets, such as {"edit": data, "kmer": other_data}.')
+    for name, data in datasets.items():
+        if not isinstance(data, Dataset):
+            raise InputError(
+                f"{name!r} is a {type(data).__name__}. Make it a Dataset, with load, from_matrix or from_items."
+            )
+    named = {str(name): data for name, data in datasets.items()}
+    if len(named) < len(datasets):
+        raise InputError("Two of the similarities have names that read the same. Give each a name of its own.")
+    return named
+
+
+def _shared_rows(named: dict[str, Dataset]) -> dict[str, np.ndarray]:
+    (first_name, first), *others = named.items()
+    shared = pd.Index(first.ids)
+    for name, data in others:
+        if not (first.has_ids and data.has_ids) and not np.array_equal(first.ids, data.ids):
+            raise InputError(_why_not_by_position(first_name, first, name, data))
+        if not (is_kept := shared.isin(data.ids)).any():
+            before = repr(first_name) if len(shared) == len(first) else "the similarities before it"
+            raise InputError(
+                f"{name!r} has no id in common with {before}: its ids are {name_some(data.ids, 3)}, against "
+                f"{name_some(shared, 3)}. Similarities are matched by id, so name the items alike in each."
+            )
+        shared = shared[is_kept]
+    return {name: pd.Index(data.ids).get_indexer(shared) for name, data in named.items()}
+
+
+def _why_not_by_position(first_name: str, first: Dataset, name: str, data: Dataset) -> str:
+    if first.has_ids or data.has_ids:
+        has, lacks = (first_name, name) if first.has_ids else (name, first_name)
+        return (
+            f"{has!r} names its items and {lacks!r} does not, so they cannot be matched. Give {lacks!r} the same ids: "
+            "in its own file, or in a labels file that lists them in its order."
+        )
+    return (
+        f"{first_name!r} has {len(first):,} items and {name!r} has {len(data):,}, and neither has ids to match them "
+        "by. Give both ids, or the same items in the same order."
+    )
+
+
+def _agreed(what: str, given: dict[str, np.ndarray], ids: np.ndarray) -> np.ndarray | None:
+    """Each item's value from the first dataset that has one. A file may spell as "1" what another has as 1."""
+    if not given:
+        return None
+    values, texts, sources = (np.full(len(ids), None, dtype=object) for _ in range(3))
+    spelling: dict[str, Any] = {}
+    for name, own in given.items():
+        codes, distinct = pd.factorize(own.astype(object))
+        words = [as_text(value) for value in distinct]
+        own_texts = np.array([*words, None], dtype=object)[codes]
+        was_known = pd.notna(texts)
+        if len(clashes := np.flatnonzero((codes >= 0) & was_known & (own_texts != texts))):
+            row = clashes[0]
+            raise InputError(
+                f"The {what} of item {ids[row]!r} is {texts[row]!r} in {sources[row]!r} but {own_texts[row]!r} in "
+                f"{name!r} ({len(clashes):,} of {len(ids):,} items differ). Check that both have the same items, in "
+                "the same order if they have no ids, and the same label column."
+            )
+        is_new = (codes >= 0) & ~was_known
+        respelled = np.fromiter(map(spelling.setdefault, words, distinct), dtype=object, count=len(words))
+        values[is_new], texts[is_new], sources[is_new] = respelled[codes[is_new]], own_texts[is_new], name
+    return values
+
+
+def _joined(groupings: list[np.ndarray]) -> np.ndarray | None:
+    """Items that share a group in any dataset stay together."""
+    if all(np.array_equal(groups, groupings[0]) for groups in groupings):
+        return groupings[0] if groupings else None
+    count = len(groupings[0])
+    numbered = [np.unique(groups, return_index=True, return_inverse=True)[1:] for groups in groupings]
+    leaders = np.concatenate([firsts[group] for firsts, group in numbered])
+    links = sparse.coo_array(
+        (np.ones(len(leaders)), (np.tile(np.arange(count), len(groupings)), leaders)), (count,) * 2
+    )
+    return connected_components(links, directed=False)[1]
+
+
+def _notes_of(named: dict[str, Dataset]) -> Reading:
+    """Each note once: as it is if every dataset has it, and otherwise under the names of those that do."""
+    holders: dict[str, list[str]] = {}
+    for name, data in named.items():
+        for note in data.reading.notes:
+            holders.setdefault(note, []).append(name)
+    return noted(*(note if len(of) == len(named) else f"{name_some(of)}: {note}" for note, of in holders.items()))

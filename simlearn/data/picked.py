@@ -1,0 +1,29 @@
+"""Some of a source's items, in any order, without a copy of its values."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+
+class Source(Protocol):
+    """Where a dataset's blocks come from."""
+
+    def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """A fresh float64 array, with its gaps filled."""
+
+    def contents(self) -> Iterator[Any]:
+        """Everything that the values depend on, for a digest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Picked:
+    source: Source
+    positions: np.ndarray
+
+    def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self.source.raw_block(self.positions[rows], self.positions[columns])
+
+    def contents(self) -> Iterator[Any]:
+        yield from (self.positions, *self.source.contents())
