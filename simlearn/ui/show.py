@@ -8,11 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from simlearn.io.writing import to_csv
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji codes and arrows are recognised after escapes are undone, so an invisible joiner breaks them up.
 _RECOGNISED_ANYWAY = re.compile(r":(?=[^\s\d])|:(?=\w+:)|(?<=www)(?=\.)|@|[<>~-](?=[->=])")
-_FORMULA = re.compile(r"\s*[=+\-@]")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 _COLUMNS: dict[str, tuple[str, str | None]] = {
     "balanced_error": ("balanced error", "percent"),
@@ -83,17 +83,6 @@ def table(frame: pd.DataFrame, name: str, wrap: bool = False) -> None:
         type="tertiary",
         icon=":material/download:",
     )
-
-
-def to_csv(frame: pd.DataFrame) -> bytes:
-    """Text that a spreadsheet would run as a formula gets an apostrophe; a label such as -1 stays a number."""
-
-    def defused(cell: Any) -> Any:
-        is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-        return f"'{cell}" if is_formula else cell
-
-    texts = {name: column.map(defused) for name, column in frame.items() if column.dtype.kind not in "biuf"}
-    return frame.assign(**texts).to_csv(index=False).encode()
 
 
 def _title(column: str) -> str:
