@@ -1,7 +1,7 @@
 """Items with their labels, and one way to reach the similarity between them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from simlearn.data.digest import digest_of
 from simlearn.data.gaps import UnitMap
 from simlearn.data.item_source import ItemSource, open_items
 from simlearn.data.matrix_source import Cells, MatrixSource, as_square, open_matrix
+from simlearn.data.origin import Origin
 from simlearn.data.picked import Picked, Source
 from simlearn.data.reading import Choice, Reading, counted, found, offered
 from simlearn.data.scale import SCALES, Scale
@@ -21,7 +22,7 @@ from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind
 from simlearn.progress import Progress
-from simlearn.similarities import SIMILARITIES, Measure, count_items, fit_measure
+from simlearn.similarities import SIMILARITIES, Measure, Nodes, count_items, fit_measure
 
 _CELLS_IN_CACHE = 100_000
 
@@ -42,6 +43,7 @@ class Dataset:
     reading: Reading
     _targets: Targets
     _source: Source
+    origin: Origin = field(default_factory=Origin, kw_only=True)
 
     @classmethod
     def from_matrix(
@@ -198,7 +200,7 @@ class Dataset:
         similarity = measure.function or measure.name
         changed = fit_measure(similarity, self.originals, {**measure.params, **params}, kind=measure.kind)
         scale = next(choice.value for choice in self.reading.choices if choice.option == "scale")
-        return item_dataset(self.originals, changed, self._targets, scale)
+        return replace(item_dataset(self.originals, changed, self._targets, scale), origin=self.origin)
 
     def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None, progress: Progress) -> "Dataset":
         """The items at `rows` as a matrix under the same map, with further notes. The last one is kept."""
@@ -261,14 +263,17 @@ def matrix_dataset(cells: Cells, targets: Targets, kind: str, gaps: str, symmetr
     source, to_unit, about_cells = open_matrix(cells, kind, gaps, bool(symmetrize), scale)
     reading = found("Size", f"{len(cells):,} x {len(cells):,}") + found("Kind", kind, "As given.") + targets.reading
     reading += about_cells + _describe_scale(to_unit.scale, scale)
-    return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, targets, source)
+    origin = Origin(ids=targets.ids, matrix=source, gaps=gaps)
+    return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, targets, source, origin=origin)
 
 
 def item_dataset(items: Any, measure: Measure, targets: Targets, scale: str) -> Dataset:
     source, to_unit, about_pairs = open_items(measure, items, scale)
     reading = found("Size", counted(len(targets.codes), "item")) + targets.reading + describe_measure(measure)
     reading += about_pairs + _describe_scale(to_unit.scale, scale)
-    return Dataset(measure.kind, to_unit, reading, targets, source)
+    is_graph = measure.function is None and SIMILARITIES[measure.name].suits == ("nodes",)
+    nodes = (items if isinstance(items, Nodes) else Nodes.of(items)) if is_graph else None
+    return Dataset(measure.kind, to_unit, reading, targets, source, origin=Origin(ids=targets.ids, nodes=nodes))
 
 
 def describe_measure(measure: Measure, why: str = "") -> Reading:

@@ -1,15 +1,18 @@
 """A table or a graph as items, with the similarity that suits them."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from simlearn.data.clues import as_texts
 from simlearn.data.dataset import Dataset, describe_measure, item_dataset
 from simlearn.data.features import choose_features
 from simlearn.data.giveaways import warn_of_giveaways
 from simlearn.data.options import Options
+from simlearn.data.origin import Origin
 from simlearn.data.reading import Choice, Reading, counted, found, noted, offered
 from simlearn.data.targets import Targets
 from simlearn.io.contents import Graph, Table
@@ -58,8 +61,23 @@ def table_dataset(
         names += [entry.name for entry in SIMILARITIES if "mixed" in entry.suits]
     data = _compared(items, targets, options, default, names, hints)
     size = found("Size", f"{counted(len(items), 'row')}, {counted(table.frame.shape[1], 'column')}")
-    return data.explained_by(
+    return replace(data, origin=_origin(table, list(taken), data.origin)).explained_by(
         size + features.reading + _describe_gaps(items, data) + warn_of_giveaways(items, data.codes)
+    )
+
+
+def _origin(table: Table, taken: list[str], origin: Origin) -> Origin:
+    """`taken` starts with the column of ids, if the table has one."""
+    some_ids = [] if origin.ids is None else origin.ids[:100].tolist()
+    id_column = next((name for name in taken[:1] if as_texts(table.frame[name].iloc[:100]).tolist() == some_ids), None)
+    return replace(
+        origin,
+        columns=tuple(table.frame.columns),
+        has_header=table.has_header,
+        id_column=id_column,
+        roles=tuple(name for name in taken if name != id_column),
+        is_fasta=table.item_type == "sequence",
+        absent_is_zero=table.absent_is_zero,
     )
 
 

@@ -55,7 +55,10 @@ def dataset_of_matrix(matrix: Matrix, targets: Targets, options: Options) -> Dat
                 "Pairs that the file does not list were read as distance 0, which means identical. If they are far "
                 "apart, save the distances as a list of pairs or with NaN for them."
             )
-    return matrix_dataset(cells, targets, kind, options.gaps, options.symmetrize, options.scale).explained_by(reading)
+    data = matrix_dataset(cells, targets, kind, options.gaps, options.symmetrize, options.scale)
+    value_name = matrix.name if matrix.is_edges and "spreadsheet" not in matrix.form else None
+    origin = replace(data.origin, absent_is_zero=matrix.absent_is_zero, value_name=value_name)
+    return replace(data, origin=origin).explained_by(reading)
 
 
 def _self_roots(cells: Cells, matrix: Matrix) -> np.ndarray:

@@ -1,0 +1,29 @@
+"""What a dataset remembers of the way that it came, so that new items can be read in the same way."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simlearn.data.matrix_source import MatrixSource
+from simlearn.similarities import Nodes
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Origin:
+    """It speaks of all the items that came, in their first order, whatever has been taken of them since."""
+
+    ids: np.ndarray | None = None
+    matrix: MatrixSource | None = None
+    nodes: Nodes | None = None
+    gaps: str = "auto"
+    absent_is_zero: bool = False
+    value_name: str | None = None
+    """The column of a pair list that was read, where it had several."""
+
+    columns: tuple[str, ...] = ()
+    """Every column of a table's file."""
+    has_header: bool = True
+    id_column: str | None = None
+    roles: tuple[str, ...] = ()
+    """The columns of the label, the group and the split."""
+    is_fasta: bool = False
