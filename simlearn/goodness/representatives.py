@@ -91,9 +91,9 @@ class RepresentativeFinder:
     `mass` is how many items each row stands for, where the rows are a sample.
     """
 
-    def __init__(self, K: np.ndarray, mass: np.ndarray) -> None:
+    def __init__(self, K: np.ndarray, mass: np.ndarray, gamma_in_spreads: float = _FITTING_GAMMA_IN_SPREADS) -> None:
         self.K, self.mass = _with_typical_diagonal(K), mass
-        self.gamma = max(_FITTING_GAMMA_IN_SPREADS * _spread(self.K), 1e-7)
+        self.gamma = max(gamma_in_spreads * _spread(self.K), 1e-7)
         self._program = CappedHinge(self.K, self.gamma, _FITTING_GAP)
 
     def find(
@@ -109,7 +109,7 @@ class RepresentativeFinder:
         for start in range(0, len(taus), _TASKS_AT_ONCE):
             stop = min(start + _TASKS_AT_ONCE, len(taus))
             report = part(progress, start / len(taus), stop / len(taus))
-            weights.append(self._program.solve(tasks.keep(slice(start, stop)), _FITTING_ITERATIONS, report).weights)
+            weights.append(self._program.weights(tasks.keep(slice(start, stop)), _FITTING_ITERATIONS, report))
         return np.concatenate(weights)
 
 

@@ -50,7 +50,7 @@ class Tasks(_PerTask):
     def lower_bound(self, A: Operator, multipliers: np.ndarray) -> np.ndarray:
         """s max(0, t) >= u t for any u in [0, s], which leaves a linear function of w to minimise."""
         gains = self.signs * A.transposed_times(self.signs * multipliers) / self.margins[:, None]
-        return multipliers.sum(axis=1) - simplex.largest_product(gains, self.caps)
+        return multipliers.sum(axis=-1) - simplex.largest_product(gains, self.caps)
 
     def feasible(self, v: np.ndarray) -> np.ndarray:
         """Weights near y * v. Each sign keeps its total, because an offset in A magnifies any change to sum(v)."""
@@ -80,7 +80,8 @@ class _State(_PerTask):
     margins: np.ndarray
     normal: np.ndarray
     """y where the cap is positive. A column that is left out must not steer: its sign may be a held-out label."""
-    normal_along: np.ndarray
+    onto_plane: np.ndarray
+    """The cheapest move of v that raises normal . v by 1. It depends on the steps."""
     steps: np.ndarray
     point: np.ndarray
     centre: np.ndarray
@@ -93,16 +94,17 @@ class _State(_PerTask):
     def prox(self) -> np.ndarray:
         """The proximal step of the box on v and of the hinge on z."""
         out = self.point * self.signs[:, None]
-        np.minimum(np.maximum(out[:, 0], 0), self.caps, out=out[:, 0])
-        out[:, 1] += np.minimum(np.maximum(self.margins - out[:, 1], 0), self.steps[:, 1] * self.slopes)
+        v, z = out[:, 0], out[:, 1]
+        np.minimum(np.maximum(v, 0, out=v), self.caps, out=v)
+        np.maximum(z, np.minimum(z + self.steps[:, 1] * self.slopes, self.margins), out=z)
         out *= self.signs[:, None]
         return out
 
     def advance(self, reflected: np.ndarray, projected: np.ndarray, since_restart: int) -> None:
         """Reflect through the subspace, and pull towards the anchor by a share that shrinks."""
-        pull, doubled = 1 / (since_restart + 1), 2 * projected
-        self.point = (1 - pull) * (doubled - reflected) + pull * self.point_anchor
-        self.centre = (1 - pull) * (doubled - self.centre) + pull * self.centre_anchor
+        pull = 1 / (since_restart + 1)
+        self.point = _pulled_reflection(reflected, projected, self.point_anchor, pull)
+        self.centre = _pulled_reflection(self.centre, projected, self.centre_anchor, pull)
 
     def restart(self, centre: np.ndarray, rebalance: bool) -> None:
         """Anchor here, and move each step size towards the ratio of primal to dual travel since the last restart."""
@@ -115,6 +117,16 @@ class _State(_PerTask):
         self.point = self.point_anchor = primal + self.steps * dual
         self.centre = self.centre_anchor = centre
         self.last_primal, self.last_dual = primal, dual
+
+
+def _pulled_reflection(point: np.ndarray, mirror: np.ndarray, anchor: np.ndarray, pull: float) -> np.ndarray:
+    """(1 - pull) (2 mirror - point) + pull anchor, without temporaries, which would push it out of the cache."""
+    out = mirror - point
+    out += mirror
+    out -= anchor
+    out *= 1 - pull
+    out += anchor
+    return out
 
 
 class _Best:
@@ -137,9 +149,8 @@ class _Best:
         loss = live.loss(self.A, weights)
         better = loss < self.loss[at]
         self.weights[at[better]], self.loss[at[better]] = weights[better], loss[better]
-        for push in pushes:
-            multipliers = np.clip(state.signs * push * state.margins / state.steps[:, 1], 0, live.row_weights)
-            bound = live.lower_bound(self.A, multipliers)
+        estimates = np.clip(state.signs * np.array(pushes) * state.margins / state.steps[:, 1], 0, live.row_weights)
+        for multipliers, bound in zip(estimates, live.lower_bound(self.A, estimates), strict=True):
             better = bound > self.bound[at]
             self.multipliers[at[better]], self.bound[at[better]] = multipliers[better], bound[better]
 
@@ -156,9 +167,14 @@ class CappedHinge:
             self.majoriser = Majoriser.of(self.A)
         self.spread = max(float(matrix[:: 1 + len(matrix) // 200].std()), least_margin)
 
-    def solve(self, tasks: Tasks, most_iterations: int, progress: Progress = silent) -> Solutions:
+    def weights(self, tasks: Tasks, most_iterations: int, progress: Progress = silent) -> np.ndarray:
+        """Those of `solve`, without the cost of its proof."""
         with blas_threads_for(len(self.matrix)):
-            best = self._iterate(tasks, most_iterations, progress)
+            return self._iterate(tasks, most_iterations, progress).weights
+
+    def solve(self, tasks: Tasks, most_iterations: int) -> Solutions:
+        with blas_threads_for(len(self.matrix)):
+            best = self._iterate(tasks, most_iterations, silent)
             exact = Operator(self.matrix, np.float64)
             loss, bound = tasks.loss(exact, best.weights), tasks.lower_bound(exact, best.multipliers)
         return Solutions(best.weights, loss, np.clip(loss - bound, 0.0, loss))
@@ -179,6 +195,7 @@ class CappedHinge:
             progress(float(np.mean(np.sqrt(self.tol / np.maximum(best.gap, self.tol)))), "Solving")
             if iteration >= next_restart:
                 state.restart(projected, rebalance=next_restart > 0)
+                state.onto_plane = self._onto_plane(state.normal, state.steps)
                 since_restart, next_restart = 0, iteration * _RESTART_GROWTH
             state = state.keep(best.gap[state.task] > _AIM * self.tol)
             if not len(state.task):
@@ -200,9 +217,13 @@ class CappedHinge:
             tasks.caps,
             margins,
             normal,
-            normal @ self.majoriser.directions.T,
+            self._onto_plane(normal, steps),
         )
         return _State(np.arange(len(v)), *(array.astype(self.dtype) for array in (*constants, steps, *[point] * 6)))
+
+    def _onto_plane(self, normal: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        move = self.majoriser.solve_shifted(normal, steps[:, 0] / steps[:, 1])
+        return move / np.vecdot(move, normal)[:, None]
 
     def _project(self, state: _State, point: np.ndarray) -> np.ndarray:
         """One majorised step from the centre towards the point of the subspace that is nearest to `point`."""
@@ -210,6 +231,5 @@ class CappedHinge:
         v = state.centre[:, 0] + self.majoriser.solve_shifted(
             offset[:, 0] + ratios * self.A.transposed_times(offset[:, 1]), ratios
         )
-        onto_plane = self.majoriser.solve_shifted(state.normal, ratios, state.normal_along)
-        v += onto_plane * ((1 - np.vecdot(v, state.normal)) / np.vecdot(onto_plane, state.normal))[:, None]
+        v += state.onto_plane * (1 - np.vecdot(v, state.normal))[:, None]
         return np.stack([v, self.A.times(v)], axis=1)

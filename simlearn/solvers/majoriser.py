@@ -46,15 +46,12 @@ class Majoriser:
         factor = _SAFETY * max(1.0, float(np.linalg.eigvalsh(images @ images.T)[-1]))
         return cls(guess.directions, factor * levels, factor * guess.rest)
 
-    def solve_shifted(self, rows: np.ndarray, ratios: np.ndarray, along: np.ndarray | None = None) -> np.ndarray:
-        """(I + ratio M)^-1 times each row, with its own ratio. `along` is rows @ directions.T, if that is known."""
-        return self._times(rows, 1 / (1 + ratios * self.levels), 1 / (1 + ratios * self.rest), along)
+    def solve_shifted(self, rows: np.ndarray, ratios: np.ndarray) -> np.ndarray:
+        """(I + ratio M)^-1 times each row, with its own ratio."""
+        return self._times(rows, 1 / (1 + ratios * self.levels), 1 / (1 + ratios * self.rest))
 
-    def _times(
-        self, rows: np.ndarray, leading: np.ndarray, others: np.ndarray | float, along: np.ndarray | None = None
-    ) -> np.ndarray:
-        along = rows @ self.directions.T if along is None else along
-        return others * rows + (along * (leading - others)) @ self.directions
+    def _times(self, rows: np.ndarray, leading: np.ndarray, others: np.ndarray | float) -> np.ndarray:
+        return others * rows + (rows @ self.directions.T * (leading - others)) @ self.directions
 
 
 def _orthonormal_rows(rows: np.ndarray) -> np.ndarray:

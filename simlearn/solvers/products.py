@@ -22,6 +22,8 @@ class Operator:
 
 def _product(A: np.ndarray, rows: np.ndarray) -> np.ndarray:
     rows = np.ascontiguousarray(rows, dtype=A.dtype)
+    if rows.ndim > 2:
+        return _product(A, rows.reshape(-1, len(A))).reshape(rows.shape)
     if len(rows) <= _MOST_SINGLE_VECTORS:
         return np.array([A @ row for row in rows])
     return np.ascontiguousarray((A @ rows.T).T)

@@ -23,7 +23,9 @@ def project(points: np.ndarray, caps: np.ndarray, totals: np.ndarray) -> np.ndar
 
 def largest_product(gains: np.ndarray, caps: np.ndarray) -> np.ndarray:
     """max of gains . w over members that sum to 1: fill the best coordinates first."""
-    order = np.argsort(-gains, axis=1)
-    room = np.take_along_axis(caps, order, axis=1)
-    taken = np.clip(1.0 - (np.cumsum(room, axis=1) - room), 0.0, room)
-    return (taken * np.take_along_axis(gains, order, axis=1)).sum(axis=1)
+    order = np.argsort(-gains, axis=-1)
+    room = np.take_along_axis(np.broadcast_to(caps, gains.shape), order, axis=-1)
+    filled = np.cumsum(room, axis=-1)
+    used = slice(1 + int((filled < 1.0).sum(axis=-1).max()))
+    taken = np.clip(1.0 - (filled[..., used] - room[..., used]), 0.0, room[..., used])
+    return (taken * np.take_along_axis(gains, order[..., used], axis=-1)).sum(axis=-1)
