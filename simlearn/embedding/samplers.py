@@ -89,13 +89,15 @@ def _cover(served: np.ndarray, count: int) -> np.ndarray:
     """Greedily choose rows so that the columns' maxima over them have the largest sum."""
     best = np.full(served.shape[1], served.min())
     gains = (served - best).sum(axis=1)
-    chosen = []
+    chosen, by_column = [], np.ascontiguousarray(served.T)
     for _ in range(count):
         chosen.append(int(gains.argmax()))
         better = np.flatnonzero(served[chosen[-1]] > best)
-        old, new = best[better], served[chosen[-1], better]
-        gains -= (np.clip(served[:, better], old, new) - old).sum(axis=1)
-        gains[chosen[-1]], best[better] = -np.inf, new
+        old, new, lost = best[better, None], served[chosen[-1], better, None], by_column[better]
+        np.minimum(np.maximum(lost, old, out=lost), new, out=lost)
+        lost -= old
+        gains -= lost.sum(axis=0)
+        gains[chosen[-1]], best[better] = -np.inf, new[:, 0]
     return np.array(chosen)
 
 

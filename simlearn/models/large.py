@@ -7,6 +7,7 @@ import numpy as np
 from simlearn.embedding.layout import Layout
 from simlearn.models.rule import Head, score_heads
 from simlearn.models.validation import Embedded, Fold, Rows
+from simlearn.progress import Progress, part
 
 _PILOT_SHARE = 0.25
 _SHARE_FOR_HARD_ROWS = 0.8
@@ -14,7 +15,7 @@ _ROWS_AT_ONCE = 20_000
 
 
 def fit_to_telling_rows(
-    fold: Fold, layout: Layout, room: int, fit: Callable[[Embedded], tuple[Head, ...]]
+    fold: Fold, layout: Layout, room: int, fit: Callable[[Embedded, Progress], tuple[Head, ...]], progress: Progress
 ) -> tuple[Head, ...]:
     """Screen every row with a pilot fit, then fit to about `room` of them, most from inside the pilot's margin.
 
@@ -23,10 +24,12 @@ def fit_to_telling_rows(
     """
     rng, rows = np.random.default_rng([*fold.chooser.seed, 2]), fold.train
     sample = rows.sample(fold.data.codes, int(_PILOT_SHARE * room), rng)
-    pilot = fit(fold.embed_rows(layout, Rows(sample.positions, sample.weights * len(rows) / len(sample))))
+    sample = Rows(sample.positions, sample.weights * len(rows) / len(sample))
+    pilot = fit(fold.embed_rows(layout, sample), part(progress, 0.0, 0.15))
 
     is_hard = np.empty(len(rows), dtype=bool)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
+        progress(0.15 + 0.45 * start / len(rows), "Screening the rows")
         chunk = slice(start, start + _ROWS_AT_ONCE)
         embedded = fold.embed_rows(layout, rows.take(chunk))
         is_hard[chunk] = (embedded.signs * score_heads(pilot, embedded.similarities)).min(axis=1) < 1
@@ -36,4 +39,5 @@ def fit_to_telling_rows(
     chances = np.where(is_hard, room_for_hard / max(hard, 1), (room - room_for_hard) / max(easy, 1))
     is_kept = rng.random(len(rows)) < chances
     is_kept[np.unique(fold.data.codes[rows.positions], return_index=True)[1]] = True  # no class is lost
-    return fit(fold.embed_rows(layout, Rows(rows.positions[is_kept], (rows.weights / chances)[is_kept])))
+    kept = Rows(rows.positions[is_kept], (rows.weights / chances)[is_kept])
+    return fit(fold.embed_rows(layout, kept), part(progress, 0.6, 1.0))

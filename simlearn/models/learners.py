@@ -1,15 +1,15 @@
 """Learners: from features and one-vs-rest signs to a score per task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from simlearn.progress import Progress, part, silent
 from simlearn.registry import Registry
 from simlearn.solvers.l1_hinge import minimise_l1_hinge
 from simlearn.solvers.ridge import Ridge
-from simlearn.solvers.squared_hinge import SquaredHinge
+from simlearn.solvers.squared_hinge import Centred, SquaredHinge
 from simlearn.solvers.stumps import StumpBooster, Stumps
 from simlearn.solvers.winnow import winnow
 
@@ -59,14 +59,20 @@ class Problem:
     seed: int
     guess: np.ndarray | None = None
     """Rough scores, rows x tasks. They may save a learner time, and never change its answer."""
+    progress: Progress = silent
+    """Told the share done of each fit."""
 
-    @cached_property
-    def mean(self) -> np.ndarray:
-        return self.row_weights @ self.features / self.row_weights.sum()
+    def tasks(self) -> Iterator[tuple[np.ndarray, Progress]]:
+        """Each task's signs, and the callback for its part of a fit."""
+        count = self.signs.shape[1]
+        for task, y in enumerate(np.ascontiguousarray(self.signs.T)):
+            self.progress(task / count, "Solving")
+            yield y, part(self.progress, task / count, (task + 1) / count)
 
     def centred(self) -> tuple[np.ndarray, np.ndarray]:
         """The features less their mean, and the mean."""
-        return self.features - self.mean, self.mean
+        mean = self.row_weights @ self.features / self.row_weights.sum()
+        return self.features - mean, mean
 
     def with_constant(self) -> np.ndarray:
         """One more feature, always 1, whose weight is the intercept and counts in the L1 norm."""
@@ -74,20 +80,15 @@ class Problem:
 
 
 def svm(problem: Problem) -> Fit:
-    mean, signs, guess = problem.mean, problem.signs, problem.guess
-    X = np.empty((len(signs), len(mean) + 1))
-    np.subtract(problem.features, mean, out=X[:, :-1])
-    # A constant feature ten times as long as a typical row leaves the intercept all but unpenalised.
-    some = X[:: 1 + len(X) // 200, :-1]
-    X[:, -1] = constant = 10 * float(np.linalg.norm(some)) / len(some) ** 0.5 or 1.0
+    X = Centred(problem.features, problem.row_weights)
     solver = SquaredHinge(X, problem.row_weights)
+    guesses = np.zeros(problem.signs.T.shape) if problem.guess is None else problem.guess.T.copy()
 
     def fit(C: float) -> Linear:
-        nonlocal guess
-        inside = np.ones(signs.shape, dtype=bool) if guess is None else signs * guess < 1
-        weights = np.column_stack([solver.solve(y, C, rows) for y, rows in zip(signs.T, inside.T, strict=True)])
-        guess = X @ weights
-        return Linear(weights[:-1], constant * weights[-1] - mean @ weights[:-1])
+        weights = np.empty((X.width, len(guesses)))
+        for task, (y, progress) in enumerate(problem.tasks()):
+            weights[:, task], guesses[task] = solver.solve(y, C, guesses[task], progress)
+        return Linear(weights[:-1], X.intercept(weights))
 
     return fit
 
@@ -96,7 +97,8 @@ def l1_margin(problem: Problem) -> Fit:
     features, shares = problem.with_constant(), problem.row_weights / problem.row_weights.sum()
 
     def fit(C: float) -> Linear:
-        weights = np.column_stack([minimise_l1_hinge(features * y[:, None], shares, C).w for y in problem.signs.T])
+        found = [minimise_l1_hinge(features * y[:, None], shares, C, progress=report) for y, report in problem.tasks()]
+        weights = np.column_stack([solution.w for solution in found])
         return Linear(weights[:-1], weights[-1])
 
     return fit
@@ -109,7 +111,7 @@ def logistic(problem: Problem) -> Fit:
     models = [LogisticRegression(solver="newton-cholesky", warm_start=True) for _ in problem.signs.T]
 
     def fit(C: float) -> Linear:
-        for model, y in zip(models, problem.signs.T, strict=True):
+        for model, (y, _) in zip(models, problem.tasks(), strict=True):
             model.set_params(C=C).fit(centred, y, sample_weight=problem.row_weights)
         weights = np.column_stack([model.coef_[0] for model in models])
         return Linear(weights, np.array([model.intercept_[0] for model in models]) - mean @ weights)
@@ -133,7 +135,7 @@ def perceptron(problem: Problem) -> Fit:
         max_iter=_ONLINE_PASSES, random_state=problem.seed,
     )  # fmt: skip
     weights, intercepts = np.empty((len(mean), problem.signs.shape[1])), np.empty(problem.signs.shape[1])
-    for task, y in enumerate(problem.signs.T):
+    for task, (y, _) in enumerate(problem.tasks()):
         model.fit(centred / length, y, sample_weight=problem.row_weights)
         weights[:, task], intercepts[task] = model.coef_[0] / length, model.intercept_[0]
     return lambda C: Linear(weights, intercepts - mean @ weights)
@@ -149,7 +151,8 @@ def balanced_winnow(problem: Problem) -> Fit:
     visits = np.concatenate([rng.permutation(len(features)) for _ in range(passes)])
 
     def fit(C: float) -> Linear:
-        found = C * winnow(features, problem.signs, problem.row_weights / problem.row_weights.mean(), 1 / C, visits)
+        rates = problem.row_weights / problem.row_weights.mean()
+        found = C * winnow(features, problem.signs, rates, 1 / C, visits, problem.progress)
         weights = found[:-1] / reach
         return Linear(weights, found[-1] - mean @ weights)
 
@@ -158,13 +161,14 @@ def balanced_winnow(problem: Problem) -> Fit:
 
 def dboost(problem: Problem) -> Fit:
     booster = StumpBooster(problem.features)
-    boosted = Boosted(tuple(booster.boost(y, problem.row_weights, _BOOSTING_ROUNDS) for y in problem.signs.T))
-    return lambda C: boosted
+    votes = tuple(booster.boost(y, problem.row_weights, _BOOSTING_ROUNDS, report) for y, report in problem.tasks())
+    return lambda C: Boosted(votes)
 
 
 def _l2_grid(features: np.ndarray) -> np.ndarray:
     """C in units of the features' total variance, so that a similarity's range does not matter."""
-    return np.geomspace(1e-1, 1e5, 7) / max(float(features.var(axis=0).sum()), 1e-12)
+    variance = float(np.linalg.norm(features - features.mean(axis=0))) ** 2 / len(features)
+    return 10.0 ** np.arange(-1, 6) / max(variance, 1e-12)
 
 
 def _l1_grid(features: np.ndarray) -> np.ndarray:

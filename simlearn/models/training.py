@@ -16,8 +16,9 @@ from simlearn.models.large import fit_to_telling_rows
 from simlearn.models.learners import LEARNERS, Learner
 from simlearn.models.recipe import AUTO_SAMPLERS, Recipe
 from simlearn.models.rule import Head, Rule, Trial, score_heads
+from simlearn.models.stages import each, stage
 from simlearn.models.validation import MOST_CELLS, Embedded, Fold, Landmarking, Rows, held_out_scores, validation_splits
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, part, silent
 from simlearn.splits import one_vs_rest
 
 # Least squares ranks samplers and transfers as well as the SVM itself does, and one solve serves every class.
@@ -29,6 +30,9 @@ _ROWS_FOR_A_SCALE = 500
 _LEAST_ROOM = 10_000
 _MANY_ROWS = 1_000
 _AS_GOOD = 1.03
+
+_Setting = tuple[np.ndarray, Transfer | None, float]
+"""Some tasks, their transfer and their C."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,17 +77,18 @@ class Trainer:
         self.whole = self._fold(self.rows, nothing, 0) if refit or not self.folds else self.folds[0]
 
     def fit(self, recipe: Recipe, count: int | None, calibrate: bool = False, progress: Progress = silent) -> Rule:
-        progress(0.0, "Choosing the landmarks")
-        landmarking = Landmarking(recipe.sampler or self._best_sampler(count), count, recipe.n_pairs)
-        progress(0.2, "Choosing the transfer function")
-        transfers = recipe.transfer.candidates or (self._best_ramp_or_none(landmarking),)
+        sampler = recipe.sampler or self._best_sampler(count, stage(progress, 0.0, 0.2, "Choosing the landmarks"))
+        landmarking = Landmarking(sampler, count, recipe.n_pairs)
+        transfers = recipe.transfer.candidates or (
+            self._best_ramp_or_none(landmarking, stage(progress, 0.2, 0.4, "Choosing the transfer function")),
+        )
         must_validate = (len(transfers) > 1 or calibrate) and bool(self.folds)
         Cs, tried = [], []
-        for done, transfer in enumerate(transfers):
-            progress(0.4 + 0.4 * done / len(transfers), f"Choosing C under {name_of(transfer)}")
-            Cs.append(self._best_C(recipe, landmarking, transfer))
+        for transfer, share in each(transfers, part(progress, 0.4, 0.8)):
+            report = stage(share, 0.0, 1.0, f"Choosing C under {name_of(transfer)}")
+            Cs.append(self._best_C(recipe, landmarking, transfer, part(report, 0.0, 0.7)))
             if must_validate:
-                tried.append(self._try(landmarking, transfer, recipe.learner, Cs[-1:]))
+                tried.append(self._try(landmarking, transfer, recipe.learner, Cs[-1:], part(report, 0.7, 1.0)))
 
         choice_of_task, temperature = np.zeros(self._tasks, dtype=int), 1.0
         if tried:
@@ -91,28 +96,31 @@ class Trainer:
             scores = np.column_stack([tried[choice].scores[:, task] for task, choice in enumerate(choice_of_task)])
             temperature = fit_temperature(scores, self._truth, self._validation.weights)[0]
 
-        progress(0.8, "Fitting the classifier")
         settings = [(np.flatnonzero(choice_of_task == c), transfers[c], Cs[c]) for c in np.unique(choice_of_task)]
-        landmarks, heads = self._fit_whole(landmarking, recipe.learner, settings)
+        report = stage(progress, 0.8, 1.0, "Fitting the classifier")
+        landmarks, heads = self._fit_whole(landmarking, recipe.learner, settings, report)
         trials = tuple(map(self._trial, tried)) if len(tried) > 1 else ()
         return Rule(landmarks, self.classes, landmarking.sampler.name, heads, trials, temperature)
 
     def _fit_whole(
-        self, landmarking: Landmarking, learner: Learner, settings: list[tuple[np.ndarray, Transfer | None, float]]
+        self, landmarking: Landmarking, learner: Learner, settings: list[_Setting], progress: Progress
     ) -> tuple[np.ndarray, tuple[Head, ...]]:
-        """The landmarks, and a fit on all training rows for each (tasks, transfer, C)."""
+        """The landmarks, and a fit on all training rows for each setting."""
 
-        def fit(embedded: Embedded, guess: np.ndarray | None = None) -> tuple[Head, ...]:
-            return sum((embedded.heads(transfer, learner, own, guess)(C) for own, transfer, C in settings), ())
+        def fit(embedded: Embedded, progress: Progress, guess: np.ndarray | None = None) -> tuple[Head, ...]:
+            heads: tuple[Head, ...] = ()
+            for (tasks, transfer, C), report in each(settings, progress):
+                heads += embedded.heads(transfer, learner, tasks, guess, report)(C)
+            return heads
 
         layout = self.whole.layout(landmarking)
         has_pairs = any(transfer is not None for _, transfer, _ in settings)
         plain = self.whole.width * len(layout.landmarks)
         room = MOST_CELLS // (plain + has_pairs * sum(len(features.pairs) for features in layout.maps))
         if len(self.whole.train) > max(room, _LEAST_ROOM):
-            return layout.landmarks, fit_to_telling_rows(self.whole, layout, max(room, _LEAST_ROOM), fit)
+            return layout.landmarks, fit_to_telling_rows(self.whole, layout, max(room, _LEAST_ROOM), fit, progress)
         embedded = self.whole.embed(landmarking)[0]
-        heads = fit(embedded, self._last_scores)
+        heads = fit(embedded, progress, self._last_scores)
         if landmarking.count != self.most:  # a larger count will follow
             self._last_scores = score_heads(heads, embedded.similarities)
         return layout.landmarks, heads
@@ -134,15 +142,19 @@ class Trainer:
     def _truth(self) -> np.ndarray:
         return np.searchsorted(self.classes, self.data.codes[self._validation.positions])
 
-    def _best_sampler(self, count: int | None) -> Sampler:
+    def _best_sampler(self, count: int | None, progress: Progress) -> Sampler:
         if count is None or count >= len(self.whole.chooser.pool.items):
             return SAMPLERS["random"]  # every item is a landmark
         samplers = [SAMPLERS[name] for name in AUTO_SAMPLERS]
         if not self.folds:
             return samplers[0]
-        return min(samplers, key=lambda sampler: self._by_stand_in(Landmarking(sampler, count, None), None).loss)
+        losses = [
+            self._by_stand_in(Landmarking(sampler, count, None), None, report).loss
+            for sampler, report in each(samplers, progress)
+        ]
+        return samplers[int(np.argmin(losses))]
 
-    def _best_ramp_or_none(self, landmarking: Landmarking) -> Transfer | None:
+    def _best_ramp_or_none(self, landmarking: Landmarking, progress: Progress) -> Transfer | None:
         features, similarities = self._for_scale(landmarking)
         differences = features.differences(similarities)
         typical = float(np.linalg.norm(differences)) / max(differences.size, 1) ** 0.5 or 1.0
@@ -152,27 +164,28 @@ class Trainer:
         transfers += [ramp(float(f"{slope / typical:.2g}")) for slope in slopes]
         if not self.folds:
             return transfers[0]
-        return min(transfers, key=lambda transfer: self._by_stand_in(landmarking, transfer).loss)
+        tried = [self._by_stand_in(landmarking, transfer, report) for transfer, report in each(transfers, progress)]
+        return min(tried, key=lambda candidate: candidate.loss).transfer
 
-    def _best_C(self, recipe: Recipe, landmarking: Landmarking, transfer: Transfer | None) -> float:
+    def _best_C(self, recipe: Recipe, landmarking: Landmarking, transfer: Transfer | None, progress: Progress) -> float:
         learner = recipe.learner
         if learner.grid is None:
             return np.nan
-        Cs = recipe.Cs or self._grid(learner, landmarking, transfer)
-        if len(Cs) == 1 or not self.folds:
-            return Cs[len(Cs) // 2]
-        if recipe.Cs is None and learner.C_per_ridge_C is not None:
-            ridge = self._by_stand_in(landmarking, transfer)
+        if recipe.Cs is None and learner.C_per_ridge_C is not None and self.folds:
+            ridge = self._by_stand_in(landmarking, transfer, part(progress, 0.0, 0.3))
             # On many rows least squares can underfit at any C, and then says nothing of where others overfit.
             if ridge.is_past_peak or len(self.rows) < _MANY_ROWS:
                 return learner.C_per_ridge_C * ridge.C
-        return self._try(landmarking, transfer, learner, Cs).C
+        Cs = recipe.Cs or self._grid(learner, landmarking, transfer)
+        if len(Cs) == 1 or not self.folds:
+            return Cs[len(Cs) // 2]
+        return self._try(landmarking, transfer, learner, Cs, part(progress, 0.3, 1.0)).C
 
-    def _by_stand_in(self, landmarking: Landmarking, transfer: Transfer | None) -> _Candidate:
+    def _by_stand_in(self, landmarking: Landmarking, transfer: Transfer | None, progress: Progress) -> _Candidate:
         key = (landmarking, transfer)
         if key not in self._stand_ins:
             Cs = self._grid(_STAND_IN, landmarking, transfer)
-            self._stand_ins[key] = self._try(landmarking, transfer, _STAND_IN, Cs)
+            self._stand_ins[key] = self._try(landmarking, transfer, _STAND_IN, Cs, progress)
         return self._stand_ins[key]
 
     def _grid(self, learner: Learner, landmarking: Landmarking, transfer: Transfer | None) -> Sequence[float]:
@@ -181,11 +194,18 @@ class Trainer:
         return learner.grid(features.under(transfer)(similarities)).tolist()
 
     def _try(
-        self, landmarking: Landmarking, transfer: Transfer | None, learner: Learner, Cs: Sequence[float]
+        self,
+        landmarking: Landmarking,
+        transfer: Transfer | None,
+        learner: Learner,
+        Cs: Sequence[float],
+        progress: Progress,
     ) -> _Candidate:
         """The C with the least calibrated log loss, which is steadier than accuracy. It stops once past the best."""
         tried: list[_Candidate] = []
-        for C, scores in zip(Cs, held_out_scores(self.folds, landmarking, transfer, learner, Cs), strict=True):
+        for C, scores in zip(
+            Cs, held_out_scores(self.folds, landmarking, transfer, learner, Cs, progress), strict=True
+        ):
             tried.append(
                 _Candidate(transfer, C, fit_temperature(scores, self._truth, self._validation.weights)[1], scores)
             )

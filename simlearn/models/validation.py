@@ -13,6 +13,7 @@ from simlearn.embedding.samplers import Pool, Sampler
 from simlearn.embedding.transfers import Transfer
 from simlearn.models.learners import Learner, Problem
 from simlearn.models.rule import Head
+from simlearn.progress import Progress, part, silent
 from simlearn.splits import Split, make_splits, one_vs_rest, population_weights, stratified_sample
 
 MOST_CELLS = 60_000_000
@@ -64,7 +65,12 @@ class Embedded:
     seed: int
 
     def heads(
-        self, transfer: Transfer | None, learner: Learner, tasks: np.ndarray, guess: np.ndarray | None = None
+        self,
+        transfer: Transfer | None,
+        learner: Learner,
+        tasks: np.ndarray,
+        guess: np.ndarray | None = None,
+        progress: Progress = silent,
     ) -> Callable[[float], tuple[Head, ...]]:
         """C -> the fitted heads of `tasks`. `guess` holds an earlier fit's scores of these rows, to start from."""
         if len(self.layout.maps) == 1:
@@ -78,8 +84,9 @@ class Embedded:
                 self.weights,
                 self.seed,
                 None if guess is None else guess[:, own],
+                part(progress, done / len(parts), (done + 1) / len(parts)),
             )
-            for own, features in parts
+            for done, (own, features) in enumerate(parts)
         )
         fits = list(map(learner.prepare, problems))
         return lambda C: tuple(Head(own, features, fit(C), C) for (own, features), fit in zip(parts, fits, strict=True))
@@ -98,9 +105,14 @@ class Fold:
         self.width = data.blend.width
         self.chooser = LandmarkChooser(Pool(data.block, items, pool_codes, data.costly), most, seed, self.width)
         self._blocks: dict[str, np.ndarray] = {}
+        self._layouts: dict[Landmarking, Layout] = {}
 
     def layout(self, landmarking: Landmarking) -> Layout:
-        return self.chooser.layout(landmarking.sampler, landmarking.count, landmarking.n_pairs)
+        if landmarking not in self._layouts:
+            self._layouts[landmarking] = self.chooser.layout(
+                landmarking.sampler, landmarking.count, landmarking.n_pairs
+            )
+        return self._layouts[landmarking]
 
     def embed(self, landmarking: Landmarking) -> tuple[Embedded, np.ndarray]:
         """The training rows, and the scored rows' similarities to the same landmarks."""
@@ -124,17 +136,30 @@ class Fold:
 
 
 def held_out_scores(
-    folds: Sequence[Fold], landmarking: Landmarking, transfer: Transfer | None, learner: Learner, Cs: Sequence[float]
+    folds: Sequence[Fold],
+    landmarking: Landmarking,
+    transfer: Transfer | None,
+    learner: Learner,
+    Cs: Sequence[float],
+    progress: Progress,
 ) -> Iterator[np.ndarray]:
     """For each C in turn, the scores (rows x tasks) of every fold's validation rows, end to end."""
-    prepared = []
+    prepared, fitted = [], 0
+
+    def report(share: float, doing: str) -> None:
+        progress((fitted + share) / (len(folds) * len(Cs)), doing)
+
     for fold in folds:
+        report(0.0, "Comparing the items")
         training, scored = fold.embed(landmarking)
-        fit = training.heads(transfer, learner, np.arange(training.signs.shape[1]))
+        fit = training.heads(transfer, learner, np.arange(training.signs.shape[1]), progress=report)
         prepared.append((fit, [pairs.under(transfer)(scored) for pairs in training.layout.maps]))
     for C in Cs:
-        by_fold = [[head.scorer(X) for head, X in zip(fit(C), features, strict=True)] for fit, features in prepared]
-        yield np.block(by_fold)
+        by_fold = []
+        for fit, features in prepared:
+            by_fold.append(np.concatenate([head.scorer(X) for head, X in zip(fit(C), features, strict=True)], axis=1))
+            fitted += 1
+        yield np.concatenate(by_fold)
 
 
 def validation_splits(data: Dataset, rows: Rows, cv: Any, rng: np.random.Generator) -> list[tuple[Rows, Rows]]:

@@ -31,10 +31,15 @@ def squared_distances(a: Any, b: Any) -> np.ndarray:
         from scipy.spatial.distance import cdist
 
         return cdist(a, b, "sqeuclidean")
-    squares = inner_products(a, b)
-    squares *= -2
-    squares += squared_lengths(a)[:, None]
-    squares += squared_lengths(b)
+    length_a, length_b = squared_lengths(a), squared_lengths(b)
+    if not sparse.issparse(a) and a.shape[1] <= min(len(a), len(b)):
+        # Two more columns on each side spare three passes over the larger result.
+        squares = np.column_stack([a, length_a, np.ones(len(a))]) @ np.vstack([-2 * b.T, np.ones(len(b)), length_b])
+    else:
+        squares = inner_products(a, b)
+        squares *= -2
+        squares += length_a[:, None]
+        squares += length_b
     return np.maximum(squares, 0, out=squares)
 
 

@@ -20,10 +20,13 @@ Entries = Iterator[tuple[dict[str, Any], np.ndarray]]
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """`entries(data, split, seed)` fits `size` classifiers on the split's training side."""
+    """`entries(data, split, seed, progress)` fits `size` classifiers on the split's training side.
+
+    Its `progress` takes the share done of the classifier in hand.
+    """
 
     data: Dataset
-    entries: Callable[[Dataset, Split, int], Entries]
+    entries: Callable[[Dataset, Split, int, Progress], Entries]
     size: int
     seed: int
 
@@ -43,12 +46,17 @@ class Contest:
         return frame.assign(accuracy=accuracy.ravel(), balanced_accuracy=_balanced(right, sizes[:, None]).ravel())
 
     def _score(self, number: int, split: Split, progress: Progress) -> list[dict[str, Any]]:
-        truth, rows = self.data.codes[split[1]], []
+        truth = self.data.codes[split[1]]
+        rows: list[dict[str, Any]] = []
+
+        def report(share: float, doing: str) -> None:
+            progress((len(rows) + share) / self.size, f"Fold {number + 1}: {doing}")
+
         with one_blas_thread():
-            for about, predicted in self.entries(self.data.fitted_on(split[0]), split, self.seed + number):
+            for about, predicted in self.entries(self.data.fitted_on(split[0]), split, self.seed + number, report):
                 right = np.bincount(truth[predicted == truth], minlength=len(self.data.classes))
                 rows.append({**about, "split": number, "right": right})
-                progress(len(rows) / self.size, f"Fold {number + 1}: {about['method']}")
+                report(0.0, about["method"])
         return rows
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.models.recipe import Recipe, whole_number
+from simlearn.models.rule import Rule
+from simlearn.models.stages import stage
 from simlearn.models.training import Trainer
 from simlearn.progress import Progress, part, silent
 from simlearn.splits import Split, as_seed
@@ -22,6 +24,7 @@ from simlearn.studies.sweep_result import Sweep, summarise_sweep
 
 DEFAULT_COUNTS = (2, 5, 10, 20, 30, 50, 100)
 _ROWS_AT_ONCE = 20_000
+_CELLS_KEPT = 10_000_000
 
 
 def sweep_landmarks(
@@ -88,13 +91,18 @@ def score_baselines(
 
 
 def _landmark_entries(
-    methods: dict[str, Recipe], counts: list[int], unlabelled: np.ndarray, data: Dataset, split: Split, seed: int
+    methods: dict[str, Recipe],
+    counts: list[int],
+    unlabelled: np.ndarray,
+    data: Dataset,
+    split: Split,
+    seed: int,
+    progress: Progress,
 ) -> Entries:
     train, test = split
-    trainer = Trainer(data, train, counts[-1], seed, unlabelled=unlabelled)
-    chunks = np.array_split(test, 1 + len(test) // _ROWS_AT_ONCE)
+    trainer, held_out = Trainer(data, train, counts[-1], seed, unlabelled=unlabelled), _HeldOut(data, test, counts[-1])
     for (name, recipe), count in product(methods.items(), counts):
-        rule = trainer.fit(recipe, count)
+        rule = trainer.fit(recipe, count, progress=stage(progress, 0.0, 1.0, f"{name}, with {count:,} landmarks"))
         about = {
             "method": name,
             "is_baseline": False,
@@ -105,11 +113,31 @@ def _landmark_entries(
             "comparisons": len(rule.landmarks),
             "chosen": rule.choices,
         }
-        yield about, np.concatenate([rule.predict(data.to_landmarks(rows, rule.landmarks)) for rows in chunks])
+        yield about, held_out.predict(rule)
 
 
-def _baseline_entries(data: Dataset, split: Split, seed: int) -> Entries:
-    for name, predicted, comparisons in run_baselines(data, *split, seed):
+class _HeldOut:
+    """Test rows with their similarities to the last rule's landmarks, which the next rule's often begin with."""
+
+    def __init__(self, data: Dataset, rows: np.ndarray, most: int) -> None:
+        self.data, self.rows, self.width = data, rows, data.blend.width
+        self._landmarks = np.empty(0, dtype=int)
+        self._block = np.empty((min(len(rows), _CELLS_KEPT // (most * self.width)), most * self.width))
+
+    def predict(self, rule: Rule) -> np.ndarray:
+        landmarks, kept = rule.landmarks, len(self._block)
+        known = len(self._landmarks) if np.array_equal(self._landmarks, landmarks[: len(self._landmarks)]) else 0
+        block = self._block[:, : self.width * len(landmarks)]
+        if known < len(landmarks):
+            block[:, self.width * known :] = self.data.to_landmarks(self.rows[:kept], landmarks[known:])
+        self._landmarks = landmarks
+        others = (self.rows[start : start + _ROWS_AT_ONCE] for start in range(kept, len(self.rows), _ROWS_AT_ONCE))
+        blocks = chain([block], (self.data.to_landmarks(rows, landmarks) for rows in others))
+        return np.concatenate([rule.predict(similarities) for similarities in blocks])
+
+
+def _baseline_entries(data: Dataset, split: Split, seed: int, progress: Progress) -> Entries:
+    for name, predicted, comparisons in run_baselines(data, *split, seed, progress):
         yield {"method": name, "is_baseline": True, "n_landmarks": comparisons, "comparisons": comparisons}, predicted
 
 

@@ -81,24 +81,26 @@ def summarise_sweep(splits: pd.DataFrame, holdout: Holdout, notes: tuple[str, ..
 
 def _means(splits: pd.DataFrame, keys: list[str], effective: dict[str, float]) -> pd.DataFrame:
     """Folds share training rows and may agree by luck, so the error is never taken as less than a binomial's."""
-    grouped = splits.groupby(keys, sort=False)
-    means = grouped[["comparisons", *METRICS]].mean()
+    groups = splits.groupby(keys, sort=False).ngroup().to_numpy()
+    _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
+    means = {name: np.bincount(groups, splits[name]) / counts for name in ("comparisons", *METRICS)}
     for metric, size in effective.items():
+        squares = np.bincount(groups, (splits[metric].to_numpy() - means[metric][groups]) ** 2)
         # Half an item each way keeps a perfect score from claiming no noise at all.
         rate = (means[metric] * size + 0.5) / (size + 1)
-        means[f"{metric}_se"] = np.fmax(grouped[metric].sem(), np.sqrt(rate * (1 - rate) / size))
-    return means.reset_index()
+        variance = np.maximum(squares / np.maximum(counts * (counts - 1), 1), rate * (1 - rate) / size)
+        means[f"{metric}_se"] = np.sqrt(variance)
+    return pd.DataFrame({key: splits[key].array[firsts] for key in keys} | means)
 
 
 def _smallest_as_good(curves: pd.DataFrame) -> pd.Series:
     """Balanced accuracy must hold up too: on uneven classes, accuracy is high before anything is learned."""
-    shortfalls = []
+    shortfall = np.zeros(len(curves))
     for metric in METRICS:
-        best = curves.loc[curves[metric].idxmax()]
-        shortfalls.append((best[metric] - curves[metric]) / best[f"{metric}_se"])
-    shortfall = pd.concat(shortfalls, axis=1).max(axis=1)
-    as_good = curves[shortfall <= max(1.0, shortfall.min())]
-    return as_good.sort_values(["n_landmarks", "accuracy"], ascending=[True, False]).iloc[0]
+        values, errors = curves[metric].to_numpy(), curves[f"{metric}_se"].to_numpy()
+        shortfall = np.maximum(shortfall, (values.max() - values) / errors[values.argmax()])
+    falls_short = shortfall > max(1.0, shortfall.min())
+    return curves.iloc[np.lexsort([-curves["accuracy"].to_numpy(), curves["n_landmarks"].to_numpy(), falls_short])[0]]
 
 
 def _against_baselines(curves: pd.DataFrame, baselines: pd.DataFrame) -> str:
