@@ -1,0 +1,63 @@
+"""One file under several of its label columns, with one similarity that has seen none of them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from simlearn.data.dataset import Dataset
+from simlearn.data.reading import Choice, noted
+from simlearn.data.targets import gather_targets
+from simlearn.errors import ChoiceNeeded, InputError, name_some
+
+Reload = Callable[[dict[str, Any]], Dataset]
+"""Loads the same file with these options changed; None leaves an option to `load`."""
+
+
+def label_name(data: Dataset) -> str:
+    return next((finding.value for finding in data.reading.findings if finding.topic == "Label"), "label")
+
+
+def other_label_columns(data: Dataset) -> list[str]:
+    choice = _choice(data, "label")
+    return [] if choice is None else [name for name in choice.options if name != choice.value]
+
+
+def load_label_columns(data: Dataset, others: Sequence[str], reload: Reload) -> dict[str, Dataset]:
+    """`data` under its own label and under each of `others`. A column of measurements is cut at its median."""
+    labelled = {}
+    for asked in others:
+        other = _under(asked, reload)
+        if (name := label_name(other)) in (label_name(data), *labelled):
+            raise InputError(f"The label column {name!r} is given twice. Name each task once.")
+        labelled[name] = other
+    # A table compares its items by every column but the label, and would hand the other tasks their answers.
+    ignoring = _choice(data, "ignore")
+    if ignoring is not None and (compared := [name for name in labelled if name in ignoring.options]):
+        data = reload({"ignore": list(dict.fromkeys([*ignoring.value, *compared]))})
+        data = data.explained_by(noted(f"The items are compared without {name_some(compared, 10)}, now to be learnt."))
+    elif leaked := [name for name in labelled if name in getattr(data.originals, "columns", ())]:
+        raise InputError(f"The items are compared by {name_some(leaked)} alone, so it cannot also be a task.")
+
+    tasks = {label_name(data): data}
+    for name, other in labelled.items():
+        targets = gather_targets(len(data), other.labels, data.ids if data.has_ids else None, data.groups, data.is_test)
+        cut = _choice(other, "threshold")
+        title = name if cut is None or cut.value is None else f"{name} > {cut.value:g}"
+        tasks[title] = data.take(np.arange(len(data)), targets)
+    return tasks
+
+
+def _under(label: str, reload: Reload) -> Dataset:
+    """Only its labels are wanted, so the similarity is left to suit whatever columns remain."""
+    options = {"label": label, "threshold": None, "similarity": "auto", "similarity_params": None}
+    try:
+        return reload(options)
+    except ChoiceNeeded as error:
+        if error.option != "threshold":
+            raise
+        return reload(options | {"threshold": error.choices[0]})
+
+
+def _choice(data: Dataset, option: str) -> Choice | None:
+    return next((choice for choice in data.reading.choices if choice.option == option), None)

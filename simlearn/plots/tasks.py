@@ -1,0 +1,32 @@
+"""Accuracy against the landmarks that several tasks keep between them."""
+
+import plotly.graph_objects as go
+
+from simlearn.plots.style import NEUTRAL, colour, faint, frame, mark
+from simlearn.studies.shared_result import SharedLandmarks
+
+_DASHES = ("solid", "dash", "dashdot", "dot")
+
+
+def shared_landmarks(result: SharedLandmarks) -> go.Figure:
+    """A line per method in its 95% interval, at the landmarks that it really kept over all tasks."""
+    figure = frame("landmarks kept over all tasks (comparisons per new item)", "held-out accuracy", height=460)
+    for position, (method, line) in enumerate(result.curves.groupby("method", sort=False)):
+        kept, shade = line["comparisons"], NEUTRAL if method == "random" else colour(position)
+        band = {"mode": "none", "fill": "toself", "fillcolor": faint(shade), "hoverinfo": "skip", "showlegend": False}
+        figure.add_scatter(x=[*kept, *kept[::-1]], y=[*line["high"], *line["low"][::-1]], legendgroup=method, **band)
+        figure.add_scatter(
+            x=kept,
+            y=line["accuracy"],
+            name=method,
+            legendgroup=method,
+            mode="lines+markers",
+            line={"color": shade, "dash": _DASHES[position]},
+            hovertemplate="%{y:.1%} with %{x:,.0f}",
+        )
+    guess = {"line": {"color": NEUTRAL, "dash": "dot", "width": 1}, "annotation_text": "guessing the largest class"}
+    figure.add_hline(result.majority_rate, **guess)
+    mark(figure, result.n_landmarks, "")
+    figure.update_layout(legend={"tracegroupgap": 0}, hoverlabel_namelength=-1)
+    ticks = sorted(set(result.curves["n_landmarks"]))
+    return figure.update_xaxes(type="log", tickvals=ticks).update_yaxes(tickformat=".0%")

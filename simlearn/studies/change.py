@@ -1,0 +1,44 @@
+"""Whether one method really did better than another on the same held-out items."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy.special import stdtrit
+
+from simlearn.goodness.verdict import effective_size
+
+Direction = Literal["better", "worse", "no real difference"]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A fall in error, and its 95% interval."""
+
+    gain: float
+    low: float
+    high: float
+
+    @property
+    def direction(self) -> Direction:
+        return "better" if self.low > 0 else "worse" if self.high < 0 else "no real difference"
+
+    @property
+    def in_points(self) -> str:
+        name, sign = ("loss", -1) if round(self.gain, 3) < 0 else ("gain", 1)
+        low, size, high = sorted(round(100 * sign * value, 1) + 0.0 for value in (self.low, self.gain, self.high))
+        return f"a {name} of {size} points (95% interval {low} to {high})"
+
+
+def paired_change(gains: np.ndarray, weights: np.ndarray, groups: np.ndarray | None, error: float) -> Change:
+    """`gains` are each item's share of the fall in error, `weights` its weight, and `error` that of either method.
+
+    The variance is taken about zero, as in McNemar's test, and counts one disagreement more than was seen, so that a
+    handful never looks real. It is widened for cross-validation as the interval of an error is.
+    """
+    size = effective_size(weights, groups)
+    if groups is not None:
+        gains = np.bincount(np.unique(groups, return_inverse=True)[1], gains)
+    variance = (gains @ gains + 1 / size**2) * (1 + 2 * min(error, 1 - error))
+    gain, reach = float(gains.sum()), float(stdtrit(max(size - 1, 1), 0.975) * np.sqrt(variance))
+    return Change(gain, max(gain - reach, -1.0), min(gain + reach, 1.0))
