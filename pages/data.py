@@ -36,8 +36,7 @@ def draw(data: Dataset) -> None:
         show.table(pd.DataFrame({"class": data.classes, "items": np.bincount(data.codes[data.codes >= 0])}), "classes")
 
     with pictures:
-        with st.spinner("Comparing the items"):
-            seen = work.result(data, "overview", lambda _: overview(data))
+        seen = work.result(data, "overview", lambda progress: overview(data, progress=progress))
         left, right = st.columns([6, 5])
         with left:
             st.subheader("The matrix, by class")

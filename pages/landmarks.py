@@ -42,7 +42,9 @@ def draw(data: Dataset) -> None:
     )
     waiting, picture = st.container(), st.empty()
     if with_baselines:
-        if not work.is_known(data, "baselines"):  # they take as long again, so the curves go first
+        if not work.is_known(data, "baselines"):  # the answer does not wait for them
+            with top:
+                show.answer(sweep.summary)
             picture.plotly_chart(plots.landmark_curves(sweep, metric), key="curves so far")
         with waiting:
             scores = work.result(data, "baselines", lambda progress: score_baselines(sweep.holdout, progress=progress))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 from simlearn.data.annotations import Annotations, annotate
@@ -14,6 +15,7 @@ from simlearn.data.reading import Choice, Reading, found, noted, offered
 from simlearn.data.roles import find_column
 from simlearn.errors import InputError
 from simlearn.io import Graph, Matrix, PathOrFile, Table, read
+from simlearn.progress import Progress, part, silent
 from simlearn.similarities import SIMILARITIES
 from simlearn.similarities.items import is_numeric
 
@@ -66,15 +68,26 @@ def load(
     ------
     InputError : naming the cause, the place and the way out. It is a `ChoiceNeeded` where a keyword must be given.
     """
-    options = Options(**locals())
-    check_gap_rule(gaps)
-    contents = read_contents(options)
+    return _load(Options(**locals()), silent)
+
+
+def load_with_progress(progress: Progress, path: PathOrFile, **keywords: Any) -> Dataset:
+    """`load`, for a caller who shows how far it has come, and may stop it."""
+    given = signature(load).bind(path, **keywords)
+    given.apply_defaults()
+    return _load(Options(**given.arguments), progress)
+
+
+def _load(options: Options, progress: Progress) -> Dataset:
+    check_gap_rule(options.gaps)
+    contents = read_contents(options, part(progress, 0.0, 0.7))
+    progress(0.7, "Finding the labels")
     if isinstance(contents, Matrix):
         check_matrix(contents)
-    ignored = _ignored(contents, ignore)
+    ignored = _ignored(contents, options.ignore)
     annotations = annotate(contents, ignored, options)
     if isinstance(contents, Table) and (exact := _read_as_numbers(contents, annotations)):
-        again = read(path, kind=kind, name=name, order=order, text_columns=[*_text_columns(options), *exact])
+        again = _read(options, options.kind, part(progress, 0.7, 0.85), exact)
         if isinstance(again, Table) and set(exact) <= set(again.frame.columns):
             contents = again
             settled = replace(options, label=annotations.roles.label, id_column=annotations.id_column)
@@ -82,13 +95,14 @@ def load(
             why = [finding for finding in annotations.reading.findings if finding.topic == "Label"]
             annotations = replace(respelled, reading=Reading(tuple(why)) + respelled.reading)
     targets = annotations.to_targets()
+    progress(0.85, "Preparing the similarity")
     if isinstance(contents, Matrix):
         data = dataset_of_matrix(contents, targets, options)
     elif isinstance(contents, Graph):
         data = graph_dataset(contents, targets, options)
     else:
         data = table_dataset(contents, annotations.taken, ignored, targets, options)
-    data = data.explained_by(describe_file(contents, kind) + _note_unused(contents, options))
+    data = data.explained_by(describe_file(contents, options.kind) + _note_unused(contents, options))
     return replace(data, reading=data.reading.in_order())
 
 
@@ -98,16 +112,16 @@ def _text_columns(options: Options) -> list[str]:
     return [str(name) for name in [options.id_column, *(roles if options.labels is None else [])] if name is not None]
 
 
-def read_contents(options: Options) -> Contents:
-    def read_as(kind: str | None) -> Contents:
-        return read(
-            options.path, kind=kind, name=options.name, order=options.order, text_columns=_text_columns(options)
-        )
+def _read(options: Options, kind: str | None, progress: Progress, exact: Sequence[str] = ()) -> Contents:
+    name, order, as_text = options.name, options.order, [*_text_columns(options), *exact]
+    return read(options.path, kind=kind, name=name, order=order, text_columns=as_text, progress=progress)
 
+
+def read_contents(options: Options, progress: Progress = silent) -> Contents:
     is_chosen = options.similarity != "auto"
     if is_chosen and not callable(options.similarity) and SIMILARITIES[options.similarity].suits == ("nodes",):
-        return read_as(options.kind or "items")
-    contents = read_as(options.kind)
+        return _read(options, options.kind or "items", progress)
+    contents = _read(options, options.kind, progress)
     if not isinstance(contents, Matrix) or options.kind is not None:
         return contents
     if is_chosen:
@@ -117,7 +131,9 @@ def read_contents(options: Options) -> Contents:
         )
     # Edges without weights say little as a similarity: nearly every pair is 0.
     is_graph = contents.is_edges and contents.absent_is_zero and contents.kind == "similarity"
-    return read_as("items") if is_graph and ((contents.values == 0) | (contents.values == 1)).all() else contents
+    if is_graph and ((contents.values == 0) | (contents.values == 1)).all():
+        return _read(options, "items", progress)
+    return contents
 
 
 def _ignored(contents: Contents, ignore: str | Sequence[str] | None) -> list[str]:

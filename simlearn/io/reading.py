@@ -15,6 +15,7 @@ from simlearn.io.ids import unique_names
 from simlearn.io.readers import reader_for
 from simlearn.io.request import Request
 from simlearn.io.source import PathOrFile, Source
+from simlearn.progress import Progress, silent
 
 
 def read(
@@ -24,6 +25,7 @@ def read(
     name: str | None = None,
     order: str | None = None,
     text_columns: Collection[str] = (),
+    progress: Progress = silent,
 ) -> Reading:
     """Read a path or an upload as what it holds.
 
@@ -41,7 +43,7 @@ def read(
         request = replace(request, wants="items")
     elif kind is not None:
         request = replace(request, wants="matrix", kind=cast(Kind, kind))
-    return _read(source, request)
+    return _read(source, request, progress)
 
 
 def read_matrix(
@@ -80,9 +82,9 @@ def _request(name: str | None, order: str | None) -> Request:
     return Request(name=name, order=cast(Order | None, order))
 
 
-def _read(given: PathOrFile, request: Request) -> Reading:
+def _read(given: PathOrFile, request: Request, progress: Progress = silent) -> Reading:
     try:
-        source = Source.of(given)
+        source = Source.of(given, progress)
         reading = _as_wanted(reader_for(source).read(source, request), request)
     except MemoryError:
         raise InputError(

@@ -6,13 +6,14 @@ import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO, cast
 
 from simlearn.errors import InputError
 from simlearn.io import limits
+from simlearn.progress import Progress, silent
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
 
@@ -28,19 +29,26 @@ class Source:
     name: str
     stored: Path | bytes
     is_gzipped: bool = False
+    progress: Progress = silent
+    """Readers tell it the share of their work that is done."""
 
     @classmethod
-    def of(cls, given: PathOrFile) -> "Source":
+    def of(cls, given: PathOrFile, progress: Progress = silent) -> "Source":
         if isinstance(given, str | os.PathLike):
-            source = cls(Path(given).name, _existing(Path(given)))
+            source = cls(Path(given).name, _existing(Path(given)), progress=progress)
         else:
-            source = cls(str(getattr(given, "name", "the file")), _content(given))
-        return cls(source.name, source.stored, is_gzipped=True) if source.head.startswith(_GZIP) else source
+            source = cls(str(getattr(given, "name", "the file")), _content(given), progress=progress)
+        return replace(source, is_gzipped=True) if source.head.startswith(_GZIP) else source
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         with self.stored.open("rb") if isinstance(self.stored, Path) else io.BytesIO(self.stored) as stream:
             yield cast(IO[bytes], gzip.GzipFile(fileobj=stream)) if self.is_gzipped else stream
+
+    def share_read(self, stream: IO[bytes]) -> float:
+        """How far through the stored bytes a stream from `open` has come."""
+        size = self.stored.stat().st_size if isinstance(self.stored, Path) else len(self.stored)
+        return min(getattr(stream, "fileobj", stream).tell() / max(size, 1), 1.0)
 
     @cached_property
     def head(self) -> bytes:
@@ -60,7 +68,7 @@ class Source:
             while stream.read(_BLOCK_BYTES):
                 limits.check_bytes(stream.tell())
             stream.seek(0)
-            return Source(self.name, stream.read())
+            return Source(self.name, stream.read(), progress=self.progress)
 
     @contextmanager
     def archive(self) -> Iterator[zipfile.ZipFile]:
@@ -80,7 +88,7 @@ class Source:
 
 @contextmanager
 def reading_as(form: str) -> Iterator[None]:
-    """Turn whatever a library raises on damaged bytes into an `InputError`."""
+    """Turn whatever a library raises on damaged bytes into an `InputError`. Report no progress inside it."""
     try:
         yield
     except InputError:

@@ -4,12 +4,21 @@ import codecs
 import io
 import re
 import unicodedata
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
+from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.source import Source, reading_as
 
+Line = TypeVar("Line")
+
+TEXT_SHARE = 0.1
+"""The part of a reader's progress that `read_text` reports."""
+
 _BLOCK_CHARACTERS = 1 << 20
+_LINES_BETWEEN_REPORTS = 1_000
 _FEW_LINES = 200
 # UTF-32 comes first, since its little-endian mark begins with that of UTF-16.
 _MARKS = {
@@ -39,17 +48,24 @@ def is_text(source: Source) -> bool:
 
 def read_text(source: Source) -> Text:
     encoding = _unicode_encoding(source.head)
-    with reading_as("gzipped text" if source.is_gzipped else f"{encoding} text"):
-        if encoding != "UTF-8":
-            return Text(_lines(source, encoding))
+    note = "The text is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
+    *doubtful, last = (encoding, "cp1252", "latin-1") if encoding == "UTF-8" else (encoding,)
+    for tried in doubtful:
         try:
-            return Text(_lines(source, encoding))
-        except UnicodeDecodeError:
-            note = "The text is not UTF-8, so it was read as Windows-1252. If letters look wrong, save it as UTF-8."
-        try:
-            return Text(_lines(source, "cp1252"), (note,))
-        except UnicodeDecodeError:
-            return Text(_lines(source, "latin-1"), (note,))
+            return Text(_lines(source, tried), () if tried == encoding else (note,))
+        except InputError as error:
+            if not isinstance(error.__cause__, UnicodeDecodeError):
+                raise
+    return Text(_lines(source, last), () if last == encoding else (note,))
+
+
+def reported(lines: Collection[Line], source: Source, until: float = 1.0) -> Iterator[Line]:
+    """The lines, for a reader that takes them one at a time, and whose progress then stands at `until`."""
+    every = min(1 + len(lines) // 100, _LINES_BETWEEN_REPORTS)
+    for done, line in enumerate(lines):
+        if not done % every:
+            source.progress(TEXT_SHARE + (until - TEXT_SHARE) * done / len(lines), "Reading the rows")
+        yield line
 
 
 def _unicode_encoding(head: bytes) -> str:
@@ -78,7 +94,10 @@ def _lines(source: Source, encoding: str) -> list[str]:
     is_ascii = True
     separators = dict.fromkeys(",;\t", 0)
     with source.open() as stream, io.TextIOWrapper(stream, encoding) as text:
-        while block := text.read(_BLOCK_CHARACTERS):
+        while True:
+            with reading_as("gzipped text" if source.is_gzipped else f"{encoding} text"):
+                if not (block := text.read(_BLOCK_CHARACTERS)):
+                    break
             for character in filter(block.__contains__, _INVISIBLE):
                 block = block.replace(character, "")
             is_ascii &= block.isascii()
@@ -90,6 +109,7 @@ def _lines(source: Source, encoding: str) -> list[str]:
                 unfinished = []
             unfinished.append(rest)
             limits.check_bytes(stream.tell())
+            source.progress(TEXT_SHARE * source.share_read(stream), "Reading the file")
             limits.check_count(len(lines) - 1, limits.MAX_ROWS, "lines")
             limits.check_count(sum(map(len, unfinished)), limits.MAX_LINE_LENGTH, "characters in one line")
             if source.is_gzipped:

@@ -4,7 +4,7 @@ import numpy as np
 
 from simlearn.progress import Progress, silent
 
-_VISITS_BETWEEN_REPORTS = 1_000
+_VISITS_BETWEEN_REPORTS = 500
 
 
 def winnow(

@@ -8,6 +8,7 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.goodness.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
+from simlearn.progress import Progress, silent
 from simlearn.splits import stratified_sample
 from simlearn.studies.plain import Result
 
@@ -15,6 +16,7 @@ _MOST_ITEMS = 1_000
 _COSTLY_ITEMS = (30, 200)
 _SECONDS_IF_COSTLY = 4
 _MOST_CELLS_ACROSS = 300
+_BANDS, _COSTLY_BANDS = 10, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Overview(Result):
         return pd.DataFrame({"rank": np.arange(1, len(self.eigenvalues) + 1), "eigenvalue": self.eigenvalues})
 
 
-def overview(data: Dataset, *, random_state: int = 0) -> Overview:
+def overview(data: Dataset, *, random_state: int = 0, progress: Progress = silent) -> Overview:
     """The spectrum is that of a similarity as it was given, or of a distance turned round and double-centred."""
     codes = np.where(data.codes < 0, len(data.classes), data.codes)
     most = _MOST_ITEMS
@@ -42,8 +44,13 @@ def overview(data: Dataset, *, random_state: int = 0) -> Overview:
         most = int(np.clip((_SECONDS_IF_COSTLY / max(data.seconds_per_pair, 1e-9)) ** 0.5, *_COSTLY_ITEMS)) // 10 * 10
     rows = stratified_sample(codes, most, np.random.default_rng(random_state))
     rows = rows[np.argsort(codes[rows], kind="stable")]
-    raw = data.raw_block(rows, rows)
+    raw = np.empty((len(rows), len(rows)))
+    band = 1 + len(rows) // (_COSTLY_BANDS if data.costly else _BANDS)
+    for start in range(0, len(rows), band):
+        progress(0.8 * start / len(rows), "Comparing the items")
+        raw[start : start + band] = data.raw_block(rows[start : start + band], rows)
 
+    progress(0.8, "Finding the spectrum")
     centred = raw.mean(axis=0) + raw.mean(axis=1)[:, None] - raw.mean() - raw
     eigenvalues = spectrum(centred if data.kind == "distance" else raw)
     share = negative_share(eigenvalues)

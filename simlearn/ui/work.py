@@ -6,12 +6,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import streamlit as st
 
 from simlearn.data import Dataset
-from simlearn.progress import Progress, part
+from simlearn.progress import Progress, part, silent
 from simlearn.studies.check import GoodnessStudy
 from simlearn.studies.costly import afford, plan_pairs
 from simlearn.studies.embedding_view import EmbeddingStudy
@@ -23,6 +23,25 @@ Value = TypeVar("Value")
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
+class _Turns:
+    """One visitor at a time for each key. The next takes over if that run is stopped."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._turns: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
+
+    @contextmanager
+    def of(self, key: Hashable, progress: Progress) -> Iterator[None]:
+        with self._lock:
+            turn = self._turns.setdefault(key, threading.Semaphore())
+        while not turn.acquire(timeout=_SECONDS_BETWEEN_UPDATES):
+            progress(0.0, "Waiting for the same work, which has been started already")
+        try:
+            yield
+        finally:
+            turn.release()
+
+
 class Cache:
     """The most recently used values, shared by all visitors, keyed by the content of their input.
 
@@ -30,18 +49,15 @@ class Cache:
     """
 
     def __init__(self, size: int) -> None:
-        self._size, self._lock = size, threading.Lock()
+        self._size, self._lock, self._turns = size, threading.Lock(), _Turns()
         self._values: OrderedDict[Hashable, Any] = OrderedDict()
-        self._turns: WeakValueDictionary[Hashable, threading.Semaphore] = WeakValueDictionary()
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._values
 
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """A second visitor who wants the same value waits for the first, and takes over if that run is stopped."""
-        with self._lock:
-            turn = self._turns.setdefault(key, threading.Semaphore())
-        with turn:
+    def get(self, key: Hashable, compute: Callable[[], Value], progress: Progress = silent) -> Value:
+        """A second visitor who wants the same value waits for the first, and says so to `progress`."""
+        with self._turns.of(key, progress):
             with self._lock:
                 if key in self._values:
                     self._values.move_to_end(key)
@@ -57,6 +73,9 @@ class Cache:
 DATASETS = Cache(12)
 _STUDIES = Cache(10)
 _RESULTS = Cache(64)
+_PAIR_TURNS = _Turns()
+_ITEMS_COMPARED: WeakKeyDictionary[Dataset, int] = WeakKeyDictionary()
+"""For how many items each dataset holds its costly pairs."""
 
 
 @contextmanager
@@ -79,7 +98,7 @@ def progress_bar() -> Iterator[Progress]:
 def result(data: Dataset, what: Any, compute: Callable[[Progress], Value]) -> Value:
     """`what` names the computation and every option that it depends on."""
     with progress_bar() as progress:
-        return _RESULTS.get((data.digest, repr(what)), lambda: compute(progress))
+        return _RESULTS.get((data.digest, repr(what)), lambda: compute(progress), progress)
 
 
 def is_known(data: Dataset, what: Any) -> bool:
@@ -101,16 +120,17 @@ def affordable(data: Dataset, unlabelled: bool = False) -> Dataset | None:
     plan = plan_pairs(data, unlabelled=unlabelled)
     if plan is None:
         return data
-    key = data.digest, "pairs", len(plan.rows)
-    if plan.is_long and key not in DATASETS:
+    if plan.is_long and _ITEMS_COMPARED.get(data, 0) < len(plan.rows):
         slot = st.empty()
         with slot.container():
             st.info(show.literal(" ".join([plan.estimate, *plan.notes, "It is done once, on every core."])))
             if not st.button("Compare the items", type="primary"):
                 return None
         slot.empty()
-    with progress_bar() as progress:
-        return DATASETS.get(key, lambda: afford(data, 5, None, unlabelled, -1 if plan.is_long else None, progress)[0])
+    with progress_bar() as progress, _PAIR_TURNS.of(data, progress):
+        computed, _ = afford(data, 5, None, unlabelled, -1 if plan.is_long else None, progress)
+        _ITEMS_COMPARED[data] = len(plan.rows)
+    return computed
 
 
 def embedding_study(data: Dataset, n_landmarks: int, unlabelled: bool) -> EmbeddingStudy:
@@ -118,7 +138,7 @@ def embedding_study(data: Dataset, n_landmarks: int, unlabelled: bool) -> Embedd
 
 
 def goodness_study(data: Dataset, progress: Progress) -> GoodnessStudy:
-    return _STUDIES.get(data.digest, lambda: GoodnessStudy(data, progress=progress))
+    return _STUDIES.get(data.digest, lambda: GoodnessStudy(data, progress=progress), progress)
 
 
 def goodness(data: Dataset) -> Goodness:

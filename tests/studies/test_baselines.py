@@ -41,3 +41,30 @@ def test_test_labels_play_no_part_in_tuning():
     ]
     for (_, first, _), (_, second, _) in zip(*runs, strict=True):
         assert (first == second).all()
+
+
+@pytest.mark.parametrize("spread", [0.5, 2.5])
+def test_settings_that_are_skipped_give_what_a_fit_would(spread):
+    X, y = blobs(120, classes=3, spread=spread)
+    matrices, settings = baselines.Matrices(gaussian(X[:70]), gaussian(X[70:], X[:70]), y[:70]), (0.01, 1, 100, 1e4)
+    for C, (predicted, _) in zip(settings, baselines.svm(matrices, settings), strict=True):
+        assert (predicted == next(baselines.svm(matrices, [C]))[0]).all()
+
+
+def test_a_kernel_is_told_from_a_matrix_that_needs_mending():
+    X, y = blobs(40)
+    of_low_rank = X @ X.T
+    kinds = [baselines.Matrices(K, K, y).is_kernel for K in (of_low_rank, of_low_rank - 1e-4 * np.eye(40), noise(40))]
+    assert kinds == [True, False, False]
+
+
+def test_sharing_one_svm_on_a_kernel_changes_no_baseline(monkeypatch):
+    data = sl.Dataset.from_items(*blobs(60, spread=2.5))
+
+    def run():
+        found = baselines.run_baselines(data, np.arange(40), np.arange(40, 60), 0)
+        return [(name, predicted.tolist(), comparisons) for name, predicted, comparisons in found]
+
+    shared = run()
+    monkeypatch.setattr(baselines.Matrices, "is_kernel", False)
+    assert run() == shared

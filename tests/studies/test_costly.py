@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.model_selection import PredefinedSplit
 
 import simlearn as sl
 from simlearn.studies.costly import afford, plan_pairs
@@ -73,3 +74,10 @@ def test_a_run_that_is_stopped_keeps_its_pairs():
     assert 80**2 / 2 < len(calls) < 80**2
     afford(data)
     assert (len(calls), max(calls.values())) == (80**2, 1)
+
+
+@pytest.mark.parametrize("form", [list, iter, lambda _: PredefinedSplit(np.arange(110) % 2)])
+def test_splits_of_the_users_own_get_every_item(form):
+    data = taking(sl.Dataset.from_items(*blobs(110), similarity=lambda a, b: -abs(a[0] - b[0])), 1.0)
+    assert len(plan_pairs(data).rows) == 100
+    assert len(afford(data, form([(np.arange(60), np.arange(60, 110))]))[1]) == 110

@@ -16,6 +16,7 @@ from simlearn.io import limits
 from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, TEXT, NumberStyle, parse_numbers
 from simlearn.io.cells.records import LONG_LINE, SEPARATOR, count_cells
 from simlearn.io.columns import as_text
+from simlearn.progress import Progress, silent
 
 SAMPLE_ROWS = 200
 # Large enough to hide the cost of the calls into Arrow, which compile their patterns each time.
@@ -44,7 +45,14 @@ class Grid:
     """True where the form marks the first row as a header."""
 
     @classmethod
-    def parse(cls, records: list[str], lines: Sequence[int] | np.ndarray, style: NumberStyle, form: str) -> "Grid":
+    def parse(
+        cls,
+        records: list[str],
+        lines: Sequence[int] | np.ndarray,
+        style: NumberStyle,
+        form: str,
+        progress: Progress = silent,
+    ) -> "Grid":
         if not records:
             raise InputError("The file is empty: it holds no rows of data.")
         batches = list(_batches(records))
@@ -68,7 +76,8 @@ class Grid:
                 numbers[rows][present], states[rows][present] = parsed, parsed_states
 
         with ThreadPoolExecutor(_THREADS) as pool:
-            list((pool.map if len(batches) > 1 else map)(fill, batches))
+            for done, _ in enumerate((pool.map if len(batches) > 1 else map)(fill, batches), start=1):
+                progress(done / len(batches), "Reading the numbers")
         return cls(
             records=records,
             lines=np.asarray(lines),

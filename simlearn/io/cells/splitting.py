@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlearn.io.cells.records import LONG_LINE, SEPARATOR, split_records
+from simlearn.progress import Progress, silent
 
 COMMENT_MARKS = ("#", "%")
 _BLOCK_LINES = 2_000
@@ -19,13 +20,14 @@ class Split:
     """By its position, the line as written of each record that starts as a comment does."""
 
 
-def split_all(lines: list[str], delimiter: str) -> Split:
+def split_all(lines: list[str], delimiter: str, progress: Progress = silent) -> Split:
     """Empties the lines as it goes, so that a large file is not held twice."""
     records: list[str] = []
     numbers = [np.empty(0, np.int64)]
     marked: dict[int, str] = {}
     start = 0
     while start < len(lines):
+        progress(start / len(lines), "Splitting the rows")
         is_long = max(map(len, lines[start : start + _BLOCK_LINES])) >= LONG_LINE
         stop = min(len(lines), start + (_BLOCK_LINES // 100 if is_long else _BLOCK_LINES))
         if not is_long and (plain := _split_plain(lines[start:stop], delimiter)):

@@ -15,7 +15,8 @@ from simlearn.io.contents import Table
 from simlearn.io.ids import unique_names
 from simlearn.io.request import Request
 from simlearn.io.source import Source
-from simlearn.io.text import opening, read_text
+from simlearn.io.text import opening, read_text, reported
+from simlearn.progress import part
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.I)
@@ -50,9 +51,8 @@ def read(source: Source, request: Request) -> Table:
     if not attributes or not rows:
         raise InputError("The ARFF file has no @attribute lines, or no rows after @data. Check that it is complete.")
     limits.check_table(len(rows), len(attributes))
-    grid = Grid.parse(
-        [_record(number, line, attributes) for number, line in rows.items()], list(rows), NumberStyle(), "ARFF"
-    )
+    records = [_record(number, line, attributes) for number, line in reported(rows.items(), source, until=0.5)]
+    grid = Grid.parse(records, list(rows), NumberStyle(), "ARFF", part(source.progress, 0.5, 1.0))
     if (wrong := grid.lengths != len(attributes)).any():
         raise grid.wrong_length(int(wrong.argmax()), len(attributes))
     names = unique_names(attribute.name for attribute in attributes)

@@ -12,7 +12,8 @@ from simlearn.io.contents import Matrix
 from simlearn.io.matrices import make_matrix
 from simlearn.io.request import Request
 from simlearn.io.source import Source
-from simlearn.io.text import opening, read_text
+from simlearn.io.text import opening, read_text, reported
+from simlearn.progress import part
 
 _START = re.compile(r" *1: +\S+ +(100(\.0+)?|-?nan)\s")
 
@@ -26,7 +27,8 @@ def read(source: Source, request: Request) -> Matrix:
     text = read_text(source)
     rows = {number: line for number, line in enumerate(text.lines, 1) if line.strip() and not line.startswith("#")}
     form = "Clustal percent identity matrix"
-    grid = Grid.parse([SEPARATOR.join(line.split()) for line in rows.values()], list(rows), NumberStyle(), form)
+    records = [SEPARATOR.join(line.split()) for line in reported(rows.values(), source, until=0.5)]
+    grid = Grid.parse(records, list(rows), NumberStyle(), form, part(source.progress, 0.5, 1.0))
     if (wrong := grid.lengths != grid.lengths[0]).any():
         raise grid.wrong_length(int(wrong.argmax()), grid.lengths[0])
     if grid.width - 2 != grid.height:

@@ -17,7 +17,8 @@ from simlearn.io.cells.splitting import COMMENT_MARKS, split_all
 from simlearn.io.contents import Reading
 from simlearn.io.request import Request
 from simlearn.io.source import Source
-from simlearn.io.text import read_text
+from simlearn.io.text import TEXT_SHARE, read_text
+from simlearn.progress import Progress, part
 
 _BLAST_FIELDS = "# Fields: "
 _NETWORKX_EDGE = re.compile(r"(\S+ \S+) \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}")
@@ -30,7 +31,7 @@ def read(source: Source, request: Request, called: str = "") -> Reading:
         delimiter, lines[0] = stated[1], ""
     else:
         delimiter = find_delimiter(lines, prefers_one_column=source.suffix == ".csv")
-    grid = _grid(lines, delimiter)
+    grid = _grid(lines, delimiter, part(source.progress, TEXT_SHARE, 1.0))
     return read_grid(replace(grid, notes=(*text.notes, *grid.notes)), request, called)
 
 
@@ -46,8 +47,8 @@ def _without_wrapping(lines: list[str]) -> list[str]:
     return lines
 
 
-def _grid(lines: list[str], delimiter: str) -> Grid:
-    split = split_all(lines, delimiter)
+def _grid(lines: list[str], delimiter: str, progress: Progress) -> Grid:
+    split = split_all(lines, delimiter, part(progress, 0.0, 0.15))
     records, numbers = split.records, split.lines
     comments: dict[int, str] = {}
     if split.marked:
@@ -61,7 +62,7 @@ def _grid(lines: list[str], delimiter: str) -> Grid:
     style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 20)[:20]), delimiter)
     form = f"{DELIMITERS[delimiter]}-separated text" if delimiter in DELIMITERS else "text in one column"
     form += " with decimal commas" if style.decimal == "," else ""
-    grid = Grid.parse(records, numbers, style, form)
+    grid = Grid.parse(records, numbers, style, form, part(progress, 0.15, 1.0))
     above = {number: line for number, line in comments.items() if number < grid.lines[0]}
     if headed := _with_commented_header(grid, above, delimiter):
         grid = headed

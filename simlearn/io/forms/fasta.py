@@ -10,7 +10,7 @@ from simlearn.io.columns import text_column
 from simlearn.io.contents import Table
 from simlearn.io.request import Request
 from simlearn.io.source import Source
-from simlearn.io.text import opening, read_text
+from simlearn.io.text import opening, read_text, reported
 
 _NO_RESIDUE = re.compile(r"[^A-Za-z*?.\s-]")
 
@@ -30,7 +30,7 @@ def read(source: Source, request: Request) -> Table:
     lines: dict[str, int] = {}
     descriptions: list[str] = []
     pieces: list[list[str]] = []
-    for number, line in enumerate(text.lines, 1):
+    for number, line in enumerate(reported(text.lines, source), 1):
         if line.startswith(">"):
             name, *description = line[1:].split(None, 1) or [""]
             if not name:

@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from simlearn.errors import InputError
 from simlearn.io import limits
@@ -9,7 +11,7 @@ from simlearn.io.arrays import read_arrays
 from simlearn.io.contents import Reading
 from simlearn.io.request import Request
 from simlearn.io.source import Source, reading_as
-from simlearn.io.text import opening, read_text
+from simlearn.io.text import opening, read_text, reported
 
 
 def recognises(source: Source) -> bool:
@@ -33,26 +35,28 @@ def read(source: Source, request: Request) -> Reading:
             raise InputError(f"The size line declares a {symmetry} matrix of {rows:,} x {columns:,}. Correct it.")
         if layout == "array" and symmetry != "general":
             entries = rows * (rows + (-1 if symmetry == "skew-symmetric" else 1)) // 2
-        _check_entries(
-            lines, entries, 1 if layout == "array" else 2 if field == "pattern" else 3, is_whole=field == "integer"
-        )
+    width = 1 if layout == "array" else 2 if field == "pattern" else 3
+    _check_entries(reported(lines, source), entries, width, is_whole=field == "integer")
+    with reading_as("Matrix Market"):
         matrix = mmread(io.BytesIO(content), spmatrix=False)
     return read_arrays({"": matrix if layout == "array" else matrix.tocsr()}, request, "Matrix Market")
 
 
-def _check_entries(lines: list[str], declared: int, width: int, *, is_whole: bool) -> None:
+def _check_entries(lines: Iterable[str], declared: int, width: int, *, is_whole: bool) -> None:
     """SciPy reads as much of a value as is a number, so that 0,5 would pass as 0."""
     value = r"[+-]?\d+" if is_whole else r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?(nan|inf(inity)?)"
     entry = re.compile(
         {1: rf"\s*({value})\s*", 2: r"\s*\d+\s+\d+\s*", 3: rf"\s*\d+\s+\d+\s+({value})\s*"}[width], re.I | re.A
     )
-    filled = [
+    filled = (
         (number, line) for number, line in enumerate(lines, 1) if line.strip() and not line.lstrip().startswith("%")
-    ]
-    for number, line in filled[1:]:
+    )
+    found = 0
+    for number, line in islice(filled, 1, None):
+        found += 1
         if not entry.fullmatch(line):
             raise InputError(f"Line {number} holds {line[:60]!r}, which is no Matrix Market entry. Correct it.")
-    if len(filled) - 1 != declared:
+    if found != declared:
         raise InputError(
-            f"The size line declares {declared:,} entries, but {len(filled) - 1:,} follow. The file may be cut short."
+            f"The size line declares {declared:,} entries, but {found:,} follow. The file may be cut short."
         )

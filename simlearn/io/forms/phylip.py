@@ -15,8 +15,9 @@ from simlearn.io.kinds import Verdict
 from simlearn.io.matrices import make_matrix
 from simlearn.io.request import Request
 from simlearn.io.source import Source
-from simlearn.io.text import opening, read_text
+from simlearn.io.text import opening, read_text, reported
 from simlearn.io.triangles import unfold
+from simlearn.progress import part
 
 Row = tuple[int, str]
 """A line's number and its text."""
@@ -50,7 +51,7 @@ def read(source: Source, request: Request) -> Matrix:
     text = read_text(source)
     (_, first_line), *lines = [(number, line) for number, line in enumerate(text.lines, 1) if line.strip()]
     rows = _unwrap(lines, count)
-    grid, order = _grid(rows)
+    grid, order = _grid(rows, source)
     ids = grid.column(0)
     if (is_text := grid.states[:, 1:] == TEXT).any():
         row, column = np.argwhere(is_text)[0]
@@ -87,7 +88,7 @@ def _unwrap(lines: list[Row], count: int) -> list[Row]:
     )
 
 
-def _grid(rows: list[Row]) -> tuple[Grid, Order | None]:
+def _grid(rows: list[Row], source: Source) -> tuple[Grid, Order | None]:
     """Cut off the names in the way that leaves every row the values of a square or a triangle."""
     count = len(rows)
     rising = np.arange(count)
@@ -101,7 +102,7 @@ def _grid(rows: list[Row]) -> tuple[Grid, Order | None]:
     attempts = []
     for naming in _NAMINGS:
         parts = [naming(line) for _, line in rows]
-        records = [SEPARATOR.join([name, *"".join(rest).split()]) for name, *rest in parts]
+        records = [SEPARATOR.join([name, *"".join(rest).split()]) for name, *rest in reported(parts, source, until=0.5)]
         lengths = np.array([record.count(SEPARATOR) for record in records])
         order, expected = min(layouts, key=lambda layout: np.count_nonzero(layout[1] != lengths))
         wrong = np.flatnonzero(expected != lengths)
@@ -117,7 +118,7 @@ def _grid(rows: list[Row]) -> tuple[Grid, Order | None]:
             f"{count:,} items has {expected[wrong[0]]:,}. Check that the row is complete and its name has no space."
         )
     style = NumberStyle.of(records[count // 2].split(SEPARATOR)[1:], " ")
-    return Grid.parse(records, [number for number, _ in rows], style, "PHYLIP"), order
+    return Grid.parse(records, [number for number, _ in rows], style, "PHYLIP", part(source.progress, 0.5, 1.0)), order
 
 
 def _signature(first_line: str, rows: list[Row], values: np.ndarray) -> tuple[Verdict | None, float | None]:

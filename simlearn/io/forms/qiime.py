@@ -28,6 +28,6 @@ def read(source: Source, request: Request) -> Reading:
                 f"This is a QIIME 2 artifact of type {artifact_type}, which is not read. Give a DistanceMatrix, "
                 "such as qiime diversity beta makes."
             )
-        table = Source(tables[0], archive.read(tables[0]))
+        table = Source(tables[0], archive.read(tables[0]), progress=source.progress)
     reading = delimited.read(table, request, called=artifact_type)
     return replace(reading, form=f"QIIME 2 artifact ({artifact_type})")

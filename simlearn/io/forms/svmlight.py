@@ -14,7 +14,7 @@ from simlearn.io.kinds import Verdict
 from simlearn.io.matrices import make_matrix
 from simlearn.io.request import Request
 from simlearn.io.source import Source
-from simlearn.io.text import opening, read_text
+from simlearn.io.text import opening, read_text, reported
 
 _START = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?(\s+qid:\d+)?(\s+\d+:[-+.\w?]+)*(\s+\d*:?)?")
 _ENTRY = re.compile(r"\d{1,15}:([+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?(nan|inf))", re.I | re.A)
@@ -31,7 +31,7 @@ def read(source: Source, request: Request) -> Matrix | Table:
     stripped = ((number, line.partition("#")[0].split(None, 1)) for number, line in enumerate(text.lines, 1))
     rows = {number: words for number, words in stripped if words}
     labels = _labels(rows)
-    entries = [_entries(number, "".join(words[1:])) for number, words in rows.items()]
+    entries = [_entries(number, "".join(words[1:])) for number, words in reported(rows.items(), source)]
     indexes = np.concatenate([pairs[:, 0] for pairs in entries]).astype(np.int64)
     first, last = (0 if 0 in indexes else 1), int(indexes.max(initial=1))
     limits.check_table(len(rows), last)
