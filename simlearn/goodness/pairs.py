@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from simlearn.goodness import margins
 from simlearn.registry import Registry
@@ -49,7 +48,8 @@ def _rounded_hinge(reached: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _logistic(reached: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.logaddexp(0.0, -reached) / np.log(2), -expit(-reached) / np.log(2)
+    losses = np.logaddexp(0.0, -reached)
+    return losses / np.log(2), np.expm1(-losses) / np.log(2)
 
 
 def _quadratic(reached: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,6 @@
 """One temperature that turns scores into probabilities, so that the likeliest class is the predicted one."""
 
 import numpy as np
-from scipy.special import softmax
 
 
 def class_scores(task_scores: np.ndarray) -> np.ndarray:
@@ -10,6 +9,8 @@ def class_scores(task_scores: np.ndarray) -> np.ndarray:
 
 
 def probabilities(task_scores: np.ndarray, temperature: float) -> np.ndarray:
+    from scipy.special import softmax
+
     return softmax(class_scores(task_scores) / temperature, axis=1)
 
 

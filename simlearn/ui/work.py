@@ -143,8 +143,14 @@ def goodness_study(data: Dataset, progress: Progress) -> GoodnessStudy:
 
 def goodness(data: Dataset) -> Goodness:
     """The check with its defaults."""
+    with progress_bar() as progress:
+        return goodness_off_page(data, progress)
 
-    def check(progress: Progress) -> Goodness:
+
+def goodness_off_page(data: Dataset, progress: Progress = silent) -> Goodness:
+    """The same result, for a thread that has no page to draw on."""
+
+    def check() -> Goodness:
         return goodness_study(data, part(progress, 0.0, 0.3)).report(progress=part(progress, 0.3, 1.0))
 
-    return result(data, "goodness", check)
+    return _RESULTS.get((data.digest, repr("goodness")), check, progress)
