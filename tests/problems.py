@@ -32,3 +32,9 @@ def digit_similarities(n=300, digits=10):
     X, y = load_digits(n_class=digits, return_X_y=True)
     distances = cdist(X[:n], X[:n], "cityblock")
     return 1 - 2 * distances / distances.max(), y[:n]
+
+
+def two_halves(n=200, useless=0, seed=0):
+    """Views of the same items, and classes that only the first two views together can tell."""
+    views = np.random.default_rng(seed).normal(size=(2 + useless, n, 2))
+    return views, (views[0, :, 0] + views[1, :, 0] > 0).astype(int)

@@ -49,8 +49,8 @@ class Combination(Dataset):
     members: dict[str, Dataset]
     weights: np.ndarray
     """Not negative, and summing to 1."""
-    spreads: np.ndarray
-    """How much each member varies, which needs no labels."""
+    even_weights: np.ndarray
+    """Those under which every member varies alike. They need no labels."""
     side_by_side: bool
     weigh: Weigh | None = None
     """How the weights were fitted to the labels, so that a study can fit them again without its held-out rows."""
@@ -94,14 +94,16 @@ class Combination(Dataset):
         return self._with(self.members, kept / kept.sum())
 
     def fitted_on(self, rows: np.ndarray) -> Dataset:
-        if self.weigh is None:
-            return self
+        return self if self.weigh is None else self.mixed(self.weights_on(rows))
+
+    def weights_on(self, rows: np.ndarray) -> np.ndarray:
+        assert self.weigh is not None
         key = np.sort(rows).tobytes()
         if (weights := self._fits.get(key)) is None:
             if len(self._fits) >= _FITS_KEPT:
                 self._fits.clear()
             weights = self._fits[key] = self.weigh(self, np.sort(rows))
-        return self.mixed(weights)
+        return weights
 
     def take(self, rows: np.ndarray, targets: Targets | None = None) -> "Combination":
         targets = targets or self._targets_at(rows)
@@ -133,7 +135,7 @@ def side_by_side(datasets: Mapping[str, Dataset] | Aligned) -> Combination:
     reading = found("Size", counted(len(aligned.targets.codes), "item")) + aligned.reading
     reading += found("Similarity", ", ".join(members), "Side by side, each scaled to the same spread.")
     source = WeightedSum(tuple(members.values()), weights)
-    return Combination("similarity", _AS_IT_IS, reading, aligned.targets, source, members, weights, spreads, True)
+    return Combination("similarity", _AS_IT_IS, reading, aligned.targets, source, members, weights, weights, True)
 
 
 def _spread(data: Dataset) -> float:
