@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from simlearn.data.clues import as_texts, is_counter
+from simlearn.data.dataset import Dataset
 from simlearn.data.features import column_shared_with, id_candidates
 from simlearn.data.joining import join_labels
 from simlearn.data.options import Options
@@ -12,7 +13,7 @@ from simlearn.data.reading import Choice, Reading, found, offered
 from simlearn.data.roles import Roles, find_column, guess_label, offer_roles, read_label
 from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError, LabelsNeeded, name_some
-from simlearn.io import Graph, Matrix, Table, read_labels
+from simlearn.io import Graph, Matrix, PathOrFile, Table, read_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     guess_among, own_columns = list(beside.columns), set(own.columns)
 
     if options.labels is not None:
-        table = read_labels(options.labels, known_ids=ids or (), expected_rows=count)
+        table = _labels_table(options.labels, ids, count)
         lacks_ids = own.shape[1] and options.id_column is None and (ids is None or is_counter(ids))
         if lacks_ids and (shared := column_shared_with(own, table.frame)):
             id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
@@ -91,6 +92,14 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     for topic, name in (("Group column", group), ("Split column", split)):
         reading += found(topic, name, "As given.") if name else Reading()
     return Annotations(columns, roles, ids, id_column, own_columns, reading)
+
+
+def _labels_table(labels: PathOrFile | Dataset, ids: list[str] | None, count: int) -> Table:
+    if not isinstance(labels, Dataset):
+        return read_labels(labels, known_ids=ids or (), expected_rows=count)
+    frame = pd.DataFrame({"id": labels.ids, "label": labels.labels}, dtype=object)
+    frame, id_column = (frame, "id") if labels.has_ids else (frame[["label"]], None)
+    return Table(form="another dataset", frame=frame, has_header=True, id_column=id_column, label_column="label")
 
 
 def _side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from simlearn.data.dataset import Dataset
 from simlearn.io import PathOrFile
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     path: PathOrFile
-    labels: PathOrFile | None
+    labels: PathOrFile | Dataset | None
     label: str | None
     group: str | None
     split: str | None

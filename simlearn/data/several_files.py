@@ -1,53 +1,84 @@
 """Loading the files of several similarities with one set of options."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 from simlearn.data.dataset import Dataset
 from simlearn.data.loading import load
-from simlearn.errors import InputError
-from simlearn.similarities import SIMILARITIES
+from simlearn.errors import InputError, LabelsNeeded
+from simlearn.io import PathOrFile
+from simlearn.similarities import SIMILARITIES, Nodes
+
+ABOUT_LABELS = ("labels", "label", "threshold", "group", "split", "mend")
 
 
 def load_several(paths: Sequence[Path], similarities: Sequence[str] = (), **options: Any) -> dict[str, Dataset]:
     """A dataset for each matrix, and for each table or graph under each of `similarities`, by name.
 
-    A parameter in `similarity_params` goes to the similarities that take it.
+    A parameter in `similarity_params` goes to the similarities that take it. `kind` may list one kind per file, with
+    commas. A file without labels takes those of the first.
     """
     params = dict(options.pop("similarity_params", None) or {})
+    kinds = _kinds(options.pop("kind", None), len(paths))
     similarities = list(dict.fromkeys(similarities))
     takes = {name: {parameter.name for parameter in SIMILARITIES[name].parameters} for name in similarities}
     unclaimed = set(params).difference(*takes.values())
+    datasets: dict[str, Dataset] = {}
 
-    def load_one(path: Path, similarity: str) -> Dataset:
+    def load_one(path: Path, kind: str | None, similarity: str) -> Dataset:
         own = {name: value for name, value in params.items() if name in unclaimed or name in takes.get(similarity, ())}
-        try:
-            return load(path, similarity=similarity, similarity_params=own or None, **options)
-        except InputError as error:
-            if len(paths) == 1 or path.name in str(error):
-                raise
-            raise InputError(f"{path}: {error}") from error
+        keywords = {**options, "kind": kind, "similarity": similarity, "similarity_params": own or None}
+        return (
+            load_beside(lambda: path, next(iter(datasets.values())), **keywords) if datasets else load(path, **keywords)
+        )
 
-    datasets = {}
-    for path, title in zip(paths, _titles(paths), strict=True):
-        if not similarities or (len(paths) > 1 and _holds_a_matrix(path, options)):
-            datasets[title] = load_one(path, "auto")
-            continue
-        for similarity in similarities:
-            name = title if len(similarities) == 1 else similarity if len(paths) == 1 else f"{title} {similarity}"
-            datasets[name] = load_one(path, similarity)
+    def holds_a_matrix(path: Path, kind: str | None) -> bool:
+        try:
+            return load_one(path, kind, "auto").measure is None
+        except InputError:
+            return False  # the load that follows names the cause, if its similarity does not mend it
+
+    for path, kind, title in zip(paths, kinds, titles([str(path) for path in paths]), strict=True):
+        names = ["auto"] if not similarities or (len(paths) > 1 and holds_a_matrix(path, kind)) else similarities
+        for similarity in names:
+            name = title if len(names) == 1 else similarity if len(paths) == 1 else f"{title} {similarity}"
+            try:
+                datasets[name] = load_one(path, kind, similarity)
+            except InputError as error:
+                if len(paths) == 1 or path.name in str(error):
+                    raise
+                raise InputError(f"{path}: {error}") from error
     return datasets
 
 
-def _holds_a_matrix(path: Path, options: dict[str, Any]) -> bool:
+def load_beside(opened: Callable[[], PathOrFile], first: Dataset, **options: Any) -> Dataset:
+    """Load a file with its own labels, or else with those of `first`. `opened` gives it from its start."""
     try:
-        return load(path, **options).measure is None
-    except InputError:
-        return False  # the load that follows names the cause, if its similarity does not mend it
+        return load(opened(), **options)
+    except InputError as error:
+        lacks_labels = isinstance(error, LabelsNeeded)
+        if options.get("labels") is not None or not (lacks_labels or options.keys() & {"label", "group", "split"}):
+            raise
+        data = load(
+            opened(), labels=first, **{name: value for name, value in options.items() if name not in ABOUT_LABELS}
+        )
+        # A table may have failed for another reason, and its own label column must not pass for a feature.
+        if not (lacks_labels or data.measure is None or isinstance(data.originals, Nodes)):
+            raise
+        return data
 
 
-def _titles(paths: Sequence[Path]) -> list[str]:
-    """The shortest form of their names that tells the files apart."""
-    forms = ([path.stem for path in paths], [path.name for path in paths], [str(path) for path in paths])
-    return next((titles for titles in forms if len(set(titles)) == len(paths)), forms[-1])
+def titles(names: Sequence[str]) -> list[str]:
+    """The shortest form of the files' names that tells them apart, from each other and from a comparison's rows."""
+    stems, whole = [Path(name).stem for name in names], [Path(name).name for name in names]
+    numbered = [f"{name} ({number})" for number, name in enumerate(whole, start=1)]
+    forms = (stems, whole, list(names), numbered)
+    return next(form for form in forms if len(set(form) - {"all", "mix"}) == len(names))
+
+
+def _kinds(kind: str | None, count: int) -> list[str | None]:
+    kinds: list[str | None] = [None] if kind is None else [word.strip() or None for word in kind.split(",")]
+    if len(kinds) not in (1, count):
+        raise InputError(f"kind lists {len(kinds)} kinds for {count} files. Give one for all, or one for each.")
+    return kinds * (count // len(kinds))
