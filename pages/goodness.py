@@ -16,23 +16,17 @@ def draw(data: Dataset) -> None:
     code, task = choose_task(data, result)
     show_triple(task)
 
-    names = ["Margins", "ε against γ", "The set R", "Every class", "Pairs (Kar and Jain)", "As a kernel"]
-    views = [
-        lambda: goodness_tabs.margins(data, task),
-        lambda: goodness_tabs.curves(data, task, code),
-        lambda: goodness_tabs.representatives(task),
-        lambda: show_classes(result),
-        lambda: goodness_tabs.pairs(data, code),
-        lambda: goodness_tabs.kernel(data, code),
-    ]
-    # Tabs forget their choice on a page switch, so it is kept beside them.
-    if "goodness_tab" not in st.session_state:
-        st.session_state["goodness_tab"] = st.session_state.get("last_goodness_tab", names[0])
-    st.session_state["last_goodness_tab"] = st.session_state["goodness_tab"]
-    for tab, view in zip(st.tabs(names, key="goodness_tab", on_change="rerun"), views, strict=True):
-        if tab.open:
-            with tab:
-                view()
+    show.tabs(
+        "goodness_tab",
+        {
+            "Margins": lambda: goodness_tabs.margins(data, task),
+            "ε against γ": lambda: goodness_tabs.curves(data, task, code),
+            "The set R": lambda: goodness_tabs.representatives(task),
+            "Every class": lambda: show_classes(result),
+            "Pairs (Kar and Jain)": lambda: goodness_tabs.pairs(data, code),
+            "As a kernel": lambda: goodness_tabs.kernel(data, code),
+        },
+    )
 
 
 def choose_task(data: Dataset, result: Goodness) -> tuple[int, ClassGoodness]:

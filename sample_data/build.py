@@ -26,6 +26,15 @@ def digits(folder: Path) -> None:
     pd.DataFrame(distances, ids, ids).to_csv(folder / "digits_emd.csv", float_format="%.3g")
     pd.DataFrame({"id": ids, "digit": labels[rows]}).to_csv(folder / "digits_labels.csv", index=False)
 
+    pictures = images[rows].reshape(-1, 8, 8).astype(int)
+    views = {
+        "rows": pd.DataFrame(pictures.sum(axis=2)).add_prefix("row"),
+        "columns": pd.DataFrame(pictures.sum(axis=1)).add_prefix("column"),
+        "fourier": pd.DataFrame(np.abs(np.fft.fft2(pictures))[:, :3, :3].reshape(len(rows), -1)).add_prefix("wave"),
+    }
+    for name, view in views.items():
+        view.set_index(pd.Index(ids, name="id")).to_csv(folder / f"digits_{name}.csv", float_format="%.1f")
+
 
 def tumours(folder: Path) -> None:
     bunch = load_breast_cancer(as_frame=True)

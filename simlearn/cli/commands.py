@@ -3,7 +3,9 @@
 import typer
 
 from simlearn.cli.app import open_app
+from simlearn.cli.compare import compare
 from simlearn.cli.describe import choices, inspect
+from simlearn.cli.open_questions import tasks, tune
 from simlearn.cli.studies import check, sweep
 
 app = typer.Typer(
@@ -18,4 +20,7 @@ app.command("app")(open_app)
 app.command()(inspect)
 app.command()(check)
 app.command()(sweep)
+app.command()(compare)
+app.command()(tune)
+app.command()(tasks)
 app.command()(choices)

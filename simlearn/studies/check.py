@@ -140,6 +140,11 @@ class GoodnessStudy:
             self._named(self.r.candidates[members]).assign(membership=membership[members]),
         )
 
+    def item_errors(self) -> np.ndarray:
+        """Each scored row's part of the balanced error, for comparing two similarities item by item."""
+        weights = [balancing_weights(self.codes == code) for code in range(len(self.holdout.classes))]
+        return (weights * errors(self._margins(None, silent))).mean(axis=0)
+
     def taus(self, code: int) -> list[float]:
         """The taus of `curves`: around the default, and 1, where R is everything."""
         default = self.r.task(code).tau

@@ -54,9 +54,10 @@ def _try(request: Request) -> None:
     is_a_failed_correction = (
         state[keys.REFUSED] and keys.LOADED in state and current().request.key[:2] == request.key[:2]
     )
-    if request.sample is None and not is_a_failed_correction:
+    is_own = request.sample is None and not request.mixed
+    if is_own and not is_a_failed_correction:
         state[keys.OWN] = request
-    if request.sample is not None and not state[keys.REFUSED]:
+    if not is_own and not state[keys.REFUSED]:
         state.setdefault(keys.SAMPLES, {})[request.title] = request
     state[keys.ATTEMPTS] = state.get(keys.ATTEMPTS, 0) + 1
 

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 
 from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
 from simlearn.data import Dataset, load
+from simlearn.data.several_files import ABOUT_LABELS, load_beside
 
 # Changing an option on the left makes those on the right meaningless.
 _DEPENDENTS = {
@@ -63,14 +65,27 @@ class Request:
     labels: File | None = None
     options: dict[str, Any] = field(default_factory=dict)
     sample: "Sample | None" = None
+    others: tuple[File, ...] = ()
+    """A sample's further views of the same items."""
+    first: "Request | None" = None
+    """The data whose labels this file takes, if it has none."""
+    mixed: tuple[tuple[str, "Request"], ...] = ()
+    """If any, the data is the mix of these, by name; the other fields say where the comparison began."""
 
     @property
     def title(self) -> str:
-        return self.file.name if self.sample is None else self.sample.name
+        title = self.file.name if self.sample is None else self.sample.name
+        return f"Mix from {title}" if self.mixed else title
 
     @property
     def key(self) -> tuple[Any, ...]:
-        return self.file, self.labels, json.dumps(self.options, sort_keys=True)
+        parts = tuple((name, request.key) for name, request in self.mixed)
+        return self.file, self.labels, json.dumps(self.options, sort_keys=True), self.first and self.first.key, parts
+
+    def beside(self, file: File, options: dict[str, Any]) -> "Request":
+        """Another file of the same items, with the same labels."""
+        about_labels = {name: held for name, held in self.options.items() if name in ABOUT_LABELS}
+        return Request(file, self.labels, about_labels | options, first=self)
 
     def with_option(self, option: str, value: Any) -> "Request":
         """None leaves the option to `load`."""
@@ -79,12 +94,20 @@ class Request:
         return replace(self, options=kept if value is None else {**kept, option: value})
 
     def with_labels(self, labels: File | None) -> "Request":
-        about_labels = ("label", "threshold", "group", "split", "mend")
-        kept = {name: held for name, held in self.options.items() if name not in about_labels}
+        kept = {name: held for name, held in self.options.items() if name not in ABOUT_LABELS}
         return replace(self, labels=labels, options=kept)
 
-    def load(self) -> Dataset:
-        return load(self.file.open(), labels=None if self.labels is None else self.labels.open(), **self.options)
+    def load(self, dataset_of: Callable[["Request"], Dataset] | None = None) -> Dataset:
+        """`dataset_of` gives the data of the requests that this one rests on, so that a cache can."""
+        dataset_of = dataset_of or Request.load
+        if self.mixed:
+            from simlearn.studies.mixing import mix_of
+
+            return mix_of({name: dataset_of(request) for name, request in self.mixed})
+        labels = None if self.labels is None else self.labels.open()
+        if self.first is None:
+            return load(self.file.open(), labels=labels, **self.options)
+        return load_beside(self.file.open, dataset_of(self.first), labels=labels, **self.options)
 
 
 @dataclass(frozen=True)
@@ -103,6 +126,7 @@ def samples() -> tuple[Request, ...]:
             File.at(SAMPLE_FOLDER / entry["labels"]) if "labels" in entry else None,
             entry.get("options", {}),
             Sample(entry["name"], entry["shows"], entry["credit"]),
+            tuple(File.at(SAMPLE_FOLDER / name) for name in entry.get("others", ())),
         )
         for entry in entries
     )

@@ -10,7 +10,13 @@ from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.ui import keys, loading, show, sidebar, work
 
-_PAGES = {"data": "table_view", "goodness": "verified", "embedding": "scatter_plot", "landmarks": "show_chart"}
+_PAGES = {
+    "data": "table_view",
+    "goodness": "verified",
+    "embedding": "scatter_plot",
+    "landmarks": "show_chart",
+    "compare": "compare_arrows",
+}
 _TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>"
 
 

@@ -1,0 +1,18 @@
+"""Which similarity is best, and is a mix better?"""
+
+from simlearn.data import Dataset
+from simlearn.ui import compare_tab, family_tab, router, show, tasks_tab
+
+
+def draw(data: Dataset) -> None:
+    show.tabs(
+        "compare_tab",
+        {
+            "Rank and combine": compare_tab.draw,
+            "Tune a parameter": lambda: family_tab.draw(data),
+            "Several tasks": lambda: tasks_tab.draw(data),
+        },
+    )
+
+
+router.page(draw, is_study=False)

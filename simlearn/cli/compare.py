@@ -1,0 +1,59 @@
+"""simlearn compare"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import simlearn as sl
+from simlearn.cli.data_options import with_data_options
+from simlearn.cli.output import print_json, print_notes, print_table, say
+from simlearn.cli.shared import Files, Folds, Jobs, Json, Loading, MaxItems, Scheduler, Seed, load_each, study
+from simlearn.errors import InputError
+
+_SHOWN = ("name", "verdict", "balanced_error", "error_standing", "accuracy", "accuracy_standing", "comparisons")
+
+
+@with_data_options
+def compare(
+    loading: Loading,
+    files: Files,
+    n_landmarks: Annotated[int, Option(help="The landmarks of every classifier.")] = 50,
+    learner: Annotated[str, Option(help="The learner of every classifier.")] = "l1-margin",
+    drop_costs: Annotated[bool, Option("--drop-costs", help="Measure what leaving out each would cost.")] = False,
+    save_mix: Annotated[Path | None, Option(help="Write the mix to this file, as a CSV matrix.")] = None,
+    cv: Folds = 5,
+    max_items: MaxItems = None,
+    n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    random_state: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Rank several similarities, and combine them.
+
+    Give several files, or --similarity with several names (rbf,cosine), or both. --kind takes one kind for all files,
+    or one for each (distance,similarity).
+    """
+    from simlearn.data import side_by_side
+    from simlearn.io.writing import to_csv, write_whole
+    from simlearn.studies.compare_result import check_matrix_size
+
+    datasets = load_each(files, loading)
+    if len(datasets) < 2:
+        raise InputError("There is only one similarity. Give a second file, or several names: --similarity rbf,cosine.")
+    together = side_by_side(datasets)
+    if save_mix is not None:
+        check_matrix_size(len(together))
+    with study(together, max_items, n_jobs, scheduler) as shared:
+        del shared["data"]
+        options = {"n_landmarks": n_landmarks, "learner": learner, "drop_costs": drop_costs, "cv": cv}
+        result = sl.compare_similarities(datasets, **shared, **options, random_state=random_state)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        say(result.summary, "bold")
+        print_table(result.ranking()[[*_SHOWN, "epsilon", "gamma", "tau"]])
+        print_table(result.contributions)
+        print_notes(result.notes)
+    if save_mix is not None:  # last, so that a failure to write does not lose the answer
+        write_whole(save_mix, to_csv(result.mix_matrix().reset_index(names="")))

@@ -1,0 +1,84 @@
+"""The figures of a comparison of similarities."""
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from simlearn.plots.style import NEUTRAL, colour, short_text, text
+from simlearn.studies.compare_result import ALL, MIX, Comparison
+
+_MOST_ROWS = 15
+
+
+def ranking(comparison: Comparison) -> go.Figure:
+    """Held-out error and accuracy with their 95% intervals: the best similarities, then "all" and "mix"."""
+    table = comparison.ranking()
+    rows = pd.concat([table.iloc[:-2].head(_MOST_ROWS), table.iloc[-2:]], ignore_index=True)
+    figure = _panels(rows, ["balanced error (lower is better)", "accuracy as a classifier"], len(table) - len(rows))
+    is_joint = rows["name"].isin([ALL, MIX]).tolist()
+    marker = {
+        "size": 11,
+        "color": [colour(1 if joint else 0) for joint in is_joint],
+        "symbol": ["diamond" if joint else "circle" for joint in is_joint],
+    }
+    _dots(figure, 1, rows, ("balanced_error", "low", "high"), marker, rows["verdict"])
+    _dots(figure, 2, rows, ("accuracy", "accuracy_low", "accuracy_high"), marker, rows["accuracy_standing"])
+    figure.add_hline(len(rows) - 2.5, line={"color": NEUTRAL, "dash": "dot", "width": 1})
+    return figure.update_xaxes(rangemode="tozero", col=1)
+
+
+def contributions(comparison: Comparison) -> go.Figure:
+    """Each similarity's share of the score of "all", what dropping it costs if measured, and its weight in the mix."""
+    table = comparison.contributions
+    rows = table.loc[(table["share"] + table["weight"]).nlargest(_MOST_ROWS).index].reset_index(drop=True)
+    has_costs = "drop_cost" in rows
+    titles = ["share of the score, side by side", *["accuracy lost without it"] * has_costs, "weight in the mix"]
+    figure = _panels(rows, titles, len(table) - len(rows))
+    for column, name in ((1, "share"), (len(titles), "weight")):
+        figure.add_bar(
+            x=rows[name],
+            y=rows.index,
+            orientation="h",
+            width=0.6,
+            marker_color=colour(0),
+            text=rows[name].map("{:.0%}".format),
+            hoverinfo="skip",
+            row=1,
+            col=column,
+        )
+    if has_costs:
+        marker = {"size": 11, "color": colour(0)}
+        _dots(figure, 2, rows, ("drop_cost", "drop_cost_low", "drop_cost_high"), marker, [""] * len(rows))
+        figure.add_vline(0, line={"color": NEUTRAL, "width": 1}, col=2)
+    return figure
+
+
+def _panels(rows: pd.DataFrame, titles: list[str], hidden: int) -> go.Figure:
+    """Rows stand at numbers, since two long names may be shortened alike."""
+    figure = make_subplots(cols=len(titles), shared_yaxes=True, horizontal_spacing=0.05)
+    for column, title in enumerate(titles, start=1):
+        figure.update_xaxes(title=title, tickformat=".1~%", showgrid=True, col=column)
+    names = [short_text(name) for name in rows["name"]]
+    figure.update_yaxes(tickvals=list(rows.index), ticktext=names, range=[len(rows) - 0.5, -0.5], zeroline=False)
+    if hidden:
+        figure.update_layout(title={"text": f"{hidden:,} more are in the table", "font_size": 12})
+    margin = {"l": 10, "r": 10, "t": 30 if hidden else 10, "b": 10}
+    return figure.update_layout(height=90 + 32 * len(rows), margin=margin, showlegend=False)
+
+
+def _dots(
+    figure: go.Figure, column: int, rows: pd.DataFrame, names: tuple[str, str, str], marker: object, remarks: object
+) -> None:
+    middle, low, high = (rows[name] for name in names)
+    figure.add_scatter(
+        x=middle,
+        y=rows.index,
+        mode="markers",
+        marker=marker,
+        error_x={"array": high - middle, "arrayminus": middle - low, "color": NEUTRAL, "thickness": 1.5, "width": 0},
+        text=rows["name"].map(text),
+        customdata=remarks,
+        hovertemplate="%{text}: %{x:.1%} %{customdata}<extra></extra>",
+        row=1,
+        col=column,
+    )

@@ -1,0 +1,41 @@
+import pandas as pd
+from scipy.spatial.distance import cdist
+
+from simlearn.data import Combination
+from simlearn.ui import keys
+from simlearn.ui.requests import File
+from tests.problems import two_halves
+from tests.ui.driving import control, loaded, open_page, upload, words
+
+VIEWS, Y = two_halves(90)
+IDS = [f"item{number}" for number in range(90)]
+
+
+def add(app, name, frame):
+    app.session_state[keys.ADDED][app.session_state[keys.LOADED].request.file][
+        File.uploaded(name, frame.to_csv().encode())
+    ] = {}
+    return app.run()
+
+
+def test_an_added_matrix_is_aligned_and_the_mix_becomes_the_data(app):
+    upload(
+        app,
+        pd.DataFrame(cdist(VIEWS[0], VIEWS[0]), IDS, IDS).to_csv(),
+        pd.DataFrame({"id": IDS, "y": Y}).to_csv(index=False),
+    )
+    assert "add a second similarity" in open_page(app, "compare").info[0].value
+
+    second = pd.DataFrame(cdist(VIEWS[1], VIEWS[1]), IDS, IDS)
+    add(app, "stranger.csv", second.rename(index=lambda name: name[::-1], columns=lambda name: name[::-1]))
+    assert "No id in the labels file matches" in words(app.warning[0])
+    add(app, "reversed.csv", second.iloc[::-1, ::-1])
+    assert "a real gain" in words(app.info[0])
+    error = app.dataframe[0].value["balanced_error"].iloc[-1]
+
+    control(app.button, "Use the mix").click().run()
+    assert isinstance(loaded(app), Combination)
+    assert "a real gain" in words(app.info[0])
+    assert f"held-out items is {error:.1%}" in words(open_page(app, "goodness").success[0])
+    assert "a mix of 2 similarities" in words(open_page(app, "data").info[0])
+    assert loaded(app.sidebar.selectbox[0].select("mine.csv").run()).kind == "distance"
