@@ -25,7 +25,7 @@ def other_label_columns(data: Dataset) -> list[str]:
 
 def load_label_columns(data: Dataset, others: Sequence[str], reload: Reload) -> dict[str, Dataset]:
     """`data` under its own label and under each of `others`. A column of measurements is cut at its median."""
-    labelled = {}
+    labelled: dict[str, Dataset] = {}
     for asked in others:
         other = _under(asked, reload)
         if (name := label_name(other)) in (label_name(data), *labelled):
@@ -44,7 +44,7 @@ def load_label_columns(data: Dataset, others: Sequence[str], reload: Reload) -> 
         targets = gather_targets(len(data), other.labels, data.ids if data.has_ids else None, data.groups, data.is_test)
         cut = _choice(other, "threshold")
         title = name if cut is None or cut.value is None else f"{name} > {cut.value:g}"
-        tasks[title] = data.take(np.arange(len(data)), targets)
+        tasks[title] = data.take(np.arange(len(data)), targets).explained_by(noted(*targets.reading.notes))
     return tasks
 
 

@@ -122,7 +122,7 @@ def _along_paths(problems: list[list[Block]], counts: Sequence[int], most: int) 
 
 def _trimmed(problems: list[list[Block]], is_listed: Choice, count: int) -> Choice:
     """Whichever problem loses least gives up a landmark, until the union is within the count; then each exchanges."""
-    going = []
+    going: list[tuple[float, int, int]] = []
     for number, (blocks, own) in enumerate(zip(problems, is_listed, strict=True)):
         order, costs = elimination_order(blocks, np.flatnonzero(own))
         going += zip(np.maximum.accumulate(costs), [number] * len(order), order, strict=True)

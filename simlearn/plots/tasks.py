@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from simlearn.plots.style import NEUTRAL, colour, faint, frame, mark
+from simlearn.plots.style import NEUTRAL, colour, faint, frame
 from simlearn.studies.shared_result import SharedLandmarks
 
 _DASHES = ("solid", "dash", "dashdot", "dot")
@@ -26,7 +26,7 @@ def shared_landmarks(result: SharedLandmarks) -> go.Figure:
         )
     guess = {"line": {"color": NEUTRAL, "dash": "dot", "width": 1}, "annotation_text": "guessing the largest class"}
     figure.add_hline(result.majority_rate, **guess)
-    mark(figure, result.n_landmarks, "")
+    figure.add_vline(result.n_landmarks, line={"color": NEUTRAL, "dash": "dash", "width": 1})
     figure.update_layout(legend={"tracegroupgap": 0}, hoverlabel_namelength=-1)
     ticks = sorted(set(result.curves["n_landmarks"]))
     return figure.update_xaxes(type="log", tickvals=ticks).update_yaxes(tickformat=".0%")

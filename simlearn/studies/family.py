@@ -67,7 +67,7 @@ def tune(
         for done, value in enumerate(members.values)
     ]
     jobs = zip(members.values, reports if is_here else [silent] * count, strict=True)
-    trials = []
+    trials: list[Trial] = []
     for trial in run_jobs(_try, (members, nested, plan.rows, n_jobs), jobs, 1 if is_here else n_jobs):
         reports[len(trials)](1.0, "")
         trials.append(trial)

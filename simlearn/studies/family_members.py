@@ -3,8 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.data.combination import side_by_side
 from simlearn.errors import InputError, name_some
+from simlearn.models.recipe import whole_number
 from simlearn.similarities import SIMILARITIES, Measure
 from simlearn.similarities.items import as_strings, spread_sample, take_items
 from simlearn.similarities.strings import mean_length
@@ -38,6 +38,8 @@ class Members:
     parameter: str
     values: tuple[Any, ...]
     current: Any
+    _timed: dict[Any, Dataset] = field(default_factory=dict)
+    _plans: dict[int | None, PairPlan] = field(default_factory=dict)
 
     def changes(self, value: Any) -> dict[str, Any]:
         """What to pass to `with_params`, or to add to `similarity_params`."""
@@ -47,22 +49,23 @@ class Members:
         return {self.parameter: value, **dict.fromkeys(stale)}
 
     def at(self, value: Any) -> Dataset:
-        return self._costly[value] if self.data.costly else self._made(value)
+        """A member is handed over and not kept, since its pairs can take much memory."""
+        if value == self.current:
+            return self.data
+        return self._timed.pop(value, None) or self.data.with_params(self.changes(value))
 
     def plan(self, max_items: int | None = None) -> PairPlan | None:
         """None where the similarity is cheap. Each value is timed, since a wider window takes longer."""
         if not self.data.costly:
             return None
-        plan = plan_pairs(side_by_side({repr(value): data for value, data in self._costly.items()}), max_items)
-        assert plan is not None
-        return PairPlan(plan.rows, plan.pairs * len(self.values), plan.seconds, plan.notes)
-
-    @cached_property
-    def _costly(self) -> dict[Any, Dataset]:
-        return {value: self._made(value) for value in self.values}
-
-    def _made(self, value: Any) -> Dataset:
-        return self.data if value == self.current else self.data.with_params(self.changes(value))
+        max_items = None if max_items is None else whole_number("max_items", max_items)
+        if max_items not in self._plans:
+            timed = {value: self.at(value) for value in self.values}
+            plan = plan_pairs(side_by_side({repr(value): data for value, data in timed.items()}), max_items)
+            assert plan is not None
+            self._timed.update(timed)
+            self._plans[max_items] = PairPlan(plan.rows, plan.pairs * len(timed), plan.seconds, plan.notes)
+        return self._plans[max_items]
 
 
 def members_of(data: Dataset, parameter: str | None = None, values: Any = None) -> Members:

@@ -15,6 +15,9 @@ from simlearn.studies.holdout import Holdout
 from simlearn.studies.nested_r import NestedR, Trial
 from simlearn.studies.plain import Result
 
+# While the interval reaches this far, the data has not shown that the present value will do.
+_GAIN_WORTH_HAVING = 0.02
+
 
 @dataclass(frozen=True, eq=False)
 class Tuning(Result):
@@ -140,7 +143,7 @@ def _summary(members: Members, best: Any, tuned: Estimate, verdict: Verdict, pre
     }
     if change.direction == "better" and best == members.current:
         openings["better"] = f"The folds gained by tuning, but no one value beats the present {name} = {current}."
-    elif change.direction == "no real difference" and verdict != "good":
+    elif change.direction == "no real difference" and (verdict != "good" or change.high > _GAIN_WORTH_HAVING):
         openings[change.direction] = f"Tuning is not shown to improve on the present {name} = {current}."
     return (
         f"{openings[change.direction]} With the value chosen inside each training fold, the balanced error on held-out "

@@ -82,9 +82,9 @@ class NestedR:
         return Trial(outer.copy(), np.array([self._balanced_error(found) for found in inner]), finder.gamma, notes)
 
     def _inner_splits(self, holdout: Holdout, train: np.ndarray, rng: np.random.Generator) -> list[Split]:
-        """The other folds, where they make up the training rows; otherwise new ones."""
+        """The other folds, where they make up the training rows and are not so many that new ones take fewer fits."""
         others = [test for _, test in self.splits if np.isin(test, train).all()]
-        if len(others) >= _INNER_FOLDS and sum(map(len, others)) == len(train):
+        if _INNER_FOLDS <= len(others) <= 2 * _INNER_FOLDS + 1 and sum(map(len, others)) == len(train):
             return [(np.setdiff1d(train, test), test) for test in others]
         groups = holdout.groups_of(train)
         if len(train if groups is None else np.unique(groups)) < 2:

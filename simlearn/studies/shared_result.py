@@ -133,12 +133,12 @@ def _summary(tasks: TaskSet, count: int, found: pd.DataFrame, changes: dict[str,
     elif alone.direction == "better":
         opening = "Sharing landmarks helps, but choosing them jointly is not shown to add to that"
     else:
-        opening = "Choosing landmarks jointly makes no real difference"
+        opening = "Choosing landmarks jointly is not shown to make a real difference"
     what = f"{len(tasks.data.classes):,} classes" if tasks.is_by_class else f"{len(tasks.names):,} tasks"
     random = {"worse": "more", "better": "less", "no real difference": "about the same"}[changes["random"].direction]
     return (
         f"{opening}. With {counted(count, 'landmark')} for all {what}, held-out accuracy is {accuracy['joint']:.1%}. "
         f"Each task alone gets {accuracy['alone']:.1%}, or {accuracy['alone, pooled']:.1%} with their landmarks "
-        f"pooled, over which the joint choice is {pooled.in_points}. Random landmarks get {random}, "
+        f"pooled; against that, joint choice is {pooled.in_points}. Random landmarks get {random}, "
         f"{accuracy['random']:.1%}."
     )

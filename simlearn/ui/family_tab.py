@@ -12,11 +12,11 @@ from simlearn.studies.family_members import members_of, shown, tunable_parameter
 from simlearn.studies.family_result import Tuning
 from simlearn.ui import loading, show, work
 
-_QUICK_ITEMS_TIMES_TASKS = 700
-_QUICK_VALUES = 12
+# Items x tasks x values.
+_QUICK_FITS, _FITS_WORTH_WORKERS = 4_500, 30_000
 _QUICK_SECONDS_OF_PAIRS = 2
 _TUNED = "tuned"
-"""In the session state: the request that the button made."""
+"""In the session state: the key of the request that the button made, and the error of that tuning."""
 
 
 def draw(data: Dataset) -> None:
@@ -24,6 +24,9 @@ def draw(data: Dataset) -> None:
         st.info(reason)
         return
     top = st.empty()
+    if (used := st.session_state.get(_TUNED)) is not None and used[0] == loading.current().request.key:
+        lucky = "The present value was picked on these labels, so figures here and on other pages are slightly lucky."
+        show.notes([f"{lucky} The balanced error to quote is that of the tuning itself: {used[1]:.1%}."])
     try:
         tuning = _tuning(data)
     except InputError as error:
@@ -66,15 +69,14 @@ def _tuning(data: Dataset) -> Tuning | None:
     members = work.result(data, ("members", parameter, values), lambda _: members_of(data, parameter, values))
     what = "tuning", parameter, members.values
     with st.spinner("Timing each value"):
-        plan = work.result(data, ("plan", what), lambda _: members.plan())
-    tasks = 1 if len(data.classes) == 2 else len(data.classes)
-    is_quick = (data.codes >= 0).sum() * tasks <= _QUICK_ITEMS_TIMES_TASKS and len(members.values) <= _QUICK_VALUES
-    is_quick = is_quick and (plan is None or plan.seconds <= _QUICK_SECONDS_OF_PAIRS)
-    if not work.go_ahead(data, what, bool(is_quick), f"Try {len(members.values)} values"):
+        plan = members.plan()
+    fits = int((data.codes >= 0).sum()) * (1 if len(data.classes) == 2 else len(data.classes)) * len(members.values)
+    is_quick = fits <= _QUICK_FITS and (plan is None or plan.seconds <= _QUICK_SECONDS_OF_PAIRS)
+    if not work.go_ahead(data, what, is_quick, f"Try {len(members.values)} values"):
         if plan is not None:
             st.caption(show.literal(" ".join([f"Over all values: {plan.estimate}", *plan.notes])))
         return None
-    n_jobs = -1 if plan is not None and plan.is_long else None
+    n_jobs = -1 if (fits > _FITS_WORTH_WORKERS if plan is None else plan.is_long) else None
     return work.result(data, what, lambda progress: tune(members, n_jobs=n_jobs, progress=progress))
 
 
@@ -97,18 +99,13 @@ def _choose(data: Dataset) -> tuple[str, list[str] | None]:
 
 
 def _offer(tuning: Tuning) -> None:
-    request = loading.current().request
-    if st.session_state.get(_TUNED) == request.key:
-        st.caption(
-            ":material/info: The present value was picked on these labels, so its figures, here and on other pages, "
-            "are slightly lucky. The figure to quote is the one tuned inside each fold."
-        )
     if tuning.value == tuning.current:
         return
+    request = loading.current().request
     tuned = request.with_option("similarity_params", {**request.options.get("similarity_params", {}), **tuning.params})
 
     def use() -> None:
-        st.session_state[_TUNED] = tuned.key
+        st.session_state[_TUNED] = tuned.key, tuning.balanced_error
         loading.want(tuned)
 
     with st.container(horizontal=True, vertical_alignment="center"):

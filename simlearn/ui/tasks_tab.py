@@ -7,6 +7,7 @@ import streamlit as st
 from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.data.combination import Combination
+from simlearn.data.digest import digest_of
 from simlearn.data.label_columns import label_name, load_label_columns, other_label_columns
 from simlearn.errors import InputError
 from simlearn.models.sharing import METHODS
@@ -91,7 +92,7 @@ def _shared(data: Dataset, others: list[str], count: int) -> SharedLandmarks | N
 
     with st.spinner("Reading the labels"):
         tasks = load_label_columns(data, others, reload)
-    what, plan = ("tasks", {name: task.digest for name, task in tasks.items()}), plan_pairs(data)
+    what, plan = ("tasks", {name: digest_of([task.codes]) for name, task in tasks.items()}), plan_pairs(data)
     classes, is_long = sum(len(task.classes) for task in tasks.values()), plan is not None and plan.is_long
     is_quick = classes <= _QUICK_CLASSES and len(data) * classes <= _QUICK_ITEMS_TIMES_CLASSES and not is_long
     if not work.go_ahead(data, what, is_quick, "Measure the curves"):

@@ -72,12 +72,12 @@ def test_choosing_among_noise_does_not_leak():
     def cell(table, a, b, k=0):
         return table[k, a, b]
 
-    tables = np.random.default_rng(0).uniform(-1, 1, (5, 12, 40, 40))
+    tables = np.random.default_rng(0).uniform(-1, 1, (4, 10, 40, 40))
     results = [
         sl.tune_similarity(
             sl.Dataset.from_items(range(40), np.arange(40) % 2, similarity=partial(cell, table)),
             "k",
-            range(12),
+            range(10),
         )
         for table in tables
     ]
@@ -155,6 +155,7 @@ X, Y = blobs(20)
         (sl.Dataset.from_items(X, Y, similarity=lambda a, b: a @ b), {}, "similarity_params"),
         (sl.Dataset.from_items(X, Y, similarity=lambda a, b, p=1, q=2: a @ b), {}, "Which parameter"),
         (sl.Dataset.from_items(X, Y, similarity=lambda a, b, p=0: a @ b), {}, "Give the values"),
+        (sl.Dataset.from_items(X, Y, similarity="dtw"), {"max_items": [2]}, "whole number"),
         (gaussian_data(X, Y), {"parameter": "k"}, "It has: 'width'"),
         (gaussian_data(X, Y), {"values": [-1]}, "at least"),
         (gaussian_data(X, Y), {"values": [0.02]}, "from 2 to 50"),

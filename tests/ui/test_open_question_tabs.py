@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+
+from simlearn.ui import family_tab
+from tests.problems import xor
+from tests.ui.driving import control, loaded, open_page, upload, words
+
+X, Y = xor(40)
+TABLE = pd.DataFrame({"u": X[:, 0], "v": X[:, 1], "side": np.where(X[:, 0] > 0, "r", "l"), "label": Y}).to_csv(
+    index=False
+)
+
+
+def open_tab(app, name):
+    app.session_state["compare_tab"] = name
+    return open_page(app, "compare")
+
+
+def test_the_tuned_value_becomes_the_sidebars(app, monkeypatch):
+    monkeypatch.setattr(family_tab, "_QUICK_FITS", 100)
+    upload(app, pd.DataFrame(X, columns=["u", "v"]).assign(label=Y).to_csv(index=False))
+    control(app.sidebar.number_input, "Width").set_value(0.01)
+    open_tab(app.run(), "Tune a parameter")
+    assert control(app.button, "Try 7 values")
+    control(app.text_input, "Values").set_value("wide").run()
+    assert "must be a number" in words(app.warning[0])
+    control(app.text_input, "Values").set_value("1").run()
+    assert words(app.success[0]).startswith("Tuning helps: use width = 1,")
+    control(app.button, "Use width").click().run()
+    assert loaded(app).measure.params["width"] == 1
+    assert any("picked on these labels" in caption.value for caption in app.caption)
+
+
+def test_another_label_column_becomes_a_task(app):
+    open_tab(upload(app, TABLE), "Several tasks")
+    assert "Pick another label column" in words(app.info[0])
+    control(app.multiselect, "Label columns").set_value(["side"]).run()
+    assert "for all 2 tasks" in words(app.info[0])
+    assert any("compared without 'side'" in words(caption) for caption in app.caption)
+
+
+def test_a_matrix_is_told_what_to_do(app):
+    app.sidebar.selectbox[0].select_index(0).run()
+    assert "A matrix is fixed" in words(open_tab(app, "Tune a parameter").info[0])
