@@ -32,8 +32,10 @@ def draw(data: Dataset) -> None:
             with column:
                 loading.control(choice, request)
     show.table(data.reading.to_frame(), "reading", wrap=True)
-    with st.expander("Class counts"):
-        show.table(pd.DataFrame({"class": data.classes, "items": np.bincount(data.codes[data.codes >= 0])}), "classes")
+    if (counts := st.expander("Class counts", key="class_counts", on_change="rerun")).open:
+        with counts:
+            sizes = np.bincount(data.codes[data.codes >= 0])
+            show.table(pd.DataFrame({"class": data.classes, "items": sizes}), "classes")
 
     with pictures:
         seen = work.result(data, "overview", lambda progress: overview(data, progress=progress))
