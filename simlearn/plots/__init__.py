@@ -1,6 +1,7 @@
 """A function per figure, from a result to a Plotly figure. Nothing is computed here."""
 
 from simlearn.plots.compare import contributions, ranking
+from simlearn.plots.diagnosis import confusion
 from simlearn.plots.embedding import classifier_margins, embedding, transfer_function, validation_curve
 from simlearn.plots.family import family_curve
 from simlearn.plots.goodness import epsilon_curves, kernel_curve, margins, pair_margins, trade_off
@@ -10,6 +11,7 @@ from simlearn.plots.tasks import shared_landmarks
 
 __all__ = [
     "classifier_margins",
+    "confusion",
     "contributions",
     "embedding",
     "epsilon_curves",

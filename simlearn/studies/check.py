@@ -84,7 +84,7 @@ class GoodnessStudy:
         progress: Progress = silent,
     ) -> None:
         self.data, self._positions = afford(data, cv, max_items, False, n_jobs, part(progress, 0.0, 0.8))
-        self._is_labelled = data.codes >= 0
+        self.given, self._is_labelled = data, data.codes >= 0
         self.r = HeldOutR(self.data, cv, seed, part(progress, 0.8, 1.0))
         self.holdout = self.r.holdout
         self.codes, self.groups = self.holdout.codes[self.r.scored], self.holdout.groups_of(self.r.scored)
@@ -100,7 +100,7 @@ class GoodnessStudy:
         weights = np.array([balancing_weights(side) for side in is_member])
         class_errors = (weights * errors(at_default)).sum(axis=1)
         overall = estimate(float(class_errors.mean()), weights.mean(axis=0), self.groups)
-        by_pair = pair_errors(np.where(is_member, at_default, -at_default).T, self.codes)
+        by_pair = pair_errors(self.scores(), self.codes)
         merged = merged_pairs(by_pair, self.codes, self.groups, classes)
         merged = merged if len(classes) > 2 else merged.iloc[:0]
         verdict = "weak" if overall.verdict == "good" and len(merged) else overall.verdict
@@ -139,6 +139,11 @@ class GoodnessStudy:
             self._named(self.r.scored).assign(margin=margins),
             self._named(self.r.candidates[members]).assign(membership=membership[members]),
         )
+
+    def scores(self) -> np.ndarray:
+        """Scored rows x classes: the held-out g of each class against the rest."""
+        margins = self._margins(None, silent).T
+        return np.where(self.codes[:, None] == np.arange(margins.shape[1]), margins, -margins)
 
     def item_errors(self) -> np.ndarray:
         """Each scored row's part of the balanced error, for comparing two similarities item by item."""
