@@ -27,9 +27,9 @@ def test_tune_prints_the_librarys_result(run, table):  # noqa: F811
 
 
 def test_tasks_prints_the_librarys_result(run, table):  # noqa: F811
-    words = "tasks", table, "--also", "side", "--counts", 2, "--n-landmarks", 3, "--cv", 2
+    words = "tasks", table, "--also", "side", "--counts", 2, "--n-landmarks", 3, "--n-candidates", 8, "--cv", 2
     columns = {name: sl.load(table, label=name, ignore=["label", "side"]) for name in ("label", "side")}
-    expected = sl.share_landmarks(columns, [2], n_landmarks=3, cv=2)
+    expected = sl.share_landmarks(columns, [2], n_landmarks=3, n_candidates=8, cv=2)
     assert json.loads(run(*words, "--json")[1])["curves"] == expected.to_dict()["curves"]
     assert expected.summary in run(*words)[1]
     assert run("tasks", table)[0] == 2

@@ -48,7 +48,7 @@ def share_landmarks(
     `n_jobs` workers take the folds, and the pairs of a costly similarity, on at most `max_items` items.
 
     >>> from sklearn.datasets import load_iris
-    >>> share_landmarks(Dataset.from_items(*load_iris(return_X_y=True)), [5], n_landmarks=5).curves.shape[0]
+    >>> share_landmarks(Dataset.from_items(*load_iris(return_X_y=True)), [2], n_landmarks=2, cv=2).curves.shape[0]
     4
     """
     asked = {

@@ -6,9 +6,7 @@ from tests.problems import xor
 from tests.ui.driving import control, loaded, open_page, upload, words
 
 X, Y = xor(40)
-TABLE = pd.DataFrame({"u": X[:, 0], "v": X[:, 1], "side": np.where(X[:, 0] > 0, "r", "l"), "label": Y}).to_csv(
-    index=False
-)
+TABLE = pd.DataFrame(X, columns=["u", "v"]).assign(label=Y)
 
 
 def open_tab(app, name):
@@ -18,7 +16,7 @@ def open_tab(app, name):
 
 def test_the_tuned_value_becomes_the_sidebars(app, monkeypatch):
     monkeypatch.setattr(family_tab, "_QUICK_FITS", 100)
-    upload(app, pd.DataFrame(X, columns=["u", "v"]).assign(label=Y).to_csv(index=False))
+    upload(app, TABLE.to_csv(index=False))
     control(app.sidebar.number_input, "Width").set_value(0.01)
     open_tab(app.run(), "Tune a parameter")
     assert control(app.button, "Try 7 values")
@@ -32,7 +30,8 @@ def test_the_tuned_value_becomes_the_sidebars(app, monkeypatch):
 
 
 def test_another_label_column_becomes_a_task(app):
-    open_tab(upload(app, TABLE), "Several tasks")
+    table = TABLE.assign(side=np.where(X[:, 0] > 0, "right", "left")).head(12)
+    open_tab(upload(app, table.to_csv(index=False)), "Several tasks")
     assert "Pick another label column" in words(app.info[0])
     control(app.multiselect, "Label columns").set_value(["side"]).run()
     assert "for all 2 tasks" in words(app.info[0])
