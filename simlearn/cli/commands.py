@@ -5,7 +5,9 @@ import typer
 from simlearn.cli.app import open_app
 from simlearn.cli.compare import compare
 from simlearn.cli.describe import choices, inspect
+from simlearn.cli.models import fit, predict
 from simlearn.cli.open_questions import tasks, tune
+from simlearn.cli.report import report
 from simlearn.cli.studies import check, sweep
 
 app = typer.Typer(
@@ -23,4 +25,7 @@ app.command()(sweep)
 app.command()(compare)
 app.command()(tune)
 app.command()(tasks)
+app.command()(fit)
+app.command()(predict)
+app.command()(report)
 app.command()(choices)

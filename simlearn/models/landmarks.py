@@ -29,7 +29,9 @@ class View:
     def compare(self, items: Any, n_jobs: int | None = None) -> Iterator[np.ndarray]:
         """Raw values, new items x landmarks, a bounded number of rows at a time."""
         assert self.measure is not None
-        prepared = self.measure.prepare(items)
+        return self.compare_prepared(self.measure.prepare(items), n_jobs)
+
+    def compare_prepared(self, prepared: Any, n_jobs: int | None = None) -> Iterator[np.ndarray]:
         count, least = prepared.shape[0], 1 if is_serial(n_jobs) else _JOBS_IN_PARALLEL
         chunks = np.array_split(np.arange(count), max(1 + count // _ROWS_AT_ONCE, min(least, count)))
         return run_jobs(_compare, self, ((prepared[rows],) for rows in chunks), n_jobs)

@@ -8,7 +8,7 @@ from streamlit.navigation.page import StreamlitPage
 from simlearn.assets import APP_FOLDER
 from simlearn.data import Dataset
 from simlearn.errors import InputError
-from simlearn.ui import keys, loading, show, sidebar, work
+from simlearn.ui import hosting, keys, loading, show, sidebar, work
 
 _PAGES = {
     "data": "table_view",
@@ -16,12 +16,15 @@ _PAGES = {
     "embedding": "scatter_plot",
     "landmarks": "show_chart",
     "compare": "compare_arrows",
+    "predict": "label",
 }
 _TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>"
 
 
 def run() -> None:
     st.set_page_config(page_title="simlearn", page_icon=":material/hub:", layout="wide")
+    hosting.ask_nobody()
+    hosting.keep_tracebacks_from_visitors()
     page = _navigation()
     st.html(_TIGHTER_TOP)
     loading.settle()

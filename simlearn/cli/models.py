@@ -1,0 +1,109 @@
+"""simlearn fit and simlearn predict"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import simlearn as sl
+from simlearn.cli.data_options import with_data_options
+from simlearn.cli.output import print_json, print_notes, progress_bar, say
+from simlearn.cli.shared import Files, Json, Loading, Seed, listed, load_each
+from simlearn.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@with_data_options
+def fit(
+    loading: Loading,
+    files: Files,
+    output: Annotated[Path, Option("--output", "-o", help="The model's file.", metavar="MODEL")],
+    predictions: Annotated[Path | None, Option(help="A CSV file for the predictions of unlabelled items.")] = None,
+    landmark_ids: Annotated[Path | None, Option(help="A CSV file for the ids of the landmarks.")] = None,
+    n_landmarks: Annotated[int, Option(help="The most items that a new item is compared with.")] = 100,
+    sampler: Annotated[str, Option(help="How the landmarks are chosen.")] = "auto",
+    transfer: Annotated[str, Option(help="Such as none, ramp:5 or ftune-s.")] = "auto",
+    learner: Annotated[str, Option(help="Such as svm or l1-margin.")] = "svm",
+    C: Annotated[str, Option("--C", help="auto, a number, or several to choose from.")] = "auto",
+    n_pairs: Annotated[str, Option(help="all, or the pairs per task of Kar and Jain's embedding.")] = "all",
+    class_weight: Annotated[str | None, Option(help="balanced gives every class the same weight.")] = None,
+    unlabelled: Annotated[bool, Option("--unlabelled", help="Let unlabelled items be landmarks.")] = False,
+    cv: Annotated[int, Option(help="The number of folds, for every choice and for calibration.")] = 5,
+    random_state: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Fit a classifier and save it. Several files or similarities stand side by side."""
+    import pandas as pd
+
+    from simlearn.data.reading import counted
+
+    _check_outputs([output, predictions, landmark_ids], [*files, loading.get("labels")])
+    datasets = load_each(files, loading)
+    with progress_bar() as progress:
+        model = sl.fit(
+            datasets if len(datasets) > 1 else next(iter(datasets.values())),
+            n_landmarks=n_landmarks,
+            sampler=sampler,
+            transfer=transfer,
+            learner=learner,
+            C=C if C == "auto" else listed(C),
+            n_pairs=listed(n_pairs)[0],
+            class_weight=class_weight,
+            unlabelled=unlabelled,
+            cv=cv,
+            random_state=random_state,
+            progress=progress,
+        )
+        model.save(output)
+        if landmark_ids is not None:
+            _write(landmark_ids, pd.DataFrame({"id": model.landmark_ids}))
+        if predictions is not None:
+            _write(predictions, predicted := model.predict(progress=progress))
+    if as_json:
+        return print_json(model.to_dict())
+    say(model.summary, "bold")
+    say(f"It is saved as {output}.")
+    if predictions is not None:
+        say(f"The predictions of {counted(len(predicted), 'unlabelled item')} are in {predictions}.")
+    for name, wanted in model.needs.items():
+        say(f"For new items{f' under {name!r}' if len(model.needs) > 1 else ''}, give {wanted}.")
+    return print_notes(model.notes)
+
+
+def predict(
+    model: Annotated[Path, Argument(help="A file from `simlearn fit`.", metavar="MODEL")],
+    new: Annotated[list[Path], Argument(help="The new items: a file for each that was fitted to.", metavar="NEW...")],
+    output: Annotated[Path, Option("--output", "-o", help="A CSV file: id, prediction, confidence.", metavar="OUT")],
+    name: Annotated[str | None, Option(help="The sheet, variable or value column to read.")] = None,
+    n_jobs: Annotated[int | None, Option(help="Workers for a slow similarity; -1 is one per core.")] = None,
+) -> None:
+    """Classify new items with a saved model."""
+    from simlearn.models.model_words import describe_predictions
+
+    _check_outputs([output], [model, *new])
+    with progress_bar() as progress:
+        predicted = sl.load_model(model).predict(*new, name=name, n_jobs=n_jobs, progress=progress)
+    _write(output, predicted)
+    say(describe_predictions(predicted, "item"), "bold")
+    say(f"The predictions are in {output}.")
+    print_notes(predicted.attrs["notes"])
+
+
+def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
+    """Before the work, so that a slip costs neither the wait nor a file."""
+    taken = {path.expanduser().resolve() for path in inputs if path is not None}
+    for path in filter(None, outputs):
+        place = path.expanduser().resolve()
+        if place in taken:
+            raise InputError(f"Writing to {path} would overwrite a file that this command uses. Choose another name.")
+        if place.is_dir() or not place.parent.is_dir():
+            raise InputError(f"{path} cannot be written: name a file in a folder that exists.")
+        taken.add(place)
+
+
+def _write(path: Path, frame: "pd.DataFrame") -> None:
+    from simlearn.io.writing import to_csv, write_whole
+
+    write_whole(path, to_csv(frame))

@@ -1,0 +1,56 @@
+"""A model as the bytes of its file. Every key is spelled out, so that no renaming in Python changes the format."""
+
+from typing import Any
+
+from simlearn.data import UnitMap
+from simlearn.models.model_parts import Parts
+from simlearn.models.stored import plain_values
+from simlearn.models.stored.archive import pack
+from simlearn.models.stored.fields import integers
+from simlearn.models.stored.forms import write_form
+from simlearn.models.stored.heads import write_head
+from simlearn.models.stored.measures import write_measure
+
+
+def to_bytes(parts: Parts) -> bytes:
+    rule, blend, training = parts.rule, parts.landmarks.blend, parts.training
+    views = [
+        {
+            "name": view.name,
+            "kind": view.kind,
+            "weight": float(weight),
+            "input_number": number,
+            "input": write_form(form),
+            "similarity": None if view.measure is None else write_measure(view.measure, view.items, form),
+            **_write_map(view.to_unit),
+        }
+        for view, weight, number, form in zip(
+            parts.landmarks.views, blend.weights, parts.inputs, parts.forms, strict=True
+        )
+    ]
+    return pack(
+        {
+            "classes": [plain_values.written(label, "labels") for label in parts.classes],
+            "landmarks": {"ids": parts.landmark_ids, "positions": integers(rule.landmarks)},
+            "views": views,
+            "side_by_side": blend.side_by_side,
+            "heads": [write_head(head) for head in rule.heads],
+            "temperature": float(rule.temperature),
+            "training": {
+                "items": training.items,
+                "sampler": rule.sampler,
+                "learner": training.learner,
+                "test_items": training.test_items,
+                "test_accuracy": training.test_accuracy,
+                "notes": training.notes,
+            },
+        }
+    )
+
+
+def _write_map(to_unit: UnitMap) -> dict[str, Any]:
+    filling, scale = to_unit.filling, to_unit.scale
+    return {
+        "fill": {"gap": float(filling.gap), "lowest": float(filling.lowest), "highest": float(filling.highest)},
+        "map": {"shape": scale.shape, "centre": float(scale.centre), "unit": float(scale.unit)},
+    }
