@@ -21,6 +21,7 @@ from simlearn.data.scale import SCALES, Scale
 from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind
+from simlearn.notebook import glance
 from simlearn.progress import Progress
 from simlearn.similarities import SIMILARITIES, Measure, Nodes, count_items, fit_measure
 
@@ -99,6 +100,9 @@ class Dataset:
     def __repr__(self) -> str:
         size = f"{counted(len(self), 'item')} in {counted(len(self.classes), 'class')}"
         return f"<Dataset of {size}, under {self.compared_by}>"
+
+    def _repr_html_(self) -> str:
+        return glance(repr(self)[1:-1], self.reading.notes, self.reading.to_frame())
 
     @property
     def compared_by(self) -> str:

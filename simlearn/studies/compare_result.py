@@ -18,6 +18,7 @@ from simlearn.studies.rivals import Rival
 
 ALL, MIX = "all", "mix"
 MOST_ITEMS_IN_A_MATRIX = 5_000
+MAIN_COLUMNS = ("name", "verdict", "balanced_error", "error_standing", "accuracy", "accuracy_standing", "comparisons")
 _SAME = "no real difference"
 
 
@@ -58,8 +59,8 @@ class Comparison(Result):
         everyone = np.arange(len(self.mix))
         return pd.DataFrame(self.mix.block(everyone, everyone).astype(np.float32), self.mix.ids, self.mix.ids)
 
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, *self.notes])
+    def _main_table(self) -> pd.DataFrame:
+        return self.ranking()[list(MAIN_COLUMNS)]
 
 
 def check_matrix_size(items: int) -> None:

@@ -49,9 +49,6 @@ class Tuning(Result):
     def to_frame(self) -> pd.DataFrame:
         return self.curve.copy()
 
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, *self.notes])
-
 
 class _Judge:
     """From margins to a verdict, as in the goodness check."""

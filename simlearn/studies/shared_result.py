@@ -53,9 +53,6 @@ class SharedLandmarks(Result):
     def to_frame(self) -> pd.DataFrame:
         return self.curves.copy()
 
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, *self.notes])
-
 
 def summarise_sharing(tasks: TaskSet, folds: list[Fold], n_landmarks: int, notes: tuple[str, ...]) -> SharedLandmarks:
     scored = np.concatenate([fold.test for fold in folds])

@@ -9,49 +9,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from simlearn.io.writing import to_csv
+from simlearn.studies.columns import shape_of, title_of
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji codes and arrows are recognised after escapes are undone, so an invisible joiner breaks them up.
 _RECOGNISED_ANYWAY = re.compile(r":(?=[^\s\d])|:(?=\w+:)|(?<=www)(?=\.)|@|[<>~-](?=[->=])")
-
-_COLUMNS: dict[str, tuple[str, str | None]] = {
-    "balanced_error": ("balanced error", "percent"),
-    "low": ("95% from", "percent"),
-    "high": ("95% to", "percent"),
-    "error_class": ("error, class", "percent"),
-    "error_rest": ("error, rest", "percent"),
-    "pair_error": ("error against it", "percent"),
-    "epsilon": ("ε", "%.3f"),
-    "gamma": ("γ", "%.2g"),
-    "gamma_over_B": ("γ / B", "%.2g"),
-    "tau": ("τ", "%.2g"),
-    "hinge": ("hinge ε", "%.3f"),
-    "epsilon_class": ("ε, class", "%.3f"),
-    "epsilon_rest": ("ε, rest", "%.3f"),
-    "hinge_class": ("hinge ε, class", "%.3f"),
-    "hinge_rest": ("hinge ε, rest", "%.3f"),
-    "accuracy_se": ("± standard error", "percent"),
-    "balanced_accuracy": ("balanced accuracy", "percent"),
-    "balanced_accuracy_se": ("± standard error", "percent"),
-    "n_landmarks": ("landmarks", None),
-    "comparisons": ("comparisons per item", "%.0f"),
-    "error_standing": ("against the best", None),
-    "accuracy_standing": ("against the most accurate", None),
-    **{
-        f"{figure}{end}": (f"{title}{of}", "percent")
-        for figure, title in (
-            ("error_gain", "gain in error"),
-            ("accuracy_gain", "gain in accuracy"),
-            ("accuracy", "accuracy"),
-            ("drop_cost", "cost of dropping it"),
-            ("weight", "weight in the mix"),
-        )
-        for end, of in (("", ""), ("_low", ", from"), ("_high", ", to"))
-    },
-    "share": ("share", "percent"),
-    "asks_for": ("asks for", "localized"),
-    "delta": ("δ", "%.1g"),
-}
 
 
 def literal(text: str) -> str:
@@ -94,10 +56,10 @@ def figure(drawn: go.Figure) -> None:
 def table(frame: pd.DataFrame, name: str, wrap: bool = False, shown: Sequence[str] | None = None) -> None:
     """A table with its download. With `wrap`, long cells break over lines. The download has every column."""
     if wrap:
-        st.table(frame.astype(str).map(literal).rename(columns=_title), hide_index=True, border="horizontal")
+        st.table(frame.astype(str).map(literal).rename(columns=title_of), hide_index=True, border="horizontal")
     else:
         formats = {column: _column(column) for column in frame}
-        st.dataframe(frame, hide_index=True, column_order=shown, column_config=formats)
+        st.dataframe(_rounded(frame), hide_index=True, column_order=shown, column_config=formats)
     st.download_button(
         "Download CSV",
         lambda: to_csv(frame),
@@ -110,14 +72,15 @@ def table(frame: pd.DataFrame, name: str, wrap: bool = False, shown: Sequence[st
     )
 
 
-def _title(column: str) -> str:
-    return _COLUMNS[column][0] if column in _COLUMNS else column.replace("_", " ")
+def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
+    """Streamlit cuts a percentage short, where the sentences round it."""
+    percentages = [name for name in frame if shape_of(name) == "percent" and frame[name].dtype.kind == "f"]
+    return frame.assign(
+        **{name: frame[name].map(lambda share: round(100 * share, 1) / 100 + 1e-9) for name in percentages}
+    )
 
 
 def _column(column: str) -> Any:
-    if column not in _COLUMNS:
-        return _title(column)
-    title, shape = _COLUMNS[column]
-    if shape is None:
-        return title
-    return st.column_config.NumberColumn(title, format=shape, step=0.001 if shape == "percent" else None)
+    if (shape := shape_of(column)) is None:
+        return title_of(column)
+    return st.column_config.NumberColumn(title_of(column), format=shape, step=0.001 if shape == "percent" else None)

@@ -1,0 +1,68 @@
+"""What the columns of results are called, and how their numbers are written, wherever they are shown."""
+
+import pandas as pd
+
+# name -> (title, shape). A shape is "percent", "localized", a printf format, or None.
+_COLUMNS: dict[object, tuple[str, str | None]] = {
+    "balanced_error": ("balanced error", "percent"),
+    "low": ("95% from", "percent"),
+    "high": ("95% to", "percent"),
+    "error_class": ("error, class", "percent"),
+    "error_rest": ("error, rest", "percent"),
+    "pair_error": ("error against it", "percent"),
+    "epsilon": ("ε", "%.3f"),
+    "gamma": ("γ", "%.2g"),
+    "gamma_over_B": ("γ / B", "%.2g"),
+    "tau": ("τ", "%.2g"),
+    "hinge": ("hinge ε", "%.3f"),
+    "epsilon_class": ("ε, class", "%.3f"),
+    "epsilon_rest": ("ε, rest", "%.3f"),
+    "hinge_class": ("hinge ε, class", "%.3f"),
+    "hinge_rest": ("hinge ε, rest", "%.3f"),
+    "accuracy_se": ("standard error", "percent"),
+    "balanced_accuracy": ("balanced accuracy", "percent"),
+    "balanced_accuracy_se": ("standard error, balanced", "percent"),
+    "n_landmarks": ("landmarks", None),
+    "comparisons": ("comparisons per item", "%.0f"),
+    "error_standing": ("against the best", None),
+    "accuracy_standing": ("against the most accurate", None),
+    **{
+        f"{figure}{end}": (f"{title}{of}", "percent")
+        for figure, title in (
+            ("error_gain", "gain in error"),
+            ("accuracy_gain", "gain in accuracy"),
+            ("accuracy", "accuracy"),
+            ("drop_cost", "cost of dropping it"),
+            ("weight", "weight in the mix"),
+        )
+        for end, of in (("", ""), ("_low", ", from"), ("_high", ", to"))
+    },
+    "share": ("share", "percent"),
+    "asks_for": ("asks for", "localized"),
+    "delta": ("δ", "%.1g"),
+}
+
+
+def title_of(column: object) -> str:
+    return _COLUMNS[column][0] if column in _COLUMNS else str(column).replace("_", " ")
+
+
+def shape_of(column: object) -> str | None:
+    return _COLUMNS[column][1] if column in _COLUMNS else None
+
+
+def as_text(column: pd.Series) -> list[str]:
+    shape = shape_of(column.name)
+
+    def written(value: object) -> str:
+        if not isinstance(value, float | int) or column.dtype.kind not in "if":
+            return "" if value is None else str(value)
+        if value != value:
+            return ""
+        if shape == "percent":
+            return f"{value:.1%}"
+        if shape is not None and shape != "localized":
+            return shape % value
+        return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.3g}"
+
+    return [written(value) for value in column.tolist()]
