@@ -18,11 +18,16 @@ _PAGES = {
     "compare": "compare_arrows",
     "predict": "label",
 }
+# The browser would fetch a Material icon for its tab from Google.
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M3 12 8 4l5 8" stroke="#888" fill="none"/>'
+    '<g fill="#0072B2"><circle cx="3" cy="12" r="3"/><circle cx="13" cy="12" r="3"/></g>'
+    '<circle cx="8" cy="4" r="3" fill="#E69F00"/></svg>'
+)
 _TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>"
 
 
 def run() -> None:
-    st.set_page_config(page_title="simlearn", page_icon=":material/hub:", layout="wide")
     hosting.ask_nobody()
     hosting.keep_tracebacks_from_visitors()
     page = _navigation()
@@ -49,6 +54,7 @@ def page(draw: Callable[[Dataset], None], is_study: bool = True) -> None:
 
 def _navigation() -> StreamlitPage:
     st.session_state[keys.ROUTED] = True
+    st.set_page_config(page_title="simlearn", page_icon=_ICON, layout="wide")
     pages = [
         st.Page(APP_FOLDER / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
         for name, icon in _PAGES.items()

@@ -1,0 +1,17 @@
+"""What makes the app safe to host, beyond its configuration file."""
+
+import streamlit as st
+from streamlit import net_util
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+def ask_nobody() -> None:
+    """Streamlit asks a web service for this machine's public address: to print it, and to judge a foreign origin."""
+    net_util.get_external_ip = lambda: None
+
+
+def keep_tracebacks_from_visitors() -> None:
+    """They name the server's paths. The log still has them."""
+    if st.get_option("server.address") not in _LOOPBACK:
+        st.set_option("client.showErrorDetails", "none")
