@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.2.0"
+
 # Each name is imported on first use, so that the command line starts fast.
 _HOMES = {
     "Dataset": "simlearn.data",
@@ -23,6 +25,8 @@ _HOMES = {
     "overview": "simlearn.studies.overview",
     "view_embedding": "simlearn.studies.embedding_view",
     "read_matrix": "simlearn.io",
+    "sample_file": "simlearn.assets",
+    "write_report": "simlearn.report",
 }
 
 _MODULES = ("bounds", "plots")

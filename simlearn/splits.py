@@ -32,6 +32,14 @@ def make_splits(cv: Any, codes: np.ndarray, groups: np.ndarray | None, rng: np.r
     return splits
 
 
+def reusable(cv: Any, codes: np.ndarray, groups: np.ndarray | None, seed: int) -> Any:
+    """A `cv` that gives several studies the same splits of the labelled rows, as a splitter or a generator may not."""
+    if isinstance(cv, Integral | None):
+        return 5 if cv is None else int(cv)
+    labelled = codes >= 0
+    return make_splits(cv, codes[labelled], None if groups is None else groups[labelled], np.random.default_rng(seed))
+
+
 def _checked(train: Any, test: Any, n: int, groups: np.ndarray | None) -> Split:
     try:
         train, test = np.arange(n)[train], np.arange(n)[test]

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits
 
+AWKWARD_NAMES = ["<img src=x onerror=alert(1)>", "**a**", "=1+1"]
+
 
 def blobs(n=120, classes=2, spread=1.0, seed=0):
     """Points around well-spaced centres, and their classes."""

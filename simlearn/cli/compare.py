@@ -11,8 +11,6 @@ from simlearn.cli.output import print_json, print_notes, print_table, say
 from simlearn.cli.shared import Files, Folds, Jobs, Json, Loading, MaxItems, Scheduler, Seed, load_each, study
 from simlearn.errors import InputError
 
-_SHOWN = ("name", "verdict", "balanced_error", "error_standing", "accuracy", "accuracy_standing", "comparisons")
-
 
 @with_data_options
 def compare(
@@ -35,9 +33,11 @@ def compare(
     or one for each (distance,similarity).
     """
     from simlearn.data import side_by_side
+    from simlearn.io.outputs import check_outputs
     from simlearn.io.writing import to_csv, write_whole
-    from simlearn.studies.compare_result import check_matrix_size
+    from simlearn.studies.compare_result import MAIN_COLUMNS, check_matrix_size
 
+    check_outputs([save_mix], [*files, loading.get("labels")])
     datasets = load_each(files, loading)
     if len(datasets) < 2:
         raise InputError("There is only one similarity. Give a second file, or several names: --similarity rbf,cosine.")
@@ -52,7 +52,7 @@ def compare(
         print_json(result.to_dict())
     else:
         say(result.summary, "bold")
-        print_table(result.ranking()[[*_SHOWN, "epsilon", "gamma", "tau"]])
+        print_table(result.ranking()[[*MAIN_COLUMNS, "epsilon", "gamma", "tau"]])
         print_table(result.contributions)
         print_notes(result.notes)
     if save_mix is not None:  # last, so that a failure to write does not lose the answer

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from simlearn.errors import InputError
 from simlearn.models.recipe import Recipe, whole_number
 from simlearn.parallel import is_serial, run_jobs
 from simlearn.progress import Progress, part, silent
-from simlearn.splits import as_seed, make_splits
+from simlearn.splits import as_seed, reusable
 from simlearn.studies.compare_result import ALL, MIX, Comparison, summarise_comparison, with_drop_costs
 from simlearn.studies.holdout import hold_out
 from simlearn.studies.mixing import affordable, fitted_mix, handed_on
@@ -77,10 +76,7 @@ class ComparisonStudy:
             )
         self.whole = side_by_side(self.aligned)
         self.data = data = affordable(self.whole, cv, max_items, False, n_jobs, progress)
-        if not isinstance(cv, Integral | None):  # a splitter may shuffle anew, and a generator runs out
-            labelled = data.codes >= 0
-            groups = None if data.groups is None else data.groups[labelled]
-            cv = make_splits(cv, data.codes[labelled], groups, np.random.default_rng(seed))
+        cv = reusable(cv, data.codes, data.groups, seed)
         self.judge = Judge(hold_out(data, cv, seed, scorable_only=True), cv, recipe, count, seed)
 
     def report(self, progress: Progress = silent, known: dict[str, Rival] | None = None) -> Comparison:

@@ -64,7 +64,11 @@ def _try(request: Request) -> None:
 
 def _load(request: Request) -> Dataset:
     with st.sidebar, st.spinner("Reading the data"):
-        return work.DATASETS.get(request.key, request.load)
+        return dataset_of(request)
+
+
+def dataset_of(request: Request) -> Dataset:
+    return work.DATASETS.get(request.key, lambda: request.load(dataset_of))
 
 
 def widget_key(name: str) -> str:

@@ -9,7 +9,7 @@ from simlearn.embedding.transfers import FAMILIES, TRANSFERS
 from simlearn.models.learners import LEARNERS
 from simlearn.models.recipe import SAMPLER_CHOICES
 from simlearn.similarities import SIMILARITIES, Parameter
-from simlearn.ui import keys, loading, show
+from simlearn.ui import keys, loading, report_dialog, show
 from simlearn.ui.requests import Request, samples
 
 OPTIONS_OF_LOAD = ("label", "similarity")
@@ -30,6 +30,7 @@ def draw() -> None:
             for parameter in SIMILARITIES[measure.name].parameters:
                 _parameter(parameter, measure.params[parameter.name], loaded.request)
         st.session_state[keys.RECIPE] = _recipe(loaded.data)
+        report_dialog.button(recipe())
 
 
 def recipe() -> dict[str, Any]:

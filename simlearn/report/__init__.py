@@ -1,0 +1,45 @@
+"""The report: one HTML file that needs no network."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from simlearn.data import Dataset
+from simlearn.io.outputs import check_outputs
+from simlearn.io.writing import write_whole
+from simlearn.progress import Progress, silent
+from simlearn.report.page import render
+from simlearn.studies.dossier import Dossier, study_all
+from simlearn.studies.sweep import DEFAULT_COUNTS
+
+
+def write_report(
+    data: Dataset,
+    path: str | os.PathLike[str],
+    *,
+    title: str = "",
+    counts: Sequence[int] = DEFAULT_COUNTS,
+    sampler: str = "auto",
+    transfer: Any = "auto",
+    learner: str = "svm",
+    C: Any = "auto",
+    n_pairs: Any = "all",
+    baselines: bool = True,
+    unlabelled: bool = False,
+    cv: Any = 5,
+    max_items: int | None = None,
+    n_jobs: int | None = None,
+    random_state: Any = 0,
+    progress: Progress = silent,
+) -> Dossier:
+    """Check, diagnose and sweep `data`, and write it all as one HTML file.
+
+    The options are those of `sweep_landmarks`, one of each. The result holds `goodness`, `diagnosis`, `sweep`, and
+    `methods`, a paragraph for a paper.
+    """
+    check_outputs([path])
+    recipe = {"sampler": sampler, "transfer": transfer, "learner": learner, "C": C, "n_pairs": n_pairs}
+    options = {"counts": counts, **recipe, "baselines": baselines, "unlabelled": unlabelled}
+    dossier = study_all(data, options, cv, random_state, max_items, n_jobs, progress)
+    write_whole(path, render(dossier, title))
+    return dossier

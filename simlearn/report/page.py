@@ -1,0 +1,65 @@
+"""A dossier as HTML. Jinja escapes every value, and Plotly's JSON escapes what could end a script."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from simlearn import plots
+from simlearn.studies.columns import as_text, title_of
+from simlearn.studies.dossier import Dossier
+
+_MOST_ROWS = 30
+_SCORES = ["accuracy", "accuracy_se", "balanced_accuracy", "balanced_accuracy_se"]
+_CLASS_COLUMNS = ["class", "items", "balanced_error", "low", "high", "nearest_class", "epsilon", "gamma", "tau"]
+
+
+def render(dossier: Dossier, title: str = "") -> bytes:
+    environment = Environment(
+        loader=PackageLoader("simlearn.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    figures = {
+        "heatmap": plots.heatmap(dossier.overview),
+        "spectrum": plots.spectrum(dossier.overview),
+        "margins": plots.margins(dossier.goodness, dossier.classes),
+        "confusion": plots.confusion(dossier.diagnosis),
+        "landmarks": plots.landmark_curves(dossier.sweep),
+    }
+    tables = {
+        "reading": dossier.reading.to_frame(),
+        "classes": dossier.goodness.per_class.sort_values("balanced_error", ascending=False)[_CLASS_COLUMNS],
+        "suspects": dossier.diagnosis.suspects,
+        "curves": dossier.sweep.curves[["n_landmarks", *_SCORES]],
+        "baselines": dossier.sweep.baselines[["method", "comparisons", *_SCORES]],
+    }
+    html = environment.get_template("report.html").render(
+        title=title,
+        found=dossier,
+        figures={name: _as_json(figure) for name, figure in figures.items()},
+        tables={name: _table(frame) for name, frame in tables.items()},
+        notes=dict.fromkeys([*dossier.goodness.notes, *dossier.sweep.notes]),
+        settings={name: _setting(value) for name, value in dossier.settings.items()},
+        plotly=get_plotlyjs(),
+    )
+    return html.encode(errors="replace")
+
+
+def _as_json(figure: go.Figure) -> str:
+    return figure.update_layout(template="plotly_white").to_json()
+
+
+def _table(frame: pd.DataFrame) -> dict[str, Any]:
+    shown = frame.head(_MOST_ROWS)
+    return {
+        "titles": [title_of(column) for column in frame],
+        "numeric": [dtype.kind in "if" for dtype in frame.dtypes],
+        "rows": list(zip(*(as_text(column) for _, column in shown.items()), strict=True)),
+        "more": len(frame) - len(shown),
+    }
+
+
+def _setting(value: object) -> str:
+    """A function's repr holds an address, which would differ between two runs."""
+    return getattr(value, "__name__", "a function") if callable(value) else repr(value)
