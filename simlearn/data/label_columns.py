@@ -48,6 +48,17 @@ def load_label_columns(data: Dataset, others: Sequence[str], reload: Reload) -> 
     return tasks
 
 
+def options_of_tasks(data: Dataset, others: Sequence[str], reload: Reload) -> list[dict[str, Any]]:
+    """The changes to the options of `load` that give each of `load_label_columns` on its own, in the same order."""
+    tasks = [data, *(_under(name, reload) for name in others)]
+    columns, changes = [label_name(task) for task in tasks], []
+    for task in tasks:
+        cut, ignoring = _choice(task, "threshold"), _choice(task, "ignore")
+        ignored = [] if ignoring is None else [name for name in ignoring.options if name in (*ignoring.value, *columns)]
+        changes.append({"label": label_name(task), "threshold": cut and cut.value, "ignore": ignored or None})
+    return changes
+
+
 def _under(label: str, reload: Reload) -> Dataset:
     """Only its labels are wanted, so the similarity is left to suit whatever columns remain."""
     options = {"label": label, "threshold": None, "similarity": "auto", "similarity_params": None}

@@ -9,7 +9,7 @@ from simlearn.data.reading import Choice
 from simlearn.data.several_files import titles
 from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.similarities import SIMILARITIES
-from simlearn.ui import keys, show, work
+from simlearn.ui import keys, loading, show
 from simlearn.ui.requests import File, Request
 
 _OFFERED_AT_FIRST = 3
@@ -18,7 +18,7 @@ _KINDS = ("similarity", "distance", "items")
 
 def choose(base: Request) -> dict[str, tuple[Request, Dataset]]:
     """The chosen similarities that could be read, by name. `base` is the data in use, before any mix."""
-    data = _dataset(base)
+    data = loading.dataset_of(base)
     added: dict[File, dict[str, str]] = st.session_state.setdefault(keys.ADDED, {}).setdefault(base.file, {})
     files = [*base.others, *added]
     names = titles([file.name for file in (base.file, *files)])
@@ -42,16 +42,12 @@ def choose(base: Request) -> dict[str, tuple[Request, Dataset]]:
     found = {}
     for name in chosen:
         try:
-            found[name] = requests[name], _dataset(requests[name])
+            found[name] = requests[name], loading.dataset_of(requests[name])
         except InputError as error:
             st.warning(f"**{show.literal(name)}** is left out. {show.literal(str(error))}", icon=":material/error:")
             if isinstance(error, ChoiceNeeded) and (file := requests[name].file) in added:
                 _option(Choice(error.option, f"Choose the {error.option}", "", None, error.choices), file, added[file])
     return found
-
-
-def _dataset(request: Request) -> Dataset:
-    return work.DATASETS.get(request.key, lambda: request.load(_dataset))
 
 
 def _own_similarities(base: Request, data: Dataset, title: str | None) -> dict[str, Request]:

@@ -8,16 +8,16 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.io.writing import to_csv
 from simlearn.progress import Progress, part
-from simlearn.studies.compare import ComparisonStudy
-from simlearn.studies.compare_result import MIX, MOST_ITEMS_IN_A_MATRIX, Comparison
+from simlearn.studies.compare import ComparisonStudy, compare_similarities
+from simlearn.studies.compare_result import MAIN_COLUMNS, MIX, MOST_ITEMS_IN_A_MATRIX, Comparison
 from simlearn.studies.costly import plan_pairs
 from simlearn.studies.rivals import Rival
-from simlearn.ui import compare_inputs, loading, show, sidebar, work
+from simlearn.ui import compare_inputs, loading, show, sidebar, snippets, work
 from simlearn.ui.requests import Request
+from simlearn.ui.snippets import Code
 
 _QUICK_ITEMS_TIMES_CLASSES = 15_000
 _RIVALS_KEPT = 64
-_SHOWN = ["name", "verdict", "balanced_error", "error_standing", "accuracy", "accuracy_standing", "comparisons"]
 
 
 def draw() -> None:
@@ -58,7 +58,7 @@ def draw() -> None:
         f"Lines are 95% intervals. Each classifier has the same {count:,} random landmarks and an L1 margin. **all** "
         "sees them under every similarity (Theorem 4); **mix** is one weighted mean of the similarities."
     )
-    show.table(result.ranking(), "comparison", shown=_SHOWN)
+    show.table(result.ranking(), "comparison", shown=MAIN_COLUMNS)
     show.notes(result.notes)
 
     st.subheader("What each contributes")
@@ -67,6 +67,17 @@ def draw() -> None:
     show.figure(plots.contributions(result))
     _mix(result, replace(base, mixed=tuple((name, request) for name, (request, _) in chosen.items())))
     _tables(result, datasets)
+    options = {"n_landmarks": count, "drop_costs": "drop_cost" in result.contributions}
+    snippets.show(
+        *snippets.datasets({name: request for name, (request, _) in chosen.items()}),
+        snippets.call(
+            "comparison", compare_similarities, Code("datasets"), **options, max_items=snippets.max_items(study.whole)
+        ),
+        "print(comparison.summary)",
+        "print(comparison.ranking())",
+        "figure = sl.plots.ranking(comparison)",
+        loads=False,
+    )
 
 
 def _mix(result: Comparison, request: Request) -> None:

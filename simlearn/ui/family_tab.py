@@ -7,10 +7,11 @@ from simlearn.data import Dataset
 from simlearn.data.combination import Combination
 from simlearn.errors import InputError
 from simlearn.similarities import SIMILARITIES
-from simlearn.studies.family import tune
-from simlearn.studies.family_members import members_of, shown, tunable_parameters
+from simlearn.studies.family import tune, tune_similarity
+from simlearn.studies.family_members import Members, members_of, shown, tunable_parameters
 from simlearn.studies.family_result import Tuning
-from simlearn.ui import loading, show, work
+from simlearn.ui import loading, show, snippets, work
+from simlearn.ui.snippets import Code
 
 # Items x tasks x values.
 _QUICK_FITS, _FITS_WORTH_WORKERS = 4_500, 30_000
@@ -28,7 +29,8 @@ def draw(data: Dataset) -> None:
         lucky = "The present value was picked on these labels, so figures here and on other pages are slightly lucky."
         show.notes([f"{lucky} The balanced error to quote is that of the tuning itself: {used[1]:.1%}."])
     try:
-        tuning = _tuning(data)
+        choice = _choose(data)
+        tuning = _tuning(data, *choice)
     except InputError as error:
         top.warning(show.literal(str(error)))
         return
@@ -46,6 +48,14 @@ def draw(data: Dataset) -> None:
     show.notes(tuning.notes)
     with st.expander("As a table, with (ε, γ, τ) for the hardest class"):
         show.table(tuning.to_frame(), "family")
+    values = tuning.curve["value"].tolist()
+    plan = _members(data, *choice).plan()
+    sampled = len(plan.rows) if plan is not None and plan.notes else None
+    snippets.show(
+        snippets.call("tuning", tune_similarity, Code("data"), tuning.parameter, values, max_items=sampled),
+        "print(tuning.summary)",
+        "figure = sl.plots.family_curve(tuning)",
+    )
 
 
 def _why_not(data: Dataset) -> str | None:
@@ -63,10 +73,9 @@ def _why_not(data: Dataset) -> str | None:
     return None
 
 
-def _tuning(data: Dataset) -> Tuning | None:
+def _tuning(data: Dataset, parameter: str, values: list[str] | None) -> Tuning | None:
     """None while a long run waits for its button."""
-    parameter, values = _choose(data)
-    members = work.result(data, ("members", parameter, values), lambda _: members_of(data, parameter, values))
+    members = _members(data, parameter, values)
     what = "tuning", parameter, members.values
     with st.spinner("Timing each value"):
         plan = members.plan()
@@ -78,6 +87,10 @@ def _tuning(data: Dataset) -> Tuning | None:
         return None
     n_jobs = -1 if (fits > _FITS_WORTH_WORKERS if plan is None else plan.is_long) else None
     return work.result(data, what, lambda progress: tune(members, n_jobs=n_jobs, progress=progress))
+
+
+def _members(data: Dataset, parameter: str, values: list[str] | None) -> Members:
+    return work.result(data, ("members", parameter, values), lambda _: members_of(data, parameter, values))
 
 
 def _choose(data: Dataset) -> tuple[str, list[str] | None]:

@@ -8,14 +8,16 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.data.combination import Combination
 from simlearn.data.digest import digest_of
-from simlearn.data.label_columns import label_name, load_label_columns, other_label_columns
+from simlearn.data.label_columns import label_name, load_label_columns, options_of_tasks, other_label_columns
 from simlearn.errors import InputError
 from simlearn.models.sharing import METHODS
 from simlearn.progress import Progress
 from simlearn.studies.costly import plan_pairs
 from simlearn.studies.shared_landmarks import DEFAULT_COUNTS, share_landmarks
 from simlearn.studies.shared_result import SharedLandmarks
-from simlearn.ui import loading, show, work
+from simlearn.ui import loading, show, snippets, work
+from simlearn.ui.requests import Request
+from simlearn.ui.snippets import Code
 
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
 _QUICK_CLASSES = 12
@@ -56,6 +58,7 @@ def draw(data: Dataset) -> None:
         st.caption(f"Each task's held-out share of right answers, at {result.n_landmarks:,} landmarks in all.")
         show.table(result.per_task.round(3), "tasks")
         show.table(result.to_frame(), "shared_landmarks")
+    _snippet(data, others, count)
 
 
 def _choose(data: Dataset, columns: list[str]) -> tuple[list[str], int]:
@@ -82,16 +85,8 @@ def _choose(data: Dataset, columns: list[str]) -> tuple[list[str], int]:
 
 def _shared(data: Dataset, others: list[str], count: int) -> SharedLandmarks | None:
     """None while a long run waits for its button."""
-    request = loading.current().request
-
-    def reload(changes: dict[str, Any]) -> Dataset:
-        changed = request
-        for option, value in changes.items():
-            changed = changed.with_option(option, value)
-        return work.DATASETS.get(changed.key, changed.load)
-
     with st.spinner("Reading the labels"):
-        tasks = load_label_columns(data, others, reload)
+        tasks = load_label_columns(data, others, _reload)
     what, plan = ("tasks", {name: digest_of([task.codes]) for name, task in tasks.items()}), plan_pairs(data)
     classes, is_long = sum(len(task.classes) for task in tasks.values()), plan is not None and plan.is_long
     is_quick = classes <= _QUICK_CLASSES and len(data) * classes <= _QUICK_ITEMS_TIMES_CLASSES and not is_long
@@ -104,3 +99,29 @@ def _shared(data: Dataset, others: list[str], count: int) -> SharedLandmarks | N
         return share_landmarks(tasks, n_jobs=-1 if is_long else None, progress=progress)
 
     return work.result(data, what, measure).at(count)
+
+
+def _snippet(data: Dataset, others: list[str], count: int) -> None:
+    start = []
+    if others:
+        requests = map(_changed, options_of_tasks(data, others, _reload))
+        start = snippets.datasets(dict(zip(load_label_columns(data, others, _reload), requests, strict=True)))
+    tasks = Code("datasets" if others else "data")
+    snippets.show(
+        *start,
+        snippets.call("shared", share_landmarks, tasks, n_landmarks=count, max_items=snippets.max_items(data)),
+        "print(shared.summary)",
+        "figure = sl.plots.shared_landmarks(shared)",
+        loads=not others,
+    )
+
+
+def _changed(changes: dict[str, Any]) -> Request:
+    request = loading.current().request
+    for option, value in changes.items():
+        request = request.with_option(option, value)
+    return request
+
+
+def _reload(changes: dict[str, Any]) -> Dataset:
+    return loading.dataset_of(_changed(changes))
