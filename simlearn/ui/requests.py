@@ -115,6 +115,8 @@ class Sample:
     name: str
     shows: str
     credit: str
+    pictures: Path | None = None
+    """A table of ids and pixels, to show the items by."""
 
 
 @cache
@@ -125,7 +127,12 @@ def samples() -> tuple[Request, ...]:
             File.at(SAMPLE_FOLDER / entry["file"]),
             File.at(SAMPLE_FOLDER / entry["labels"]) if "labels" in entry else None,
             entry.get("options", {}),
-            Sample(entry["name"], entry["shows"], entry["credit"]),
+            Sample(
+                entry["name"],
+                entry["shows"],
+                entry["credit"],
+                SAMPLE_FOLDER / entry["pictures"] if "pictures" in entry else None,
+            ),
             tuple(File.at(SAMPLE_FOLDER / name) for name in entry.get("others", ())),
         )
         for entry in entries

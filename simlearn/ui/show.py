@@ -60,6 +60,10 @@ def table(frame: pd.DataFrame, name: str, wrap: bool = False, shown: Sequence[st
     else:
         formats = {column: _column(column) for column in frame}
         st.dataframe(_rounded(frame), hide_index=True, column_order=shown, column_config=formats)
+    download(frame, name)
+
+
+def download(frame: pd.DataFrame, name: str) -> None:
     st.download_button(
         "Download CSV",
         lambda: to_csv(frame),
