@@ -9,6 +9,7 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.models.learners import LEARNERS
 from simlearn.models.recipe import SAMPLER_CHOICES
+from simlearn.progress import Progress
 from simlearn.studies.sweep import DEFAULT_COUNTS, score_baselines, sweep_landmarks
 from simlearn.studies.sweep_result import METRICS, Sweep
 from simlearn.studies.theorem_counts import theorem_counts
@@ -28,9 +29,19 @@ def draw(data: Dataset) -> None:
     if not work.go_ahead(data, ("sweep", options), is_quick, "Measure the curves"):
         top.info("Choose what to compare. Each combination is fitted at each count without each of five folds.")
         return
-    sweep = work.result(data, ("sweep", options), lambda progress: sweep_landmarks(data, **options, progress=progress))
+    above, picture = st.container(), st.empty()
 
-    metric = st.segmented_control(
+    def preview(sweep: Sweep, metric: str = METRICS[0]) -> None:
+        folds = len(sweep.holdout.splits)
+        picture.plotly_chart(plots.landmark_curves(sweep, metric), key=f"curves after {folds} folds")
+
+    def measure(progress: Progress) -> Sweep:
+        top.info("The curves firm up as each fold is done.")
+        return sweep_landmarks(data, **options, progress=progress, so_far=preview)
+
+    with above:
+        sweep = work.result(data, ("sweep", options), measure)
+    metric = above.segmented_control(
         "Metric",
         METRICS,
         default=METRICS[0],
@@ -40,13 +51,12 @@ def draw(data: Dataset) -> None:
         label_visibility="collapsed",
         persist_state="session",
     )
-    waiting, picture = st.container(), st.empty()
     if with_baselines:
         if not work.is_known(data, "baselines"):  # the answer does not wait for them
             with top:
                 show.answer(sweep.summary)
-            picture.plotly_chart(plots.landmark_curves(sweep, metric), key="curves so far")
-        with waiting:
+            preview(sweep, metric)
+        with above:
             scores = work.result(data, "baselines", lambda progress: score_baselines(sweep.holdout, progress=progress))
         sweep = sweep.with_baselines(*scores)
     with top:

@@ -1,7 +1,7 @@
 """Scoring several classifiers on the same splits, a split per worker."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -30,8 +30,17 @@ class Contest:
     size: int
     seed: int
 
-    def run(self, holdout: Holdout, n_jobs: int | None, progress: Progress) -> pd.DataFrame:
-        """A row per classifier and split, with its accuracy and balanced accuracy."""
+    def run(
+        self,
+        holdout: Holdout,
+        n_jobs: int | None,
+        progress: Progress,
+        so_far: Callable[[pd.DataFrame, Holdout], None] | None = None,
+    ) -> pd.DataFrame:
+        """A row per classifier and split, with its accuracy and balanced accuracy.
+
+        After each split but the last, `so_far` gets those rows and the holdout of the splits that are done.
+        """
         splits, rows = holdout.training_splits(), []
         is_here = is_serial(n_jobs)  # a callback cannot be sent to another process
         shares = np.linspace(0, 1, len(splits) + 1).tolist()
@@ -39,6 +48,11 @@ class Contest:
         for done, scored in enumerate(run_jobs(Contest._score, self, jobs, n_jobs), start=1):
             rows += scored
             progress(done / len(splits), f"Fold {done} of {len(splits)} is done")
+            if so_far is not None and done < len(splits):
+                so_far(self._frame(rows, splits[:done]), replace(holdout, splits=holdout.splits[:done]))
+        return self._frame(rows, splits)
+
+    def _frame(self, rows: list[dict[str, Any]], splits: list[Split]) -> pd.DataFrame:
         frame = pd.DataFrame(rows)
         sizes = np.array([np.bincount(self.data.codes[test], minlength=len(self.data.classes)) for _, test in splits])
         right = np.array(frame.pop("right").tolist()).reshape(len(splits), self.size, -1)

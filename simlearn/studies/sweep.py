@@ -1,6 +1,6 @@
 """Held-out accuracy against the number of landmarks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import chain, product
 from typing import Any
@@ -43,6 +43,7 @@ def sweep_landmarks(
     unlabelled: bool = False,
     max_items: int | None = None,
     progress: Progress = silent,
+    so_far: Callable[[Sweep], None] | None = None,
 ) -> Sweep:
     """Fit a landmark classifier at each count without each fold, and score it on that fold.
 
@@ -50,6 +51,7 @@ def sweep_landmarks(
     that uses labels, "auto" included, sees only the training side. `cv` is as in scikit-learn, over the labelled rows.
     With `unlabelled`, items without a label may be landmarks too. `n_jobs` workers take the folds, and the pairs of
     a costly similarity, which is computed on at most `max_items` items: by default, a few minutes' worth.
+    After each fold but the last, `so_far` is called with the sweep over the folds that are done.
 
     >>> from sklearn.datasets import load_iris
     >>> sweep_landmarks(Dataset.from_items(*load_iris(return_X_y=True)), [2, 10]).to_frame().shape[0]
@@ -74,7 +76,8 @@ def sweep_landmarks(
 
     share = 0.6 if baselines else 1.0
     contest = Contest(data, partial(_landmark_entries, methods, fitting, extra), len(methods) * len(fitting), seed)
-    sweep = summarise_sweep(contest.run(holdout, n_jobs, part(progress, 0.0, share)), holdout, notes)
+    preview = None if so_far is None else lambda rows, done: so_far(summarise_sweep(rows, done, notes))
+    sweep = summarise_sweep(contest.run(holdout, n_jobs, part(progress, 0.0, share), preview), holdout, notes)
     if baselines:
         return sweep.with_baselines(*score_baselines(holdout, seed, n_jobs, part(progress, share, 1.0)))
     return sweep

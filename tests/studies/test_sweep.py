@@ -1,4 +1,5 @@
 import json
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,8 @@ import pytest
 from sklearn.model_selection import LeaveOneOut, StratifiedShuffleSplit
 
 import simlearn as sl
+from simlearn.models.recipe import Recipe
+from simlearn.models.training import Trainer
 from simlearn.studies.holdout import hold_out
 from simlearn.studies.sweep_result import summarise_sweep
 from tests.problems import blobs, digit_similarities, gaussian, noise, xor
@@ -112,3 +115,25 @@ def test_baselines_pay_for_both_directions_of_an_asymmetric_matrix():
     X, y = blobs(40)
     data = sl.Dataset.from_matrix(np.triu(gaussian(X)), y)
     assert sl.sweep_landmarks(data, [2], baselines=True, cv=2).baselines["comparisons"].max() == 40
+
+
+def test_the_sweep_so_far_is_that_of_the_folds_done():
+    data, seen = sl.Dataset.from_items(*blobs(90, spread=2.5)), []
+    whole = sl.sweep_landmarks(data, [2, 6], sampler="random", transfer=None, cv=3, so_far=seen.append)
+    assert [len(sweep.holdout.splits) for sweep in seen] == [1, 2]
+    alone = sl.sweep_landmarks(data, [2, 6], sampler="random", transfer=None, cv=whole.holdout.splits[:2])
+    assert seen[1].curves.equals(alone.curves)
+    assert (seen[0].curves["accuracy_se"] > 0).all()
+
+
+@pytest.mark.parametrize("cells", [10**7, 100])
+def test_similarities_kept_for_the_test_rows_give_each_rules_own_predictions(cells, monkeypatch):
+    monkeypatch.setattr("simlearn.studies.sweep._CELLS_KEPT", cells)
+    data, train, test = sl.Dataset.from_items(*blobs(90, spread=2.5)), np.arange(50), np.arange(50, 90)
+    options = {"sampler": ["random", "greedy"], "transfer": "sign", "n_pairs": ["all", 3], "C": 1}
+    found = sl.sweep_landmarks(data, [2, 4, 9], cv=[(train, test)], **options).splits["accuracy"]
+    expected = []
+    for sampler, n_pairs, count in product(options["sampler"], options["n_pairs"], [2, 4, 9]):
+        rule = Trainer(data, train, 9, 0).fit(Recipe.of(sampler, "sign", "svm", 1, n_pairs), count)
+        expected.append(np.mean(rule.predict(data.to_landmarks(test, rule.landmarks)) == data.codes[test]))
+    assert found.tolist() == pytest.approx(expected)
