@@ -30,8 +30,9 @@ def draw(data: Dataset) -> None:
 
     results = st.container()
     st.subheader("New items")
-    example = to_csv(example_of(data, model.landmark_ids))
+    example = work.result(data, ("example", options), lambda _: to_csv(example_of(data, model.landmark_ids)))
     new = predict_parts.new_items(data, model, example)
+    trouble = st.empty()
     st.subheader("Take it away")
     predict_parts.downloads(data, model, lambda: saved(model))
     show.notes(model.notes)
@@ -42,7 +43,7 @@ def draw(data: Dataset) -> None:
             try:
                 answers.append(show_predictions(data, model, options, new))
             except InputError as error:
-                st.error(show.literal(str(error)), icon=":material/error:")
+                trouble.error(show.literal(str(error)), icon=":material/error:")
         if (data.codes < 0).any():
             answers.append(show_predictions(data, model, options, None, is_second=bool(answers)))
     with top.container():
@@ -66,7 +67,8 @@ def show_predictions(
     predicted: pd.DataFrame = work.result(
         data, ("predictions", options, new), lambda progress: model.predict(*files, progress=progress)
     )
-    sentence = describe_predictions(predicted, "unlabelled item" if new is None else "new item")
+    noun = "unlabelled item" if new is None else "example item" if new.name == predict_parts.EXAMPLE else "new item"
+    sentence = describe_predictions(predicted, noun)
     if is_second:
         st.markdown(show.literal(sentence))
     predict_parts.table(predicted, "predictions" if new is None else "new_predictions")

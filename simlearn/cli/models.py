@@ -9,7 +9,6 @@ import simlearn as sl
 from simlearn.cli.data_options import with_data_options
 from simlearn.cli.output import print_json, print_notes, progress_bar, say
 from simlearn.cli.shared import Files, Json, Loading, Seed, listed, load_each
-from simlearn.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,8 +37,9 @@ def fit(
     import pandas as pd
 
     from simlearn.data.reading import counted
+    from simlearn.io.outputs import check_outputs
 
-    _check_outputs([output, predictions, landmark_ids], [*files, loading.get("labels")])
+    check_outputs([output, predictions, landmark_ids], [*files, loading.get("labels")])
     datasets = load_each(files, loading)
     with progress_bar() as progress:
         model = sl.fit(
@@ -80,27 +80,16 @@ def predict(
     n_jobs: Annotated[int | None, Option(help="Workers for a slow similarity; -1 is one per core.")] = None,
 ) -> None:
     """Classify new items with a saved model."""
+    from simlearn.io.outputs import check_outputs
     from simlearn.models.model_words import describe_predictions
 
-    _check_outputs([output], [model, *new])
+    check_outputs([output], [model, *new])
     with progress_bar() as progress:
         predicted = sl.load_model(model).predict(*new, name=name, n_jobs=n_jobs, progress=progress)
     _write(output, predicted)
     say(describe_predictions(predicted, "item"), "bold")
     say(f"The predictions are in {output}.")
     print_notes(predicted.attrs["notes"])
-
-
-def _check_outputs(outputs: list[Path | None], inputs: list[Path | None]) -> None:
-    """Before the work, so that a slip costs neither the wait nor a file."""
-    taken = {path.expanduser().resolve() for path in inputs if path is not None}
-    for path in filter(None, outputs):
-        place = path.expanduser().resolve()
-        if place in taken:
-            raise InputError(f"Writing to {path} would overwrite a file that this command uses. Choose another name.")
-        if place.is_dir() or not place.parent.is_dir():
-            raise InputError(f"{path} cannot be written: name a file in a folder that exists.")
-        taken.add(place)
 
 
 def _write(path: Path, frame: "pd.DataFrame") -> None:

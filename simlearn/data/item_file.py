@@ -35,7 +35,8 @@ def graph_dataset(graph: Graph, targets: Targets, options: Options) -> Dataset:
     links = abs(nodes.adjacency) + abs(nodes.adjacency.T)
     edges = (links.nnz + np.count_nonzero(links.diagonal())) // 2
     size = found("Size", f"{counted(len(nodes), 'node')}, {counted(edges, 'edge')}", "Direction is ignored.")
-    return _compared(nodes, targets, options, (name, why), suitable_similarities(nodes), {}).explained_by(size)
+    data = _compared(nodes, targets, options, (name, why), suitable_similarities(nodes), {})
+    return replace(data, origin=replace(data.origin, value_name=graph.name)).explained_by(size)
 
 
 def table_dataset(

@@ -142,7 +142,7 @@ def _shared_ids(found: dict[str, NewItems], forms: Sequence[Form]) -> list[str]:
         return first.ids
     old = {name for form in forms if isinstance(form, MatrixForm | GraphForm) for name in form.ids}
     for name, new in others:
-        if new.ids != first.ids and not (new.has_ids and first.has_ids):
+        if set(new.ids) != set(first.ids) and not (new.has_ids and first.has_ids):
             raise InputError(
                 f"The new items of {first_name!r} ({name_some(first.ids, 3)}) and of {name!r} "
                 f"({name_some(new.ids, 3)}) cannot be matched. Give both the same ids, or neither any and the same "

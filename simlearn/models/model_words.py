@@ -12,15 +12,18 @@ def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
     """`noun` is what one row is, such as "new item"."""
     if len(predicted) == 1:
         label, confidence = predicted["prediction"].iloc[0], predicted["confidence"].iloc[0]
-        return f"The one {noun} is predicted to be {str(label)!r}, with a confidence of {min(confidence, 0.99):.0%}."
+        return (
+            f"The model classifies the one {noun} as {str(label)!r}, with a confidence of {min(confidence, 0.99):.0%}."
+        )
     counts = predicted["prediction"].value_counts()
-    shares = [f"{count:,} {str(label)!r}" for label, count in counts.iloc[:_CLASSES_NAMED].items()]
-    if others := int(counts.iloc[_CLASSES_NAMED:].sum()):
-        shares.append(f"{others:,} of {'another class' if len(counts) == _CLASSES_NAMED + 1 else 'other classes'}")
+    named = counts if len(counts) <= _CLASSES_NAMED + 1 else counts.iloc[:_CLASSES_NAMED]
+    shares = [f"{count:,} as {str(label)!r}" for label, count in named.items()]
+    if others := len(predicted) - int(named.sum()):
+        shares.append(f"{others:,} as other classes")
     listed = " and ".join(filter(None, [", ".join(shares[:-1]), shares[-1]]))
     doubtful = int((predicted["confidence"] < _CONFIDENT).sum())
     how_many = f"{doubtful:,} {'has' if doubtful == 1 else 'have'}" if doubtful else "none has"
     return (
-        f"The {counted(len(predicted), noun)} are predicted to be {listed}; "
+        f"Of {counted(len(predicted), noun)}, the model classifies {listed}; "
         f"{how_many} a confidence below {_CONFIDENT:.0%}."
     )

@@ -12,6 +12,8 @@ from simlearn.models.model import Model
 from simlearn.ui import show
 from simlearn.ui.requests import File
 
+EXAMPLE = "example_new_items.csv"
+
 _MOST_ROWS_SHOWN = 5_000
 _ROWS_WITHOUT_SCROLLING = 7
 _HEIGHT = 280
@@ -27,7 +29,7 @@ def new_items(data: Dataset, model: Model, example: bytes) -> File | None:
     upload = st.file_uploader(show.literal(f"Give {next(iter(model.needs.values()))}."), key=key)
     with st.container(horizontal=True, vertical_alignment="center"):
         is_tried = st.toggle("Try the example", key="try the example", disabled=upload is not None)
-        _download("Example file", lambda: example, "example_new_items.csv", "tertiary")
+        _download("Example file", lambda: example, EXAMPLE, "tertiary")
     if upload is not None:
         return File.uploaded(upload.name, upload.getvalue())
     if is_tried:
@@ -35,7 +37,7 @@ def new_items(data: Dataset, model: Model, example: bytes) -> File | None:
             "The example holds copies of a few loaded items. It shows the file's shape, not the model's accuracy."
         )
         st.code(_first_lines(example), language=None)
-    return File.uploaded("example_new_items.csv", example) if is_tried else None
+    return File.uploaded(EXAMPLE, example) if is_tried else None
 
 
 def table(predicted: pd.DataFrame, name: str) -> None:
@@ -79,4 +81,4 @@ def _download(title: str, content: Callable[[], bytes], name: str, look: Literal
 
 def _first_lines(content: bytes) -> str:
     lines = content.decode().split("\n", 4)[:4]
-    return "\n".join(line if len(line) <= 110 else f"{line[:109]}…" for line in lines)
+    return "\n".join(line if len(line) <= 90 else f"{line[:89]}…" for line in lines)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -119,8 +120,13 @@ def _column_of_new_ids(grid: Grid, header: list[str], form: MatrixForm) -> int |
     others = [place for place, name in enumerate(header) if name not in form.known and name != SELF]
     if named := [place for place in others if is_id_name(header[place]) or is_named_item(header[place])]:
         return named[-1] if named == [0, 1] else named[0]  # pandas' row numbers may come before the ids
-    if others[:1] != [0]:
+    if others[:1] == [0] and not header[0] and grid.states[1:, 0].any():
+        return 0
+    is_text = 2 * np.isin(grid.states[1:, others], (TEXT, PADDED)).sum(axis=0) >= grid.height
+    if texts := [place for place in compress(others, is_text) if not is_label_name(header[place])]:
+        return texts[0]
+    if others[:1] != [0] or is_label_name(header[0]):
         return None
-    if not header[0] or np.isin(grid.states[1:, 0], (TEXT, PADDED)).any():
+    if np.isin(grid.states[1:, 0], (TEXT, PADDED)).any():
         return 0
     return 0 if are_whole(grid.numbers[1:, 0]) and grid.height != grid.width + 1 else None

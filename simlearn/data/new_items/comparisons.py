@@ -19,6 +19,7 @@ from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
 from simlearn.io import Kind, PathOrFile, read_matrix
 from simlearn.io.cells.grid import Grid
+from simlearn.io.ids import is_id_name
 from simlearn.similarities.items import as_text, is_all_numeric
 
 _ITEMS_THAT_CANNOT_ALL_BE_OUTLIERS = 5
@@ -95,6 +96,9 @@ def _in_python(given: Any, form: MatrixForm, name: str | None) -> Block | Pairs:
 def _in_frame(frame: pd.DataFrame, form: MatrixForm, name: str | None) -> Block | Pairs:
     if frame.empty:
         raise InputError("There are no new items: the table is empty.")
+    texts = [column for column, dtype in frame.dtypes.items() if dtype.kind not in "biuf"]
+    if len(texts) == 1 and is_id_name(str(texts[0])) and frame.shape[1] > 3:  # far quicker than going through text
+        frame = frame.set_index(texts[0])
     rows, columns = list(map(as_text, frame.index)), list(map(as_text, frame.columns))
     has_index = not pd.api.types.is_integer_dtype(frame.index) or set(rows).issuperset(form.landmarks)
     is_block = form.known.issuperset(columns) or is_counter(columns) or (has_index and frame.shape[1] != 3)
@@ -112,7 +116,11 @@ def _check_values(pairs: Pairs, form: MatrixForm, kind: Kind, name: str | None) 
     if layout.value_column is None and form.unlisted != "zero":
         raise InputError(f"The list has pairs but no values. Add a third column with each pair's {kind}.")
     called = layout.called or ("bitscore" if layout.is_blast else None)
-    if name is None and form.value_name not in (None, called) and (layout.value_names or layout.is_blast):
+    if (
+        (name is None or name != called)
+        and form.value_name not in (None, called)
+        and (layout.value_names or layout.is_blast)
+    ):
         is_blast_too = layout.is_blast and "bit" in str(form.value_name).lower()
         if not is_blast_too:
             raise InputError(f"The model was fitted to the column {form.value_name!r}, which the list lacks. Add it.")

@@ -1,5 +1,6 @@
 """New nodes: their edges join the training graph, and they are compared with the landmarks in the whole."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 from simlearn.data.dataset import Dataset
 from simlearn.data.new_items.forms import GraphForm, NewItems, first_ids
 from simlearn.data.new_items.opening import cells_of, frame_cells, is_file, respelling
-from simlearn.data.new_items.pair_lists import layout_of, list_pairs, without_row_numbers
+from simlearn.data.new_items.pair_lists import layout_of, list_pairs, with_ends_first
 from simlearn.errors import InputError, name_some
 from simlearn.io import Graph, read
 from simlearn.io.cells.grid import Grid
@@ -91,11 +92,11 @@ def _in_adjacency(matrix: Any, form: GraphForm) -> Edges:
 
 
 def _in_cells(cells: Grid, form: GraphForm, is_weighted: bool, name: str | None) -> Edges:
-    grid = without_row_numbers(cells)
+    grid = with_ends_first(cells)
     header = grid.row(0)
     layout = layout_of(grid, name or form.value_name) if grid.width > 1 else None
     if grid.width == 1 or (layout is None and is_id_name(header[0]) and is_label_name(header[1])):
-        top = int(grid.has_header or (header[0] not in form.ids and grid.height > 1))
+        top = int(grid.has_header or (header[0] not in form.ids and header[0].isalpha() and grid.height > 1))
         named = list(dict.fromkeys(grid.column(0, top)))
         return named, sparse.coo_array((len(named), len(named)))
     if layout is None:
@@ -104,6 +105,10 @@ def _in_cells(cells: Grid, form: GraphForm, is_weighted: bool, name: str | None)
         has_weights = grid.width == 3 and bool(grid.numeric_columns(first_row=int(grid.height > 1))[2])
         top = int(grid.has_header or (has_weights and grid.states[0, 2] == TEXT))
         layout = PairLayout(description="an edge list", first_row=top, value_column=2 if has_weights else None)
+    if not layout.first_row and grid.height > 1:
+        # An edge between two nodes that nothing else names would say nothing of either.
+        named = [*form.ids, *grid.column(0, 1), *grid.column(1, 1)]
+        layout = replace(layout, first_row=int(set(header[:2]).isdisjoint(named)))
     if is_weighted and layout.value_column is None and (form.adjacency.data != 1).any():
         raise InputError("The model takes an edge's weight as its length, and these edges have none. Add a column.")
     pairs = list_pairs(grid, layout, form.ids)

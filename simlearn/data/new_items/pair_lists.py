@@ -9,10 +9,11 @@ import pandas as pd
 from simlearn.data.new_items.blocks import names_landmarks
 from simlearn.data.new_items.forms import MatrixForm
 from simlearn.data.new_items.opening import respelling
-from simlearn.errors import InputError
+from simlearn.errors import InputError, name_some
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.numbers import BLANK, TEXT
 from simlearn.io.cells.pairs import WIDEST_PAIR_LIST, PairLayout, find_pair_layout
+from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.contents import Kind
 from simlearn.io.kinds import kind_from_name
 from simlearn.io.patterns import are_whole
@@ -48,10 +49,21 @@ class Pairs:
         return pd.Series(self.values[is_self], self.ids[self.first[is_self]]).reindex(ids).to_numpy()
 
 
-def without_row_numbers(grid: Grid) -> Grid:
-    """pandas and R write their index before a list of pairs too."""
+def with_ends_first(grid: Grid) -> Grid:
+    """pandas and R write their index before a list of pairs too, and a value may stand before the two names."""
     has_index = 3 <= grid.width <= WIDEST_PAIR_LIST and not grid.states[0, 0] and grid.numeric_columns(first_row=1)[0]
-    return grid.without_first_columns(1) if has_index else grid
+    grid = grid.without_first_columns(1) if has_index else grid
+    is_numeric = grid.numeric_columns(first_row=1)
+    if (
+        grid.width != 3
+        or is_numeric.sum() != 1
+        or is_numeric[2]
+        or not kind_from_name(grid.row(0)[is_numeric.argmax()])[0]
+    ):
+        return grid
+    order = np.argsort(is_numeric, kind="stable")
+    rows = (grid.row(row) for row in range(grid.height))
+    return grid.with_records([SEPARATOR.join(row[place] for place in order) for row in rows], grid.lines)
 
 
 def layout_of(grid: Grid, name: str | None) -> PairLayout | None:
@@ -61,7 +73,7 @@ def layout_of(grid: Grid, name: str | None) -> PairLayout | None:
 
 def pairs_in(cells: Grid, form: MatrixForm, name: str | None) -> Pairs | None:
     """None if the cells are rather a matrix."""
-    grid = without_row_numbers(cells)
+    grid = with_ends_first(cells)
     if not 2 <= grid.width <= WIDEST_PAIR_LIST or not are_whole(grid.numbers[:, :2]):
         return None
     is_numeric, header = grid.numeric_columns(first_row=int(grid.height > 1)), respelling(form.ids)(grid.row(0))
@@ -70,6 +82,8 @@ def pairs_in(cells: Grid, form: MatrixForm, name: str | None) -> Pairs | None:
     if names_landmarks(header[2:], form) and TEXT in grid.states[0, 2:]:
         return None
     layout = layout_of(grid, name or form.value_name)
+    if layout and layout.value_names and name not in (None, *layout.value_names) and grid.line_word == "line":
+        raise InputError(f"There is no value column {name!r}. Set name to one of {name_some(layout.value_names)}.")
     top = int(grid.has_header or TEXT in grid.states[0, 2:3]) if layout is None else layout.first_row
     first, second = grid.column(0, top), grid.column(1, top)
     is_blast = layout is not None and layout.is_blast and not are_whole(grid.numbers) and first[0].isdigit()

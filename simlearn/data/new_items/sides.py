@@ -148,7 +148,8 @@ def sides_of_pairs(pairs: Pairs, form: MatrixForm) -> Sides:
     is_asked = np.zeros(len(pairs.ids), dtype=bool)
     is_asked[pairs.first] = True
     is_old = pairs.ids.isin(form.ids)
-    is_asked[pairs.second[is_old[pairs.first] & ~is_old[pairs.second]]] = True
+    for is_known in (is_old, is_old & ~pairs.ids.isin(form.untrained)):
+        is_asked[pairs.second[is_known[pairs.first] & ~is_known[pairs.second]]] = True
     if pairs.ids[np.unique(pairs.first)].isin(form.landmarks).all():
         is_asked[pairs.second] = True
     ids, notes = to_predict(pairs.ids[is_asked].tolist(), form)

@@ -122,8 +122,9 @@ def _from_table(table: Table, match: Match, form: TableForm) -> NewItems:
     for name, dtype in frame.dtypes.items():
         if (is_as_trained and name in form.types) or dtype.kind not in "biuf":
             frame[name] = _as_trained(frame[name], form, table)
-    if not form.any_length and len(frame) > 1 and len(empty := frame.columns[frame.isna().all()]):
-        notes += (f"No new item has a value in {name_some(empty)}.",)
+    if not form.any_length and (gaps := frame.isna().sum()).any():
+        where = name_some(frame.columns[gaps > 0])
+        notes += (f"Empty, and treated as gaps were in training: {counted(int(gaps.sum()), 'cell')}, in {where}.",)
     return NewItems(_ids(table, match), frame, notes)
 
 

@@ -1,0 +1,25 @@
+import simlearn as sl
+from simlearn.models.model_words import describe_predictions
+from simlearn.ui import keys
+from tests.ui.driving import control, loaded, open_page, upload, words
+
+LABELS = ["**a**", "=1+1"] * 18 + [""] * 4
+TABLE = "u,v,label\n" + "".join(f"{i % 2 + i / 50},{i % 7 / 3},{label}\n" for i, label in enumerate(LABELS))
+
+
+def test_it_predicts_unlabelled_rows_the_example_and_an_upload(app):
+    open_page(upload(app, TABLE), "predict")
+    model = sl.fit(loaded(app), **app.session_state[keys.RECIPE])
+    assert words(app.info[0]) == describe_predictions(model.predict(), "unlabelled item")
+    assert app.dataframe[0].value.sort_index().equals(model.predict())
+
+    control(app.toggle, "Try the example").set_value(True).run()
+    assert words(app.info[0]).startswith("Of 5 example items")
+    app.file_uploader[0].upload("new.csv", b"id,v,u\n007,1,1.4\n").run()
+    assert app.dataframe[0].value.equals(model.predict([{"id": "007", "u": 1.4, "v": 1}]))
+    app.file_uploader[0].set_value(("new.csv", b"id,v\n007,1\n", "text/csv")).run()
+    assert "lack: 'u'" in words(app.error[0])
+
+    control(app.sidebar.selectbox, "Learner").select("winnow").run()
+    assert control(app.button, "Fit the model")
+    assert not app.dataframe
