@@ -76,6 +76,22 @@ def interactions(page: Page) -> Iterator[tuple[str, list[float]]]:
     yield "going back to a page", [go(name) for name in ("Goodness", "Embedding", "Data")]
 
 
+def landmarks_page(page: Page) -> str:
+    """The seconds to each thing that the page shows in turn, as it is first offered."""
+    page.wait_for_timeout(2000)
+    signs = {
+        "first curves": "the count that suffices",
+        "answer": "any count tried",
+        "baselines": "comparisons per item",
+    }
+    page.get_by_role("link", name="Landmarks").click()
+    started, times = time.perf_counter(), []
+    for name, words in signs.items():
+        page.wait_for_function("words => document.body.innerText.includes(words)", arg=words, polling=200)
+        times.append(f"{name} {time.perf_counter() - started:.1f} s")
+    return f"the Landmarks page, on the opening sample: {', '.join(times)}"
+
+
 def dashboard() -> Iterator[str]:
     X, y = make_classification(2_000, 20, n_informative=10, random_state=0)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
@@ -87,6 +103,7 @@ def dashboard() -> Iterator[str]:
             page.goto(f"{address}/goodness", wait_until="commit")
             page.wait_for_function("document.body?.innerText.includes('Good:')", polling=50)
             yield f"cold start to a verdict: {time.perf_counter() - started:.2f} s ({listening:.2f} s to listen)"
+            yield landmarks_page(page)
 
         np.savez(Path(folder) / "matrix.npz", D=cdist(X, X), y=y)
         with server(Path(folder) / "matrix.npz") as address:
