@@ -37,6 +37,13 @@ def test_check_answers_first(run):
     assert out.startswith("Not good")
     assert "As a kernel" in out
     assert "Under ramp:5" in out
+    assert "Next: Another similarity does clearly better" in out
+
+
+def test_check_lists_the_likely_mislabels(run, tmp_path):
+    rows = [f"n{i},{i % 2 * 9 + i / 100},{i % 2 * 9 - i / 70},{'ab'[i % 2 != (i == 7)]}" for i in range(40)]
+    (tmp_path / "t.csv").write_text("\n".join(["id,u,v,label", *rows]))
+    assert run("check", tmp_path / "t.csv")[1].split()[-4:-1] == ["n7", "a", "b"]
 
 
 def test_sweep_takes_lists(run):

@@ -1,13 +1,18 @@
 """simlearn check and simlearn sweep"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import simlearn as sl
 from simlearn.cli.data_options import with_data_options
-from simlearn.cli.output import print_json, print_notes, print_table, say
+from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
 from simlearn.cli.shared import File, Folds, Jobs, Json, Loading, MaxItems, Scheduler, Seed, listed, study
+
+if TYPE_CHECKING:
+    from simlearn.studies.diagnosis import Diagnosis
+
+_SUSPECTS_SHOWN = 5
 
 
 @with_data_options
@@ -27,10 +32,20 @@ def check(
     random_state: Seed = 0,
     as_json: Json = False,
 ) -> None:
-    """Say whether the similarity is good for the labels."""
-    options = {"gamma": gamma, "tau": tau, "focus": focus, "transfer": transfer, "loss": loss, "kernel": kernel}
+    """Say whether the similarity is good for the labels, what to try next, and which labels to check."""
+    from simlearn.studies.check import open_check
+    from simlearn.studies.diagnosis import diagnose_study
+
+    options: dict[str, Any] = {
+        "gamma": gamma,
+        "tau": tau,
+        "focus": focus,
+        "transfer": transfer,
+        "loss": loss,
+        "kernel": kernel,
+    }
     with study(sl.load(file, **loading), max_items, n_jobs, scheduler) as shared:
-        result = sl.check_goodness(**shared, **options, cv=cv, random_state=random_state)
+        opened, result = open_check(**shared, **options, cv=cv, random_state=random_state)
     if as_json:
         return print_json(result.to_dict())
     say(result.summary, "bold")
@@ -48,7 +63,18 @@ def check(
         print_table(pairs.to_frame())
     if result.kernel_goodness is not None:
         say(result.kernel_goodness.summary)
-    return print_notes(result.notes)
+    print_notes(result.notes)
+    with progress_bar() as progress:
+        diagnosis = diagnose_study(opened, result, progress=progress)
+    return _print_diagnosis(diagnosis)
+
+
+def _print_diagnosis(diagnosis: "Diagnosis") -> None:
+    for sentence in diagnosis.next_steps:
+        say(f"Next: {sentence}", "bold")
+    if len(suspects := diagnosis.suspects):
+        say(diagnosis.about_suspects + (f" The first {_SUSPECTS_SHOWN}:" if len(suspects) > _SUSPECTS_SHOWN else ""))
+        print_table(suspects[["id", "label", "looks_like", "margin"]].head(_SUSPECTS_SHOWN))
 
 
 @with_data_options

@@ -10,7 +10,7 @@ Verdict = Literal["good", "weak", "not good", "undecided"]
 GOOD_BELOW = 0.25
 CHANCE = 0.5
 # However many items prove it better than a coin, a pair of classes with this error is not told apart.
-_MERGED_FROM = 0.35
+MERGED_FROM = 0.35
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Estimate:
     @property
     def is_near_chance(self) -> bool:
         """A wide interval around a small error shows too few labels, not classes that merge."""
-        return self.error >= _MERGED_FROM or (self.error >= GOOD_BELOW and self.high >= CHANCE)
+        return self.error >= MERGED_FROM or (self.error >= GOOD_BELOW and self.high >= CHANCE)
 
 
 def balancing_weights(is_positive: np.ndarray) -> np.ndarray:
@@ -59,5 +59,9 @@ def interval(error: float, size: float) -> tuple[float, float]:
     This is Wilson's interval, widened towards t = 1/2 because cross-validated errors scatter more than a binomial.
     """
     t = np.linspace(0.0, 1.0, 10_001)
-    kept = t[(error - t) ** 2 * size <= 1.96**2 * t * (1 - t) * (1 + 2 * np.minimum(t, 1 - t))]
+    kept = t[is_in_interval(t, error, size)]
     return float(kept.min(initial=error)), float(kept.max(initial=error))
+
+
+def is_in_interval(t: np.ndarray | float, error: np.ndarray | float, size: np.ndarray | float) -> np.ndarray:
+    return (error - t) ** 2 * size <= 1.96**2 * t * (1 - t) * (1 + 2 * np.minimum(t, 1 - t))

@@ -14,14 +14,15 @@ from simlearn.goodness.margins import epsilon, errors, hinge, reported_gamma
 from simlearn.goodness.verdict import Estimate, balancing_weights, estimate
 from simlearn.progress import Progress, part, silent
 from simlearn.splits import as_seed
-from simlearn.studies.class_pairs import merged_pairs, pair_errors
+from simlearn.studies.class_pairs import merged_pairs, pair_errors, unproven_pairs
 from simlearn.studies.costly import afford
 from simlearn.studies.duplicates import duplicates_note
 from simlearn.studies.goodness_results import ClassGoodness, Goodness, Triple
 from simlearn.studies.held_out_r import HeldOutR
 from simlearn.studies.kernel_check import check_kernel
 from simlearn.studies.pair_check import check_pairs, single_transfer
-from simlearn.studies.verdict_text import backwards_note, summarise
+from simlearn.studies.pair_retrial import retry_pairs
+from simlearn.studies.verdict_text import backwards_note, retried_note, summarise, unproven_note
 
 _TAUS_IN_DEFAULTS = (0.25, 0.5, 1.0, 1.5)
 _POINTS_ON_A_CURVE = 60
@@ -54,6 +55,28 @@ def check_goodness(
     >>> check_goodness(Dataset.from_items(*make_circles(200, noise=0.05, factor=0.4, random_state=0))).verdict
     'good'
     """
+    options = {"gamma": gamma, "tau": tau, "transfer": transfer, "focus": focus, "loss": loss}
+    shared = {"cv": cv, "random_state": random_state, "max_items": max_items, "n_jobs": n_jobs}
+    return open_check(data, **options, **shared, curves=curves, kernel=kernel, progress=progress)[1]
+
+
+def open_check(
+    data: Dataset,
+    *,
+    gamma: float | None,
+    tau: float | None,
+    transfer: Any,
+    cv: Any,
+    random_state: Any,
+    focus: Any,
+    loss: str,
+    kernel: bool,
+    max_items: int | None,
+    n_jobs: int | None,
+    progress: Progress,
+    curves: bool = False,
+) -> tuple["GoodnessStudy", Goodness]:
+    """`check_goodness`, with the study that it ran, for a caller who has more to ask."""
     for name, value, most in (("gamma", gamma, np.inf), ("tau", tau, 1.0)):
         if value is not None and not (isinstance(value, Real) and 0 < float(value) <= most and np.isfinite(value)):
             raise InputError(f"{name} must be above 0{' and at most 1' if most == 1 else ''}, but it is {value!r}.")
@@ -61,7 +84,7 @@ def check_goodness(
     study = GoodnessStudy(data, cv, as_seed(random_state), max_items, n_jobs, part(progress, 0.0, 0.4))
     result = study.report(gamma, tau, focus, part(progress, 0.4, 0.8))
     code = study.holdout.code_of(result.focus.label)
-    return replace(
+    return study, replace(
         result,
         pair_goodness=None
         if function is None
@@ -88,21 +111,23 @@ class GoodnessStudy:
         self.r = HeldOutR(self.data, cv, seed, part(progress, 0.8, 1.0))
         self.holdout = self.r.holdout
         self.codes, self.groups = self.holdout.codes[self.r.scored], self.holdout.groups_of(self.r.scored)
+        self._pairs: tuple[pd.DataFrame, tuple[str, ...]] | None = None
 
     def report(
         self, gamma: float | None = None, tau: float | None = None, focus: Any = None, progress: Progress = silent
     ) -> Goodness:
         classes = self.holdout.classes
-        at_default = self._margins(None, part(progress, 0.0, 1.0 if tau is None else 0.5))
-        at_tau = at_default if tau is None else self._margins(tau, part(progress, 0.5, 1.0))
+        at_default = self._margins(None, part(progress, 0.0, 0.9 if tau is None else 0.45))
+        at_tau = at_default if tau is None else self._margins(tau, part(progress, 0.45, 0.9))
 
         is_member = self.codes == np.arange(len(classes))[:, None]
         weights = np.array([balancing_weights(side) for side in is_member])
         class_errors = (weights * errors(at_default)).sum(axis=1)
         overall = estimate(float(class_errors.mean()), weights.mean(axis=0), self.groups)
         by_pair = pair_errors(self.scores(), self.codes)
-        merged = merged_pairs(by_pair, self.codes, self.groups, classes)
-        merged = merged if len(classes) > 2 else merged.iloc[:0]
+        if self._pairs is None:
+            self._pairs = self._judge_pairs(by_pair, overall, part(progress, 0.9, 1.0))
+        merged, about_pairs = self._pairs
         verdict = "weak" if overall.verdict == "good" and len(merged) else overall.verdict
 
         per_class = [
@@ -126,7 +151,7 @@ class GoodnessStudy:
             per_class=pd.DataFrame(per_class),
             merged=merged,
             margins=margins[self._is_labelled],
-            notes=self._notes + backwards_note(overall, merged),
+            notes=self._notes + about_pairs + backwards_note(overall, merged, self.given),
         )
 
     def of_class(self, code: int, gamma: float | None = None, tau: float | None = None) -> ClassGoodness:
@@ -150,6 +175,10 @@ class GoodnessStudy:
         weights = [balancing_weights(self.codes == code) for code in range(len(self.holdout.classes))]
         return (weights * errors(self._margins(None, silent))).mean(axis=0)
 
+    def item_weights(self) -> np.ndarray:
+        """Each scored row's weight in the balanced error."""
+        return np.mean([balancing_weights(self.codes == code) for code in range(len(self.holdout.classes))], axis=0)
+
     def taus(self, code: int) -> list[float]:
         """The taus of `curves`: around the default, and 1, where R is everything."""
         default = self.r.task(code).tau
@@ -172,6 +201,25 @@ class GoodnessStudy:
             for gamma in gammas
         ]
         return pd.DataFrame(points, columns=["labels", "tau", "gamma", "epsilon", "hinge"])
+
+    def _judge_pairs(
+        self, by_pair: np.ndarray, overall: Estimate, progress: Progress
+    ) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """The pairs of classes that merge, and notes on those that only seemed to, or still might."""
+        classes = self.holdout.classes
+        merged = merged_pairs(by_pair, self.codes, self.groups, classes)
+        if len(classes) == 2:
+            return merged.iloc[:0], ()
+        if overall.verdict not in ("good", "weak"):
+            return merged, ()
+        merged, apart = retry_pairs(self.r, merged, progress)
+        if overall.verdict != "good" or len(merged):
+            return merged, retried_note(apart)
+        is_settled = np.zeros(by_pair.shape, dtype=bool)
+        for a, b in apart[["class", "other_class"]].to_numpy(object):
+            is_settled[classes.index(a), classes.index(b)] = True
+        unproven = unproven_pairs(np.where(is_settled, 1.0, by_pair), self.codes, self.groups, classes)
+        return merged, retried_note(apart) + unproven_note(unproven)
 
     def _margins(self, tau: float | None, progress: Progress) -> np.ndarray:
         """Classes x scored rows."""

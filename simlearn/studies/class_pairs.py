@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from simlearn.goodness.margins import errors
-from simlearn.goodness.verdict import Estimate, balancing_weights, estimate
+from simlearn.goodness.verdict import MERGED_FROM, Estimate, balancing_weights, estimate, is_in_interval
 
 
 def pair_errors(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -34,3 +35,17 @@ def merged_pairs(
                 merged.append((classes[a], classes[b], found.error, found.low, found.high))
     merged.sort(key=lambda pair: -pair[2])
     return pd.DataFrame(merged, columns=["class", "other_class", "balanced_error", "low", "high"])
+
+
+def unproven_pairs(
+    table: np.ndarray, codes: np.ndarray, groups: np.ndarray | None, classes: Sequence[Any]
+) -> pd.DataFrame:
+    """The pairs with a small error whose interval still reaches that of classes that merge, worst first."""
+    units = np.arange(len(codes)) if groups is None else np.unique(groups, return_inverse=True)[1]
+    halves = sparse.csr_array((0.5 / np.bincount(codes)[codes], (codes, units)))
+    shared = (halves @ halves.T).toarray()
+    sizes = 1 / (shared.diagonal() + shared.diagonal()[:, None] + 2 * shared)  # every pair's `effective_size`
+    a, b = np.nonzero(np.triu((table < MERGED_FROM) & is_in_interval(MERGED_FROM, table, sizes), 1))
+    names = np.fromiter(classes, dtype=object)
+    pairs = pd.DataFrame({"class": names[a], "other_class": names[b], "balanced_error": table[a, b]})
+    return pairs.sort_values("balanced_error", ascending=False, kind="stable", ignore_index=True)

@@ -17,7 +17,7 @@ class Diagnosis(ItemReview):
     """The items that a similarity gets wrong, and the next steps that the evidence supports."""
 
     next_steps: tuple[str, ...]
-    """None for a "good" verdict; otherwise at least one, if only to say that no cause was found."""
+    """Empty for a "good" verdict; otherwise at least one, if only to say that no cause was found."""
     steps: tuple[Step, ...]
     """The same, each with its cause and the options of `load` that take it."""
 

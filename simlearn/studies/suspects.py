@@ -140,6 +140,8 @@ def _about(goodness: Goodness, found: int, doubted: int) -> str:
         f"{counted(found, 'label')} {'is' if found == 1 else 'are'} worth a second look: the item has a margin below "
         "0 and looks like another class, and most of its nearest neighbours have another label."
     )
+    if found > 1:
+        sentence += " The clearest come first."
     if doubted > _MOST_EXAMINED:
         sentence += f" Only the worst {_MOST_EXAMINED:,} of {doubted:,} candidates were examined."
     if goodness.verdict == "weak":

@@ -4,8 +4,10 @@ import math
 
 import pandas as pd
 
+from simlearn.data import Dataset
 from simlearn.errors import name_some
 from simlearn.goodness.verdict import Estimate, Verdict
+from simlearn.io.contents import Kind
 
 _OPENINGS: dict[Verdict, str] = {
     "good": "Good: this similarity separates the classes",
@@ -28,17 +30,51 @@ def summarise(verdict: Verdict, overall: Estimate, merged: pd.DataFrame, classes
         sentence += f" This covers only {len(classes):,} of the {len(classes) + left_out:,} classes."
     if not names_pairs:
         return sentence
-    pairs = [f"{str(a)!r} from {str(b)!r} ({error:.0%} error)" for a, b, error in merged.iloc[:, :3].to_numpy(object)]
-    listed = ", or ".join(pairs[:_PAIRS_NAMED])
-    if (more := len(pairs) - _PAIRS_NAMED) > 0:
-        listed += f", and {more:,} more {'pair merges' if more == 1 else 'pairs merge'}"
     involved = {*merged["class"], *merged["other_class"]}
     apart = [label for label in classes if label not in involved]
-    return f"{sentence} It does not tell {listed}." + (f" It does set apart {name_some(apart)}." if apart else "")
+    sentence += f" It does not tell {listed_pairs(merged)}."
+    return sentence + (f" It does set apart {name_some(apart)}." if apart else "")
 
 
-def backwards_note(overall: Estimate, merged: pd.DataFrame) -> tuple[str, ...]:
+def listed_pairs(pairs: pd.DataFrame, more: tuple[str, str] = ("pair merges", "pairs merge")) -> str:
+    """The first few rows of class, other class and error."""
+    first = pairs.iloc[:_PAIRS_NAMED, :3].to_numpy(object)
+    listed = ", or ".join(f"{str(a)!r} from {str(b)!r} ({error:.0%} error)" for a, b, error in first)
+    left = len(pairs) - _PAIRS_NAMED
+    return f"{listed}, and {left:,} more {more[left > 1]}" if left > 0 else listed
+
+
+def other_kind(data: Dataset) -> Kind | None:
+    """What the values could be instead. None for a named similarity or a mix, which know what they are."""
+    if data.origin.matrix is None and (data.measure is None or data.measure.function is None):
+        return None
+    return "similarity" if data.kind == "distance" else "distance"
+
+
+def set_kind(kind: str) -> str:
+    return f"If {'smaller' if kind == 'distance' else 'larger'} values mean more alike, set kind to {kind!r}."
+
+
+def backwards_note(overall: Estimate, merged: pd.DataFrame, data: Dataset) -> tuple[str, ...]:
     """Noise is wrong half the time. To be wrong much more often takes a signal, pointing the other way."""
-    if overall.low > _CLEARLY_BACKWARDS or (merged["low"] > _CLEARLY_BACKWARDS).any():
-        return ("Some classes are told apart the wrong way round. If this is a distance, set kind to 'distance'.",)
-    return ()
+    if overall.low <= _CLEARLY_BACKWARDS and not (merged["low"] > _CLEARLY_BACKWARDS).any():
+        return ()
+    kind = other_kind(data)
+    return ("Some classes are told apart the wrong way round." + ("" if kind is None else f" {set_kind(kind)}"),)
+
+
+def retried_note(apart: pd.DataFrame) -> tuple[str, ...]:
+    if not len(apart):
+        return ()
+    listed = listed_pairs(apart[["class", "other_class", "own_error"]], ("pair", "pairs"))
+    return (
+        "Some classes are mixed up when each is scored against all the rest "
+        f"(up to {apart['balanced_error'].max():.0%} error), but with an R for just the two, it tells {listed}.",
+    )
+
+
+def unproven_note(unproven: pd.DataFrame) -> tuple[str, ...]:
+    if not len(unproven):
+        return ()
+    listed = listed_pairs(unproven, ("pair", "pairs"))
+    return (f"There are too few independent labels to be sure that it tells {listed}: they could still merge.",)
