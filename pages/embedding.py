@@ -1,20 +1,22 @@
 """What do the sampler and the transfer function do to my data?"""
 
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.models.recipe import Recipe
 from simlearn.studies.embedding_view import EmbeddingView
-from simlearn.ui import router, show, sidebar, work
+from simlearn.ui import diagnosing, router, selection, show, sidebar, work
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
 
 
 def draw(data: Dataset) -> None:
     recipe = sidebar.recipe()
-    is_quick = len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
-    if not work.go_ahead(data, ("embedding", recipe), is_quick, "Fit the embedding"):
+    if not work.go_ahead(data, ("embedding", recipe), is_quick(data), "Fit the embedding"):
         st.caption("On data of this size the fit takes a while, so set the sidebar's choices first.")
         return
     study = work.embedding_study(data, recipe["n_landmarks"], recipe["unlabelled"])
@@ -24,14 +26,14 @@ def draw(data: Dataset) -> None:
     margin = f"; L1 margin {view.l1_margin:.2g}" if recipe["learner"] in ("l1-margin", "winnow") else ""
     st.caption(f"The picture is of the first fold, which used: {show.literal(view.choices)}{margin}.")
     show.notes(view.notes)
-    show_picture(data, view)
+    show_picture(data, view, recipe)
 
-    left, right = st.columns(2)
+    st.subheader("Held-out margins")
+    st.caption("Half the lead of an item's own class over the best other. Left of 0 is a mistake.")
+    selection.bars(data, plots.classifier_margins(view, data.classes), held_out(view), "selected_margins", recipe)
+
+    left, right = st.columns(2) if len(view.validation) else (st.container(), st.container())
     with left:
-        st.subheader("Held-out margins")
-        st.caption("Half the lead of an item's own class over the best other. Left of 0 is a mistake.")
-        show.figure(plots.classifier_margins(view, data.classes))
-    with right:
         st.subheader("The transfer function")
         if view.transfer_curves.empty:
             st.caption(
@@ -41,11 +43,10 @@ def draw(data: Dataset) -> None:
             st.caption("It turns the difference between an item's similarities to two landmarks into a feature.")
             show.figure(plots.transfer_function(view))
     if not view.validation.empty:
-        st.subheader("How FTUNE chose")
-        st.caption(
-            "On validation rows of the training fold. The best of several flatters; the figure at the top does not."
-        )
-        show.figure(plots.validation_curve(view, data.classes))
+        right.subheader("How FTUNE chose")
+        right.caption("On validation rows. The best of several flatters; the figure at the top does not.")
+        with right:
+            show.figure(plots.validation_curve(view, data.classes))
 
     if (tables := st.expander("As tables", key="embedding_tables", on_change="rerun")).open:
         with tables:
@@ -55,7 +56,7 @@ def draw(data: Dataset) -> None:
                 show.table(view.validation, "ftune_validation")
 
 
-def show_picture(data: Dataset, view: EmbeddingView) -> None:
+def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="large"):
         axes = st.segmented_control(
             "Axes", ["PCA", "Learned margin"], default="PCA", required=True, key="axes", persist_state="session"
@@ -69,7 +70,33 @@ def show_picture(data: Dataset, view: EmbeddingView) -> None:
             label = st.selectbox(
                 "Of the class", view.classes, start, key=f"axis {data.digest}", persist_state="session", width=240
             )
-    show.figure(plots.embedding(view, data.classes, 3 if dimensions == "3-D" else 2, label))
+    figure = plots.embedding(view, data.classes, 3 if dimensions == "3-D" else 2, label)
+    if dimensions == "3-D":
+        show.figure(figure)
+        st.caption("Points can be selected in 2-D.")
+    else:
+        selection.points(data, figure, lambda rows: describe(data, view, rows), "selected_points", (recipe, label))
+
+
+def describe(data: Dataset, view: EmbeddingView, rows: list[int]) -> pd.DataFrame:
+    """The classifier holds out only a few hundred items. The goodness check, which holds out all, speaks for more."""
+    figures = held_out(view)
+    if not view.points["id"][view.points["label"].notna()].isin(figures["id"]).all():
+        if work.go_ahead(data, "goodness", is_quick(data), "Score every item with the goodness check"):
+            figures = diagnosing.review(data).items
+            st.caption("The classifier did not hold out every item, so these margins are the goodness check's.")
+        else:
+            st.caption("An item that the classifier did not hold out has no margin.")
+    chosen = view.points.loc[sorted(rows), ["id", "label"]]
+    return chosen.merge(figures[["id", "margin", "looks_like"]].astype({"looks_like": object}), "left", "id")
+
+
+def held_out(view: EmbeddingView) -> pd.DataFrame:
+    return view.margins[["id", "label", "margin"]].assign(looks_like=view.margins["prediction"])
+
+
+def is_quick(data: Dataset) -> bool:
+    return len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
 
 
 router.page(draw)

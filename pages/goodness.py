@@ -4,7 +4,7 @@ import streamlit as st
 
 from simlearn.data import Dataset
 from simlearn.studies.goodness_results import ClassGoodness, Goodness
-from simlearn.ui import goodness_tabs, router, show, work
+from simlearn.ui import diagnosing, goodness_tabs, router, show, work
 
 _GAMMA_FACTORS = (0.1, 0.25, 0.5, 0.75, 1.5, 2, 3, 5, 10, 20)
 
@@ -13,6 +13,7 @@ def draw(data: Dataset) -> None:
     result = work.goodness(data)
     show.answer(result.summary, result.verdict)
     show.notes(result.notes)
+    for_steps = st.container()
     code, task = choose_task(data, result)
     show_triple(task)
 
@@ -20,6 +21,8 @@ def draw(data: Dataset) -> None:
         "goodness_tab",
         {
             "Margins": lambda: goodness_tabs.margins(data, task),
+            "Likely mislabels": lambda: diagnosing.suspects(data),
+            "Confusion": lambda: diagnosing.confusion(data),
             "ε against γ": lambda: goodness_tabs.curves(data, task, code),
             "The set R": lambda: goodness_tabs.representatives(task),
             "Every class": lambda: show_classes(result),
@@ -27,6 +30,9 @@ def draw(data: Dataset) -> None:
             "As a kernel": lambda: goodness_tabs.kernel(data, code),
         },
     )
+    if result.verdict != "good":
+        with for_steps:  # last, since it tries other settings and the rest of the page need not wait
+            diagnosing.next_steps(data)
 
 
 def choose_task(data: Dataset, result: Goodness) -> tuple[int, ClassGoodness]:

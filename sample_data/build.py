@@ -28,6 +28,7 @@ def digits(folder: Path) -> None:
 
     pictures = images[rows].reshape(-1, 8, 8).astype(int)
     views = {
+        "pictures": pd.DataFrame(pictures.reshape(len(rows), -1)).add_prefix("pixel"),
         "rows": pd.DataFrame(pictures.sum(axis=2)).add_prefix("row"),
         "columns": pd.DataFrame(pictures.sum(axis=1)).add_prefix("column"),
         "fourier": pd.DataFrame(np.abs(np.fft.fft2(pictures))[:, :3, :3].reshape(len(rows), -1)).add_prefix("wave"),

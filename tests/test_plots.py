@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import simlearn as sl
+from simlearn.plots.histogram import in_bars, margin_histogram
+from simlearn.plots.style import text
 from simlearn.studies.embedding_view import view_embedding
 from simlearn.studies.overview import overview
 from tests.problems import blobs
@@ -54,3 +59,35 @@ def test_the_histogram_holds_every_item_and_splits_at_zero(data):
 def test_the_embedding_draws_every_point_once(data, view):
     figure = sl.plots.embedding(view, data.classes)
     assert sum(len(trace.hovertext or ()) for trace in figure.data) == len(view.points)
+
+
+@pytest.mark.parametrize("count", [3, 26, 60])
+def test_every_bar_leads_back_to_its_own_items_and_names_their_class(count):
+    classes, rng = [f"<c{code}" for code in range(count)], np.random.default_rng(0)
+    labels, values = pd.Series(classes * 10), pd.Series(rng.normal(size=10 * count) + np.tile(range(count), 10) / 9)
+    figure = margin_histogram(labels, values, classes, "margin", focus=classes[-1])
+    times_found = np.zeros(len(values))
+    for trace in figure.data[:: 1 + count // 10]:
+        for bar, middle, hover in zip(trace.customdata, trace.x, trace.hovertext, strict=True):
+            inside = in_bars(figure, [bar], labels, values, classes)
+            assert (abs(values[inside] - middle) <= trace.width / 2 + 1e-12).all()
+            assert hover.startswith(f"{text(labels[inside].iloc[0])}<br>{inside.sum()} item")
+            times_found += inside
+    assert times_found.max() == 1
+    assert in_bars(figure, [bar for trace in figure.data for bar in trace.customdata], labels, values, classes).all()
+    # Each class has a colour of its own, or else a row with its name.
+    names = figure.layout.yaxis.ticktext or list({trace.marker.color: trace.name for trace in figure.data}.values())
+    assert (len(names), text(classes[-1]) in names) == (min(count, 40), True)
+
+
+def test_the_confusion_matrix_shows_its_counts_and_keeps_names_as_text(data):
+    found = sl.diagnose(data)
+    figure = sl.plots.confusion(found)
+    assert [[int(cell or 0) for cell in row] for row in figure.data[0].text] == found.confusion.to_numpy().tolist()
+    assert "&lt;img" in str(figure.to_dict())
+    assert "<img" not in str(figure.to_dict())
+
+    counts = 9 * np.eye(60, dtype=int)
+    counts[58, 59] = 4
+    many = sl.plots.confusion(replace(found, confusion=pd.DataFrame(counts))).layout.yaxis
+    assert (len(many.ticktext), many.ticktext[-2:], "of 60" in many.title.text) == (40, ("58", "59"), True)

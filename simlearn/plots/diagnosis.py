@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from simlearn.plots.style import colour, frame, short_text, text
+from simlearn.plots.style import frame, short_text, text
 from simlearn.studies.suspects import ItemReview
 
 _MOST_CLASSES = 40
@@ -31,13 +31,13 @@ def confusion(diagnosis: ItemReview) -> go.Figure:
         z=np.where(counts > 0, np.sqrt(shares), np.nan),  # the root keeps a rare mistake visible
         zmin=0,
         zmax=1,
-        colorscale=[[0, "#E3F0F8"], [1, colour(0)]],
+        colorscale=[[0, "#E3F0F8"], [1, "#4DA6DB"]],
         showscale=False,
         xgap=1,
         ygap=1,
         text=np.where(counts > 0, counts.astype(str), ""),
         texttemplate="%{text}" if len(rows) <= _MOST_WITH_COUNTS else None,
-        textfont={"size": 13 if len(rows) <= 12 else 10},
+        textfont={"size": 13 if len(rows) <= 12 else 10, "color": "black"},
         hovertext=[
             [
                 f"label: {text(label)}<br>looks like: {text(look)}<br>{count:,} ({share:.1%} of the class)"

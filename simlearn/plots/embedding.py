@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from simlearn.plots.style import NEUTRAL, class_colour, colour, faint, frame, margin_histogram, mark, short_text, text
+from simlearn.plots.histogram import margin_histogram
+from simlearn.plots.style import NEUTRAL, class_colour, colour, faint, frame, mark, short_text, text
 from simlearn.studies.embedding_view import EmbeddingView
 
 _MARKERS: dict[str, dict[str, Any]] = {
@@ -19,7 +20,10 @@ _SIZE_IN_3D = 0.6
 
 
 def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, margin_of: Any = None) -> go.Figure:
-    """The items along the principal components; or, for the class `margin_of`, along its learned score."""
+    """The items along the principal components; or, for the class `margin_of`, along its learned score.
+
+    A point's `customdata` is its row of `view.points`.
+    """
     if margin_of is None:
         points, axes = (
             view.points,
@@ -50,6 +54,7 @@ def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, 
                     **where,
                     mode="markers",
                     marker=sized | {"color": class_colour(label, classes)},
+                    customdata=[[row] for row in members.index],
                     hovertext=_hover(members),
                     hoverinfo="text",
                     legendgroup=f"class {text(label)}",
@@ -66,7 +71,7 @@ def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, 
             trace(**nowhere, name=role, legend="legend2", mode="markers", marker=marker | {"color": NEUTRAL})
         )
 
-    roles = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "itemclick": False}
+    roles = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
     figure.update_layout(legend={"title": "class", "tracegroupgap": 0}, legend2=roles)
     if dimensions == 3:
         figure.update_layout(scene={f"{axis}axis_title": title for axis, title in zip("xyz", titles, strict=True)})

@@ -7,7 +7,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
-from simlearn.plots.style import NEUTRAL, colour, frame, margin_histogram, mark
+from simlearn.plots.histogram import margin_histogram
+from simlearn.plots.style import NEUTRAL, colour, frame, mark
 from simlearn.studies.goodness_results import ClassGoodness, Goodness
 from simlearn.studies.kernel_check import KernelGoodness
 from simlearn.studies.pair_check import PairGoodness
@@ -16,7 +17,7 @@ from simlearn.studies.pair_check import PairGoodness
 def margins(goodness: Goodness | ClassGoodness, classes: Sequence[Any]) -> go.Figure:
     """Held-out margins in one class's task, with 0 and gamma marked. `classes` are the dataset's."""
     task = goodness.focus if isinstance(goodness, Goodness) else goodness
-    figure = margin_histogram(task.items["label"], task.items["margin"], classes, "held-out margin, ℓ g(x)")
+    figure = margin_histogram(task.items["label"], task.items["margin"], classes, "held-out margin, ℓ g(x)", task.label)
     mark(figure, task.triple.gamma, f"γ = {task.triple.gamma:g}")
     return figure
 

@@ -4,7 +4,6 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -13,9 +12,9 @@ _COLOURS = (
     *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
     *("#999933", "#AA4499", "#44DDBB", "#9988EE", "#AA7755", "#DDCC77"),
 )
+DISTINCT_COLOURS = len(_COLOURS)
 NEUTRAL = "#888888"
 _LONGEST_NAME = 28
-_BINS = 40
 
 
 def colour(position: int) -> str:
@@ -56,18 +55,3 @@ def mark(figure: go.Figure, x: float, name: str, side: str = "right", dash: str 
     )
     anchor = "left" if side == "right" else "right"
     figure.add_annotation(x=x, y=1, yref="paper", text=name, showarrow=False, xanchor=anchor, yanchor="bottom")
-
-
-def margin_histogram(labels: pd.Series, values: pd.Series, classes: Sequence[Any], title: str) -> go.Figure:
-    """Stacked by class, and binned here so that the figure is light at any size. Zero is a bin's edge."""
-    width = float(max(values.max(), 0) - min(values.min(), 0)) / _BINS or 1.0
-    edges = width * np.arange(np.floor(values.min() / width), np.floor(values.max() / width) + 2)
-    figure = frame(title, "held-out items")
-    by_class = dict(list(values.groupby(labels, sort=False)))
-    for label in classes:
-        if label in by_class:
-            counts = np.histogram(by_class[label], edges)[0]
-            marker = {"color": class_colour(label, classes), "line_width": 0}
-            figure.add_bar(x=edges[:-1] + width / 2, y=counts, width=width, name=short_text(label), marker=marker)
-    mark(figure, 0, "0", side="left", dash="solid")
-    return figure.update_layout(barmode="stack", legend={"title": "class", "traceorder": "normal"})

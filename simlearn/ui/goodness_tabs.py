@@ -12,7 +12,7 @@ from simlearn.goodness.pairs import LOSSES
 from simlearn.studies.goodness_results import ClassGoodness
 from simlearn.studies.kernel_check import check_kernel
 from simlearn.studies.pair_check import PairGoodness, check_pairs, single_transfer
-from simlearn.ui import show, sidebar, work
+from simlearn.ui import diagnosing, selection, show, sidebar, work
 
 _TRANSFERS = ("identity", *(f"ramp:{slope}" for slope in FTUNE_SLOPES), "sign", "sigmoid:2", "sigmoid:10")
 
@@ -22,7 +22,8 @@ def margins(data: Dataset, task: ClassGoodness) -> None:
         "An item's margin is how much more similar it is to the members of R on its own side than to those on the "
         "other, with R found without its fold. Left of 0 is a mistake; left of γ counts towards ε."
     )
-    show.figure(plots.margins(task, data.classes))
+    items = task.items.assign(looks_like=diagnosing.review(data).items["looks_like"])
+    selection.bars(data, plots.margins(task, data.classes), items, "selected_items", (task.label, task.triple))
     with st.expander("The figures on each side, and every item's margin"):
         show.table(pd.DataFrame([asdict(task.triple)]), "triple")
         show.table(task.items.sort_values("margin"), "margins")

@@ -1,7 +1,7 @@
 import pytest
 
 import simlearn as sl
-from tests.ui.driving import control, loaded, open_page, words
+from tests.ui.driving import control, loaded, open_page, upload, words
 
 
 def test_the_page_shows_the_librarys_figures_and_controls_leave_the_verdict(app):
@@ -18,6 +18,7 @@ def test_the_page_shows_the_librarys_figures_and_controls_leave_the_verdict(app)
     ("tab", "column"),
     [
         ("ε against γ", "labels"),
+        ("Confusion", "looks_like"),
         ("The set R", "membership"),
         ("Every class", "nearest_class"),
         ("Pairs (Kar and Jain)", "weights"),
@@ -29,3 +30,21 @@ def test_each_tab_has_its_table(app, tab, column):
     open_page(app, "goodness")
     assert any(column in table.value for table in app.dataframe)
     assert len(app.get("download_button")) == len(app.dataframe)
+
+
+def test_a_next_step_is_one_click(app):
+    control(app.selectbox, "Similarity").select("cosine").run()
+    open_page(app, "goodness")
+    [step] = sl.diagnose(loaded(app)).steps
+    assert step.sentence in [words(text) for text in app.markdown]
+    control(app.button, f"Use {step.options['similarity']}").click().run()
+    assert words(app.success[0]).startswith("Good")
+
+
+def test_a_mislabel_is_listed_with_its_row_and_its_neighbours(app):
+    rows = [f"n{i},{i % 2 * 9 + i / 100},{i % 2 * 9 - i / 70},{'ab'[i % 2 != (i == 7)]}\n" for i in range(40)]
+    upload(app, "id,margin,v,label\n" + "".join(rows))
+    app.session_state["goodness_tab"] = "Likely mislabels"
+    listed, beside = (table.value for table in open_page(app, "goodness").dataframe)
+    assert listed[["id", "label", "looks_like", "margin "]].to_numpy().tolist() == [["n7", "a", "b", 9.07]]
+    assert beside["id"].tolist() == ["n7", *sl.diagnose(loaded(app)).neighbours("n7")["id"]]
