@@ -70,7 +70,7 @@ class Dataset:
         if isinstance(K, pd.DataFrame) and K.columns.is_unique and set(K.index) == set(K.columns):
             column_of = None if K.index.equals(K.columns) else K.columns.get_indexer(K.index)
         targets = _targets_for(K, values.shape[0], y, ids, groups, split)
-        return matrix_dataset(Cells(values, column_of), targets, kind, gaps, symmetrize, scale)
+        return _with_index(matrix_dataset(Cells(values, column_of), targets, kind, gaps, symmetrize, scale), K)
 
     @classmethod
     def from_items(
@@ -92,7 +92,7 @@ class Dataset:
         a function f(a, b). `kind="distance"` says that the function is one. The rest is as in `from_matrix`.
         """
         targets = _targets_for(X, count_items(X), y, ids, groups, split)
-        return item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), targets, scale)
+        return _with_index(item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), targets, scale), X)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -197,6 +197,13 @@ class Dataset:
             source = source.take(rows) if isinstance(source, ItemSource) else Picked(source, rows)
         return replace(self, _targets=targets or self._targets_at(rows), _source=source)
 
+    def named_by_index(self) -> "Dataset":
+        """With a DataFrame's index as the ids, if it has none: new items will come under such labels too."""
+        if self.has_ids or self.origin.index is None:
+            return self
+        ids = gather_targets(len(self), None, self.origin.index, None, None).ids
+        return replace(self, _targets=replace(self._targets, ids=ids), origin=replace(self.origin, ids=ids))
+
     def with_params(self, params: Mapping[str, Any]) -> "Dataset":
         """The same items under the same similarity, with some of its parameters changed."""
         if (measure := self.measure) is None:
@@ -297,6 +304,14 @@ def _targets_for(data: Any, count: int, y: Any, ids: Any, groups: Any, split: An
         ids = data.index if ids is None else ids
         y, groups, split = (_aligned(values, data.index) for values in (y, groups, split))
     return gather_targets(count, y, ids, groups, split)
+
+
+def _with_index(data: Dataset, given: Any) -> Dataset:
+    if data.has_ids or not isinstance(given, pd.DataFrame | pd.Series) or given.index.dtype.kind not in "iu":
+        return data
+    if not given.index.is_unique or given.index.equals(pd.RangeIndex(len(data))):
+        return data
+    return replace(data, origin=replace(data.origin, index=given.index.to_numpy()))
 
 
 def _aligned(values: Any, index: pd.Index) -> Any:

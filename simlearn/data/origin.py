@@ -13,6 +13,8 @@ class Origin:
     """It speaks of all the items that came, in their first order, whatever has been taken of them since."""
 
     ids: np.ndarray | None = None
+    index: np.ndarray | None = None
+    """The labels of a DataFrame that gave no ids, since they are not text."""
     matrix: MatrixSource | None = None
     nodes: Nodes | None = None
     gaps: str = "auto"

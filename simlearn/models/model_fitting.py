@@ -65,7 +65,7 @@ def fit(
     count = None if n_landmarks is None else whole_number("n_landmarks", n_landmarks, ", or None")
     if not isinstance(data, Dataset | Mapping):
         raise InputError(f"Expected a Dataset, from load, from_matrix or from_items, but got a {type(data).__name__}.")
-    whole = _compared_by(data if isinstance(data, Dataset) else side_by_side(data), similarity, similarity_params, kind)
+    whole = _compared_by(_as_one(data), similarity, similarity_params, kind)
     rows, test, spare = _sides(whole)
     whole = whole.fitted_on(rows)
     weights = _row_weights(whole, rows, class_weight)
@@ -90,6 +90,14 @@ def fit(
         training=training,
     )
     return Model(parts, whole if (whole.codes < 0).any() else None, n_jobs)
+
+
+def _as_one(data: Dataset | Mapping[str, Dataset]) -> Dataset:
+    if isinstance(data, Dataset):
+        return data.named_by_index()
+    if all(isinstance(member, Dataset) and member.origin.index is not None for member in data.values()):
+        data = {name: member.named_by_index() for name, member in data.items()}
+    return side_by_side(data)
 
 
 def _compared_by(data: Dataset, similarity: Any, params: Any, kind: Any) -> Dataset:

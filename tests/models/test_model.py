@@ -64,6 +64,14 @@ def test_groups_keep_copies_from_making_it_sure_of_noise():
     assert grouped < 0.65 < alone
 
 
+def test_a_shuffled_index_of_numbers_names_the_items():
+    distances, order = pd.DataFrame(DISTANCES.to_numpy()), RNG.permutation(60)
+    model = sl.fit(sl.Dataset.from_matrix(distances.iloc[order, order], CODES[order], kind="distance"), **QUICK)
+    expected = model.predict_proba(distances.iloc[60:, order].to_numpy()).to_numpy()
+    for columns in (order, range(60), list(map(int, model.landmark_ids))):
+        np.testing.assert_array_equal(model.predict_proba(distances.iloc[60:, columns]), expected)
+
+
 def test_unlabelled_items_are_landmarks_only_when_asked():
     data = sl.Dataset.from_items(TABLE, LABELS)
     counts = [len(sl.fit(data, **QUICK | {"n_landmarks": 99}, unlabelled=flag).landmark_ids) for flag in (False, True)]

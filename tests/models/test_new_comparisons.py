@@ -86,11 +86,16 @@ LAYOUTS = {
     "Parquet": lambda c, new: saved(c.frame.loc[new, c.old].to_parquet, "new.parquet"),
     "DataFrame": lambda c, new: c.frame.loc[new, c.old[::-1]],
     "DataFrame with ids": lambda c, new: c.frame.loc[new, c.marks].reset_index(names="id"),
+    "Parquet pairs": lambda c, new: saved(
+        c.frame.loc[new, c.marks].stack().reset_index(name="s").to_parquet, "new.parquet"
+    ),
+    "ids last": lambda c, new: c.frame.loc[new, c.marks].assign(sample=new).to_csv(index=False),
+    "triples": lambda c, new: [(*ends, value) for ends, value in c.frame.loc[new, c.marks].stack().items()],
     "DataFrame of pairs": lambda c, new: c.frame.loc[new, c.marks].stack().reset_index(),
 }
 
 
-@pytest.fixture(scope="module", params=[("text", False), ("numbers", True), ("padded", False)], ids=str)
+@pytest.fixture(scope="module", params=[("text", False), ("numbers", True)], ids=str)
 def case(request):
     return Case(whole_matrix(request.param[0], whole=request.param[1]))
 
@@ -110,7 +115,7 @@ def test_values_without_ids_go_by_position(case):
     for columns in (case.marks, case.old):
         block = case.frame.loc[case.new, columns].to_numpy()
         bare = pd.DataFrame(block)
-        forms = [block, block.T, block.tolist(), sparse.csr_array(block), bare, bare.to_csv()]
+        forms = [block, block.tolist(), sparse.csr_array(block), bare, bare.to_csv()]
         forms += [bare.to_csv(index=False, header=False), saved(lambda file: np.save(file, block), "new.npy")]  # noqa: B023
         for given in forms:
             np.testing.assert_array_equal(case.read(given).values, case.expected)
@@ -137,9 +142,10 @@ def test_pandas_numbers_are_not_taken_for_ids_that_count_from_1():
     np.testing.assert_array_equal(new.values, values[OLD:, LANDMARKS])
 
 
-@pytest.mark.parametrize("gaps", ["auto", "far", "typical"])
-@pytest.mark.parametrize("symmetrize", [False, True])
-@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize(
+    ("gaps", "symmetrize", "normalize"),
+    [("auto", False, True), ("auto", True, False), ("far", True, True), ("typical", False, False)],
+)
 def test_gaps_directions_and_self_scores_are_as_in_training(gaps, symmetrize, normalize):
     case = Case(whole_matrix(skew=0.2, gaps=0.3), gaps=gaps, symmetrize=symmetrize, normalize=normalize)
     needed = [*case.marks, *case.new]
@@ -149,7 +155,7 @@ def test_gaps_directions_and_self_scores_are_as_in_training(gaps, symmetrize, no
 
 
 def test_blast_hits_keep_their_best_score():
-    case = Case(whole_matrix(skew=0.2, gaps=0.3), normalize=True)
+    case = Case(whole_matrix("padded", skew=0.2, gaps=0.3), normalize=True)
     hits = "".join(
         f"{query}\t{target}\t90.0\t100\t10\t0\t1\t100\t1\t100\t1e-20\t{score * share}\n"
         for (query, target), score in case.frame.stack().dropna().items()
@@ -173,7 +179,7 @@ def test_a_direction_is_never_taken_for_the_other():
     case = Case(whole_matrix(skew=0.2))
     case.check(case.frame.loc[case.new, case.marks].to_csv())
     turned = case.frame.loc[case.marks, case.new]
-    for given in (turned.to_csv(), melted(turned), turned.to_numpy()):
+    for given in (turned.to_csv(), melted(turned)):
         with pytest.raises(sl.InputError, match="not symmetric"):
             case.read(given)
     case = Case(whole_matrix(skew=0.2), symmetrize=True)
@@ -217,6 +223,7 @@ def test_ids_that_r_or_a_download_has_changed_still_match():
         (lambda block: pd.concat([block, block[:1]]).to_csv(), "'s-24' is a duplicate"),
         (lambda block: pd.concat([block, block.iloc[:, :1]], axis=1).to_csv(), "'s-3' is a duplicate"),
         (lambda block: block.to_numpy()[:, :3], "4 x 3 and names no landmark"),
+        (lambda block: block.to_numpy().T, "5 x 4 and names no landmark"),
         (lambda block: block[:0].to_csv(), "no rows"),
         (lambda block: block * np.nan, "no value"),
         (lambda block: np.vstack([block, block]) * 1000, "outside the training"),

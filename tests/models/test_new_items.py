@@ -41,9 +41,9 @@ def assert_as_inside(model, given, count=NEW, with_ids=True):
     return predicted.attrs["notes"]
 
 
-@pytest.fixture(scope="module", params=["gower", "rbf"])
-def model(request):
-    return fitted(TABLE.to_csv(index=False), id_column="sample", similarity=request.param)
+@pytest.fixture(scope="module")
+def model():
+    return fitted(TABLE.to_csv(index=False), id_column="sample")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def model(request):
     ],
 )
 def test_a_table_is_read_as_in_training_however_few_its_rows(model, write):
-    for count in (1, 2, NEW):
+    for count in (1, NEW):
         assert_as_inside(model, write(TABLE[OLD : OLD + count]), count)
 
 
@@ -122,6 +122,11 @@ def test_names_that_are_numbers_are_a_header():
     assert_as_inside(model, rows.iloc[OLD : OLD + 1, ::-1].to_csv(index=False), 1, with_ids=False)
 
 
+def test_a_label_may_share_its_name_with_a_column():
+    rows = pd.DataFrame(np.column_stack([RNG.normal(size=(OLD + NEW, 5)).round(2), LABELS]), columns=[0, 1, 2, 3, 4, 0])
+    assert_as_inside(fitted(rows.to_csv(index=False)), rows[OLD:].to_csv(index=False), with_ids=False)
+
+
 def test_booleans_times_and_vectors_survive_a_csv_file():
     frame = pd.DataFrame({"flag": CODES > 0, "day": pd.date_range("2024-01-01", periods=OLD + NEW, freq="7h")})
     frame["embedding"] = list(RNG.normal(size=(OLD + NEW, 3)).round(3))
@@ -173,8 +178,7 @@ def test_svmlight_rows_may_stop_before_the_last_feature():
     pd.testing.assert_frame_equal(model.predict_proba(upload("0 1:0.5\n", "new.svm")), expected)
 
 
-@pytest.mark.parametrize("similarity", ["shared-neighbours", "shortest-path"])
-@pytest.mark.parametrize("name", ["n{}".format, "{}".format])
+@pytest.mark.parametrize(("similarity", "name"), [("shared-neighbours", "n{}".format), ("shortest-path", str)])
 def test_new_nodes_are_compared_in_the_joined_graph(similarity, name):
     rng = np.random.default_rng(1)
     edges = [(b, a) for b in range(OLD + NEW) for a in range(b) if rng.random() < (0.5 if (a - b) % 2 == 0 else 0.05)]

@@ -48,7 +48,9 @@ def match_header(header: list[str], form: TableForm) -> Match:
     if len(found) == len(form.columns):
         columns = [found[name] for name in form.columns]
         counts = Counter(header)
-        if twice := [name for name in found if counts[name] > 1 and f"{name}.1" not in form.columns]:
+        if twice := [
+            name for name in found if counts[name] > 1 and f"{name}.1" not in (form.file_columns or form.columns)
+        ]:
             raise InputError(f"More than one column is called {name_some(twice)}. Keep the one that is meant.")
     else:
         columns = _by_position(names, found, form)

@@ -12,7 +12,7 @@ from simlearn.data.dataset import Dataset
 from simlearn.data.gaps import Filling
 from simlearn.data.new_items.blocks import SELF, Block, block_in
 from simlearn.data.new_items.forms import MatrixForm, NewItems
-from simlearn.data.new_items.opening import cells_of, frame_cells, is_file
+from simlearn.data.new_items.opening import cells_of, frame_cells, is_file, parquet_frame
 from simlearn.data.new_items.pair_lists import Pairs, pairs_in
 from simlearn.data.new_items.sides import Sides, missing_landmarks, sides_of_block, sides_of_pairs
 from simlearn.data.reading import counted
@@ -53,6 +53,8 @@ def read_comparisons(given: Any, form: MatrixForm, kind: Kind, filling: Filling,
 
 
 def _in_file(file: PathOrFile, form: MatrixForm, name: str | None) -> Block | Pairs:
+    if (frame := parquet_frame(file)) is not None:
+        return _in_frame(frame, form, name)
     grid = cells_of(file, name, with_parquet=True)
     is_triangle = grid is not None and grid.height > 3 and bool((np.abs(np.diff(grid.lengths[1:])) == 1).all())
     if grid is not None and not is_triangle:
@@ -82,11 +84,14 @@ def _in_python(given: Any, form: MatrixForm, name: str | None) -> Block | Pairs:
         given = given.reset_index() if given.index.nlevels == 2 else given.to_frame().T
     if isinstance(given, pd.DataFrame):
         return _in_frame(given, form, name)
+    is_listed = isinstance(given, list | tuple) and all(
+        isinstance(row, list | tuple) and len(row) == 3 for row in given
+    )
+    if is_listed and given and (isinstance(given[0][0], str) or 3 not in (len(form.landmarks), len(form.ids))):
+        return _in_frame(pd.DataFrame(given, columns=["source", "target", "value"]), form, name)
     try:
         values = given if sparse.issparse(given) else np.atleast_2d(np.asarray(given, dtype=float))
     except (TypeError, ValueError):
-        if isinstance(given, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 3 for row in given):
-            return _in_cells(frame_cells(pd.DataFrame(given, columns=["source", "target", "value"])), form, name)
         raise InputError(f"The model compares no items itself. Give {form.wanted}.") from None
     if values.ndim != 2 or 0 in values.shape:
         raise InputError(f"The values have the shape {values.shape}. Give a row per new item, a column per landmark.")

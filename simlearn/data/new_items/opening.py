@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simlearn.data.clues import is_counter
 from simlearn.errors import InputError
-from simlearn.io import PathOrFile, read_labels
+from simlearn.io import PathOrFile, Table, read, read_labels
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.records import find_delimiter
 from simlearn.io.cells.trimming import trim
@@ -63,6 +64,14 @@ def cells_of(file: PathOrFile, name: str | None, *, with_parquet: bool, is_text:
         lines = np.r_[table.lines[0] - 1, table.lines] if table.has_header else table.lines
         return replace(grid, lines=lines, has_header=False)
     return None
+
+
+def parquet_frame(file: PathOrFile) -> pd.DataFrame | None:
+    """A Parquet table under its index, which is far quicker than its cells; None for any other file, or for pairs."""
+    if reader_for(Source.of(file)).read is not parquet.read or not isinstance(table := read(file, kind="items"), Table):
+        return None
+    frame = table.frame if table.id_column is None else table.frame.set_index(table.id_column)
+    return frame.reset_index(drop=True) if table.starts_unnamed and is_counter(frame.index.tolist()) else frame
 
 
 def frame_cells(frame: pd.DataFrame, with_header: bool = True) -> Grid:

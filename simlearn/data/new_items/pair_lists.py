@@ -85,6 +85,8 @@ def pairs_in(cells: Grid, form: MatrixForm, name: str | None) -> Pairs | None:
     if layout and layout.value_names and name not in (None, *layout.value_names) and grid.line_word == "line":
         raise InputError(f"There is no value column {name!r}. Set name to one of {name_some(layout.value_names)}.")
     top = int(grid.has_header or TEXT in grid.states[0, 2:3]) if layout is None else layout.first_row
+    if layout is not None and not is_numeric[1]:
+        return list_pairs(grid, layout, form.ids)
     first, second = grid.column(0, top), grid.column(1, top)
     is_blast = layout is not None and layout.is_blast and not are_whole(grid.numbers) and first[0].isdigit()
     if is_numeric[1] and (layout is None or not (top or is_blast or not is_numeric[0])):
@@ -117,8 +119,9 @@ def list_pairs(grid: Grid, layout: PairLayout, known: Sequence[str]) -> Pairs:
         raise grid.not_a_number(int(is_text.argmax()), column, layout.called)
     else:
         values = grid.numbers[:, column]
-    written, spellings = pd.factorize(np.array([grid.column(0), grid.column(1)], dtype=object).T.ravel())
-    codes, ids = pd.factorize(pd.Index(respelling(known)(spellings), dtype=object))
+    ends = pd.concat([pd.Series(cells, dtype="str") for cells in grid.columns([0, 1])])
+    written, spellings = pd.factorize(ends.take(np.arange(len(ends)).reshape(2, -1).T.ravel()))
+    codes, ids = pd.factorize(pd.Index(respelling(known)(spellings.tolist()), dtype=object))
     first, second = codes[written[0::2]], codes[written[1::2]]
     by_pair = pd.Series(values).groupby(first.astype(np.int64) * len(ids) + second, sort=False)
     best = by_pair.max()

@@ -40,20 +40,19 @@ def sides_of_block(block: Block, form: MatrixForm) -> Sides:
         ids, notes = to_predict([name for name in (columns if is_in_columns else rows) if name != SELF], form)
         return _read(whole, ids, whole.self_scores(ids), form, notes)
 
-    sides = [block, block.transposed()]
-    readings = [_old_side(side.columns, side.values.shape[1], form) for side in sides]
-    rank, turn = min((reading[0], turn) for turn, reading in enumerate(readings))
-    old, side = readings[turn][1], sides[turn]
-    if old is None:
-        raise _no_landmarks(block, side, form)
-    notes = ("The old items have no ids here, so they were taken by position.",) if rank == _BY_POSITION else ()
+    old = _old_columns(block.columns, block.values.shape[1], form)
+    is_turned = _has_old_rows(block, form, could_be_columns=old is not None)
+    side = block.transposed() if is_turned else block
+    old = side.columns if is_turned else old
+    if old is None or not set(old).issuperset(form.landmarks):
+        raise _no_landmarks(side, form)
+    notes = () if old is side.columns else ("The old items have no ids here, so they were taken by position.",)
     # Row numbers may be the ids of old items too, and must not be taken for them.
     ids = list(side.rows or positions(side.values.shape[0]))
     side = replace(side, rows=ids, columns=old)
     self_scores = np.full(len(ids), np.nan) if is_counter(ids) else side.self_scores(ids)
-    sides_found = _read(side, ids, self_scores, form, notes)
-    values = sides_found.forward
-    return replace(sides_found, forward=None if turn else values, reverse=values if turn else None)
+    found = _read(side, ids, self_scores, form, notes)
+    return replace(found, forward=None, reverse=found.forward) if is_turned else replace(found, reverse=None)
 
 
 def _read(block: Block, ids: list[str], self_scores: np.ndarray, form: MatrixForm, notes: tuple[str, ...]) -> Sides:
@@ -96,27 +95,36 @@ def _with_old_on_both_sides(block: Block, form: MatrixForm) -> Block | None:
     raise _another_measure(is_numbered)
 
 
-_BY_ID, _SOME_IDS, _BY_POSITION, _BY_NUMBER, _NOT_THERE = range(5)
-
-
-def _old_side(ids: Sequence[str] | None, size: int, form: MatrixForm) -> tuple[int, Sequence[str] | None]:
-    """How well one side of a matrix is shown to be the old items, and their ids there."""
-    has_all = set(ids or ()).issuperset(form.landmarks)
+def _old_columns(ids: Sequence[str] | None, width: int, form: MatrixForm) -> Sequence[str] | None:
+    """The ids of the columns, if they hold every landmark. Numbers that only count may stand for no ids at all."""
     if ids and not is_counter(ids):
-        has_some = not set(ids).isdisjoint(form.landmarks)
-        return (_BY_ID, ids) if has_all else (_SOME_IDS if has_some else _NOT_THERE, None)
-    if ids and set(ids) in (form.known, set(form.landmarks)):
-        return _BY_POSITION, ids
+        return ids if set(ids).issuperset(form.landmarks) else None
+    if ids and (form.known.issubset(ids) or set(ids) == set(form.landmarks)):
+        return ids
     # Where every item is a landmark, the two orders may differ, and only ids could tell which is meant.
-    orders = {order for order in (form.listed_landmarks, form.ids) if len(order) == size}
-    if len(orders) == 1:
-        return _BY_POSITION, orders.pop()
-    return (_BY_NUMBER, ids) if has_all else (_NOT_THERE, None)
+    orders = {order for order in (form.listed_landmarks, form.ids) if len(order) == width}
+    return orders.pop() if len(orders) == 1 else None
 
 
-def _no_landmarks(block: Block, side: Block, form: MatrixForm) -> InputError:
-    if side.columns and not is_counter(side.columns):
-        return missing_landmarks([*side.columns, *(side.rows or ())] if side is block else side.columns, form)
+def _has_old_rows(block: Block, form: MatrixForm, could_be_columns: bool) -> bool:
+    """Only ids can show that a matrix is transposed: by its shape, one of the wrong width would often pass for it."""
+    rows = set(block.rows or ()) - {SELF}
+    if is_counter(block.rows or ()):
+        return rows == form.known and not could_be_columns and form.known.isdisjoint(_real(block.columns))
+    landmarks = len(rows.intersection(form.landmarks))
+    if could_be_columns:
+        return not _real(block.columns) and rows <= form.known and landmarks > len(form.landmarks) / 2
+    return landmarks > len(set(_real(block.columns)).intersection(form.landmarks))
+
+
+def _real(ids: Sequence[str] | None) -> Sequence[str]:
+    return () if not ids or is_counter(ids) else ids
+
+
+def _no_landmarks(block: Block, form: MatrixForm) -> InputError:
+    if columns := _real(block.columns):
+        is_unnamed = set(columns).isdisjoint(form.landmarks)
+        return missing_landmarks([*columns, *_real(block.rows)] if is_unnamed else columns, form)
     height, width = block.values.shape
     return InputError(
         f"The matrix is {height:,} x {width:,} and names no landmark. Head its columns with the ids of the "
