@@ -62,8 +62,8 @@ class Model:
         training, count = self._parts.training, len(self._parts.landmarks.views)
         under = f" under {count} similarities" if count > 1 else ""
         sentence = (
-            f"Fitted to {counted(training.items, 'labelled item')}, the model tells {len(self.classes):,} classes "
-            f"apart by comparing an item with {counted(len(self.landmark_ids), 'landmark')}{under}."
+            f"Fitted to {counted(training.items, 'labelled item')}, the model picks one of {len(self.classes):,} "
+            f"classes by comparing an item with {counted(len(self.landmark_ids), 'landmark')}{under}."
         )
         if training.test_accuracy is None:
             return sentence

@@ -75,6 +75,7 @@ LAYOUTS = {
     "after row numbers": lambda c, new: c.frame.loc[new, c.marks].reset_index(names="id").to_csv(),
     "as R writes it": lambda c, new: c.frame.loc[new, c.marks].to_csv(sep=" ", index_label=False),
     "transposed": lambda c, new: c.frame.loc[c.marks[::-1], new].to_csv(),
+    "transposed, ids last": lambda c, new: c.frame.loc[c.marks, new].assign(id=c.marks).to_csv(index=False),
     "square": lambda c, new: c.frame.loc[[*new, *c.old], [*c.old, *new]].to_csv(),
     "square, header only": lambda c, new: c.frame.loc[[*c.old, *new], [*c.old, *new]].to_csv(index=False),
     "triangle": lambda c, new: (f := c.frame.loc[[*c.old, *new], [*c.old, *new]]).where(np.tri(len(f)) > 0).to_csv(),
@@ -235,6 +236,20 @@ def test_ids_that_r_or_a_download_has_changed_still_match():
 def test_what_cannot_be_read_is_named(plain, spoil, complaint):
     with pytest.raises(sl.InputError, match=complaint):
         plain.read(spoil(plain.frame.loc[plain.new, plain.marks]))
+
+
+def test_the_value_column_is_the_one_that_was_fitted_to(plain):
+    pairs = plain.frame.stack().rename_axis(["query", "target"]).reset_index(name="overlap").assign(score=1.0)
+    labels = upload("id,label\n" + "".join(f"{name},c{n % 2}\n" for n, name in enumerate(plain.old)))
+    old = pairs[pairs["query"].isin(plain.old) & pairs["target"].isin(plain.old)]
+    data = sl.load(upload(old.to_csv(index=False)), labels=labels, name="overlap")
+    how = (form_of(data, LANDMARKS, np.arange(OLD)), "similarity", data.to_unit.filling)
+    np.testing.assert_array_equal(read_comparisons(upload(pairs.to_csv()), *how).values, plain.expected)
+    renamed = pairs.rename(columns={"overlap": "shared"})
+    np.testing.assert_array_equal(read_comparisons(renamed, *how, "shared").values, plain.expected)
+    for name, complaint in [(None, "fitted to the column 'overlap'"), ("other", "no value column 'other'")]:
+        with pytest.raises(sl.InputError, match=complaint):
+            read_comparisons(renamed, *how, name)
 
 
 def test_a_gap_is_filled_and_noted(plain):

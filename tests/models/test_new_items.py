@@ -170,6 +170,15 @@ def test_series_may_have_a_label_first_and_another_length():
     assert model.predict(series[OLD])["prediction"].tolist() == ["0"]
 
 
+def test_a_function_gets_items_of_the_shape_that_it_was_fitted_to():
+    images = RNG.random((OLD + NEW, 2, 2))
+    model = sl.fit(sl.Dataset.from_items(images, LABELS, similarity=lambda a, b: -np.abs(a - b).sum()), **QUICK)
+    for given in (images[OLD:].tolist(), saved(lambda file: np.save(file, images[OLD:]), "new.npy")):
+        assert_as_inside(model, given, with_ids=False)
+    with pytest.raises(sl.InputError, match="lone item"):
+        model.predict(images[0])
+
+
 def test_svmlight_rows_may_stop_before_the_last_feature():
     model = fitted(
         "".join(f"{code} 1:{code + n / 40} 2:{n % 3} 5:{n % 4}.5\n" for n, code in enumerate(CODES)), "old.svm"

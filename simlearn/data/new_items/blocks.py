@@ -20,6 +20,8 @@ from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.ids import check_ids, is_id_name, is_label_name
 from simlearn.io.patterns import are_whole
 
+_MOST_TEXT_COLUMNS = 5
+
 SELF = "self"
 """The column in which a matrix may give each new item's score against itself."""
 
@@ -76,8 +78,8 @@ def block_in(grid: Grid, form: MatrixForm) -> Block:
     id_column: int | None = None
     if names_landmarks(header, form):
         top, id_column = 1, _column_of_new_ids(grid, header, form)
-    elif names_landmarks(respell(grid.column(0)), form):
-        top, id_column = int(header[0] not in form.known), 0
+    elif (id_column := _column_of_old_ids(grid, form)) is not None:
+        top = int(header[id_column] not in form.known)
     else:
         has_top, has_side = find_margins(grid) if grid.width > 1 else (grid.states[0, 0] == TEXT, False)
         top, id_column = int(has_top or grid.has_header), 0 if has_side else None
@@ -114,6 +116,12 @@ def names_landmarks(cells: list[str], form: MatrixForm) -> bool:
     if any(not name.replace(".", "").isdigit() for name in found):
         return True
     return len(found) > len(form.landmarks) / 2 and len(set(names)) >= 0.9 * len(names)
+
+
+def _column_of_old_ids(grid: Grid, form: MatrixForm) -> int | None:
+    named = [place for place, name in enumerate(grid.row(0)) if is_id_name(name)]
+    places = dict.fromkeys([*named, 0, *np.flatnonzero(~grid.numeric_columns())[:_MOST_TEXT_COLUMNS].tolist()])
+    return next((place for place in places if names_landmarks(respelling(form.ids)(grid.column(place)), form)), None)
 
 
 def _column_of_new_ids(grid: Grid, header: list[str], form: MatrixForm) -> int | None:

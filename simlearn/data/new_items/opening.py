@@ -58,7 +58,7 @@ def cells_of(file: PathOrFile, name: str | None, *, with_parquet: bool, is_text:
         table = read_labels(file, name=name)
         if table.lines is not None and len(table.lines) > 1 and not np.ptp(table.lines):  # one row, stood on end
             return Grid.of_values([table.frame.iloc[:, 0].fillna("")], table.form)
-        grid = frame_cells(table.frame, with_header=table.has_header)
+        grid = replace(frame_cells(table.frame, with_header=table.has_header), form=table.form)
         if table.lines is None:
             return grid
         lines = np.r_[table.lines[0] - 1, table.lines] if table.has_header else table.lines

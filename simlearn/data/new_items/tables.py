@@ -17,7 +17,7 @@ from simlearn.data.new_items.opening import cells_of, is_file
 from simlearn.data.new_items.table_cells import table_of
 from simlearn.data.reading import counted
 from simlearn.data.targets import gather_targets
-from simlearn.errors import InputError, name_some
+from simlearn.errors import InputError, as_input_error, name_some
 from simlearn.io import PathOrFile, Table, read
 from simlearn.io.ids import positions
 from simlearn.similarities import Measure, count_items
@@ -39,7 +39,8 @@ def read_items(given: Any, form: TableForm, measure: Measure, landmarks: Any, na
         if takes_rows and not isinstance(given, pd.DataFrame):
             given = _named(pd.DataFrame(given), form)
         if not isinstance(given, pd.DataFrame):
-            return NewItems(_index_of(given), measure.prepare(given))
+            items = given if measure.function is None else _of_one_shape(given, landmarks)
+            return NewItems(_index_of(given), measure.prepare(items))
         new = _from_table(Table(frame=given, has_header=True, form="a table"), _in_frame(given, form), form)
     frame = new.values
     if measure.function is not None:
@@ -67,6 +68,20 @@ def _named(frame: pd.DataFrame, form: TableForm) -> pd.DataFrame:
     if frame.shape[1] != len(form.columns):
         raise wrong_width(frame.shape[1], form)
     return frame.set_axis(list(form.columns), axis=1)
+
+
+def _of_one_shape(given: Any, landmarks: Any) -> Any:
+    """A function that was fitted to an array would often broadcast items of another shape without complaint."""
+    if landmarks.ndim == 1:
+        return given
+    with as_input_error("The items are not an array, as the training items were: "):
+        items = given if sparse.issparse(given) else np.asarray(given)
+    if items.shape[1:] != landmarks.shape[1:]:
+        raise InputError(
+            f"Each item has the shape {items.shape[1:]}, but the training items had {landmarks.shape[1:]}. "
+            "Put a lone item in a list."
+        )
+    return items
 
 
 def _index_of(given: Any) -> list[str]:
