@@ -1,19 +1,21 @@
 """Learners: from features and one-vs-rest signs to a score per task."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from simlearn.progress import Progress, part, silent
 from simlearn.registry import Registry
-from simlearn.solvers.l1_hinge import minimise_l1_hinge
+from simlearn.solvers.l1_hinge import finish_l1_hinge, minimise_l1_hinge
+from simlearn.solvers.l1_sketch import L1Sketcher
 from simlearn.solvers.ridge import Ridge
 from simlearn.solvers.squared_hinge import Centred, SquaredHinge
 from simlearn.solvers.stumps import StumpBooster, Stumps
 from simlearn.solvers.winnow import winnow
 
 _BOOSTING_ROUNDS = 200
+_CELLS_WORTH_A_SKETCH = 50_000
 _ONLINE_PASSES = 20
 _MOST_ONLINE_VISITS = 200_000
 
@@ -95,13 +97,29 @@ def svm(problem: Problem) -> Fit:
 
 def l1_margin(problem: Problem) -> Fit:
     features, shares = problem.with_constant(), problem.row_weights / problem.row_weights.sum()
+    sketcher = L1Sketcher(features, shares) if features.size >= _CELLS_WORTH_A_SKETCH else None
 
     def fit(C: float) -> Linear:
-        found = [minimise_l1_hinge(features * y[:, None], shares, C, progress=report) for y, report in problem.tasks()]
+        if sketcher is None:
+            found = [minimise_l1_hinge(features * y[:, None], shares, C, progress=own) for y, own in problem.tasks()]
+        else:
+            dense, sparse = sketcher.solve(problem.signs.T, np.full(problem.signs.shape[1], C))
+            found = [
+                finish_l1_hinge(features * y[:, None], shares, C, y * scores, support, progress=own)
+                for (y, own), scores, support in zip(problem.tasks(), dense @ features.T, sparse != 0, strict=True)
+            ]
         weights = np.column_stack([solution.w for solution in found])
         return Linear(weights[:-1], weights[-1])
 
     return fit
+
+
+def sketch_l1_margin(problem: Problem, Cs: Sequence[float]) -> Fit:
+    signs, sketcher = problem.signs.T, L1Sketcher(problem.with_constant(), problem.row_weights)
+    problem.progress(0.0, "Solving")
+    dense, _ = sketcher.solve(np.tile(signs, (len(Cs), 1)), np.repeat(Cs, len(signs)))
+    by_C = dict(zip(Cs, np.split(dense.T, len(Cs), axis=1), strict=True))
+    return lambda C: Linear(by_C[C][:-1], by_C[C][-1])
 
 
 def logistic(problem: Problem) -> Fit:
@@ -188,6 +206,8 @@ class Learner:
     """From the features, the rising values of C that "auto" searches. A learner without a grid has no C."""
     C_per_ridge_C: float | None = None
     """Set where least squares can find C instead: the ratio of the two losses' curvatures at zero."""
+    sketch: Callable[[Problem, Sequence[float]], Fit] | None = None
+    """Set where rough fits at all of a grid's values, made at once, can find C instead."""
     auto_transfer: str | None = None
     """Set where the learner leaves no transfer function to choose."""
 
@@ -195,7 +215,13 @@ class Learner:
 LEARNERS = Registry(
     "learner",
     Learner("svm", "squared hinge loss with an L2 penalty", svm, _l2_grid, C_per_ridge_C=1.0),
-    Learner("l1-margin", "hinge loss with the weights' L1 norm at most C, so at L1 margin 1 / C", l1_margin, _l1_grid),
+    Learner(
+        "l1-margin",
+        "hinge loss with the weights' L1 norm at most C, so at L1 margin 1 / C",
+        l1_margin,
+        _l1_grid,
+        sketch=sketch_l1_margin,
+    ),
     Learner("logistic", "logistic regression with an L2 penalty", logistic, _l2_grid, C_per_ridge_C=8.0),
     Learner("least-squares", "ridge regression on the signs", least_squares, _l2_grid, C_per_ridge_C=1.0),
     Learner("perceptron", "the averaged perceptron", perceptron),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -179,6 +179,8 @@ class Trainer:
         Cs = recipe.Cs or self._grid(learner, landmarking, transfer)
         if len(Cs) == 1 or not self.folds:
             return Cs[len(Cs) // 2]
+        if recipe.Cs is None and learner.sketch is not None:
+            learner = replace(learner, prepare=partial(learner.sketch, Cs=Cs))
         return self._try(landmarking, transfer, learner, Cs, part(progress, 0.3, 1.0)).C
 
     def _by_stand_in(self, landmarking: Landmarking, transfer: Transfer | None, progress: Progress) -> _Candidate:

@@ -63,7 +63,13 @@ def minimise_l1_hinge(
 
 
 def finish_l1_hinge(
-    Z: np.ndarray, row_weights: np.ndarray, radius: float, margins: np.ndarray, support: np.ndarray, tol: float = 1e-3
+    Z: np.ndarray,
+    row_weights: np.ndarray,
+    radius: float,
+    margins: np.ndarray,
+    support: np.ndarray,
+    tol: float = 1e-3,
+    progress: Progress = silent,
 ) -> L1Solution:
     """The same optimum, from a rough solution's margins and support: few rows and columns matter, and those are quick.
 
@@ -74,7 +80,9 @@ def finish_l1_hinge(
         if not rows.any() or not columns.any():
             break
         share = float(row_weights[rows].sum())
-        part = minimise_l1_hinge(Z[np.ix_(rows, columns)], row_weights[rows] / share, radius, tol / (2 * share))
+        part = minimise_l1_hinge(
+            Z[np.ix_(rows, columns)], row_weights[rows] / share, radius, tol / (2 * share), progress
+        )
         w, duals = np.zeros(Z.shape[1]), np.zeros(len(Z))
         w[columns], duals[rows] = part.w, share * part.duals
         margins, pulls = Z @ w, np.abs(duals @ Z)
@@ -84,7 +92,7 @@ def finish_l1_hinge(
         rows |= margins < _NEAR_THE_MARGIN
         strongest = np.argsort(np.where(columns, np.inf, -pulls))[: max(_LEAST_NEW_COLUMNS, columns.sum() // 2)]
         columns[strongest] = True
-    return minimise_l1_hinge(Z, row_weights, radius, tol)
+    return minimise_l1_hinge(Z, row_weights, radius, tol, progress)
 
 
 class _Program:
