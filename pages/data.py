@@ -8,7 +8,7 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
 from simlearn.studies.overview import overview
-from simlearn.ui import loading, router, show, sidebar, uploads, work
+from simlearn.ui import loading, router, show, sidebar, snippets, uploads, work
 
 _CONTROLS_ACROSS = 4
 
@@ -50,6 +50,7 @@ def draw(data: Dataset) -> None:
             st.subheader("Its spectrum")
             st.caption(seen.summary)
             show.figure(plots.spectrum(seen))
+    snippets.show("print(data)", "print(data.reading.to_frame())", "seen = sl.overview(data)", "print(seen.summary)")
 
 
 router.page(draw, is_study=False)

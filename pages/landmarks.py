@@ -13,7 +13,8 @@ from simlearn.progress import Progress
 from simlearn.studies.sweep import DEFAULT_COUNTS, score_baselines, sweep_landmarks
 from simlearn.studies.sweep_result import METRICS, Sweep
 from simlearn.studies.theorem_counts import theorem_counts
-from simlearn.ui import goodness_tabs, router, show, sidebar, work
+from simlearn.ui import goodness_tabs, loading, router, show, sidebar, snippets, work
+from simlearn.ui.snippets import Code
 
 _TRANSFERS = ("none", "auto", "identity", "sign", "ramp:5", "sigmoid:2", "ftune-s", "ftune-m")
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
@@ -71,6 +72,12 @@ def draw(data: Dataset) -> None:
             show.table(sweep.baselines, "baselines")
         show.table(sweep.to_frame(), "landmark_folds")
     show_theorems(data, sweep)
+    most = snippets.max_items(loading.current().data, options["unlabelled"])
+    snippets.show(
+        snippets.call("sweep", sweep_landmarks, Code("data"), **options, baselines=with_baselines, max_items=most),
+        "print(sweep.summary)",
+        "figure = sl.plots.landmark_curves(sweep)",
+    )
 
 
 def choose(data: Dataset) -> tuple[dict[str, Any], bool, bool]:

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import simlearn as sl
-from simlearn.data.loading import load_with_progress
 from simlearn.io import read, text
 from simlearn.io.cells import grid
 from simlearn.models import training
@@ -65,9 +64,9 @@ def test_reading(form, small_blocks):
 
 
 def test_loading_with_progress_is_loading(small_blocks):
-    shares = shares_of(lambda progress: load_with_progress(progress, io.BytesIO(FILES["csv"]), similarity="cosine"))
+    shares = shares_of(lambda progress: sl.load(io.BytesIO(FILES["csv"]), similarity="cosine", progress=progress))
     assert shares == sorted(shares)
-    watched = load_with_progress(lambda *_: None, io.BytesIO(FILES["csv"]), similarity="cosine")
+    watched = sl.load(io.BytesIO(FILES["csv"]), similarity="cosine", progress=lambda *_: None)
     assert watched.digest == sl.load(io.BytesIO(FILES["csv"]), similarity="cosine").digest
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from simlearn.data.dataset import Dataset
 from simlearn.data.reading import Reading, found, noted
@@ -128,6 +127,8 @@ def _joined(groupings: list[np.ndarray]) -> np.ndarray | None:
     """Items that share a group in any dataset stay together."""
     if all(np.array_equal(groups, groupings[0]) for groups in groupings):
         return groupings[0] if groupings else None
+    from scipy.sparse.csgraph import connected_components
+
     count = len(groupings[0])
     numbered = [np.unique(groups, return_index=True, return_inverse=True)[1:] for groups in groupings]
     leaders = np.concatenate([firsts[group] for firsts, group in numbered])

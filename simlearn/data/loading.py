@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from inspect import signature
 from typing import Any
 
 from simlearn.data.annotations import Annotations, annotate
@@ -28,7 +27,7 @@ _CELLS_READ_TWICE = 2_000_000
 def load(
     path: PathOrFile,
     *,
-    labels: PathOrFile | None = None,
+    labels: PathOrFile | Dataset | None = None,
     label: str | None = None,
     group: str | None = None,
     split: str | None = None,
@@ -45,12 +44,14 @@ def load(
     ignore: str | Sequence[str] | None = None,
     normalize: bool = False,
     mend: str | None = None,
+    progress: Progress = silent,
 ) -> Dataset:
     """Load a matrix, a table or a graph with its labels. The result's `reading` says what was decided and why.
 
     Parameters
     ----------
     path, labels : the data and a second file with its labels; paths, or files opened in binary mode.
+        `labels` may also be a Dataset of the same items, whose labels are then taken.
     label, group, split : a column or variable of either file. The label is guessed if it is left out.
     kind : "similarity" or "distance" for a matrix, "items" for a table or a graph. By default the file tells.
     similarity, similarity_params : how items are compared: a name from `SIMILARITIES`, or a function f(a, b).
@@ -68,17 +69,7 @@ def load(
     ------
     InputError : naming the cause, the place and the way out. It is a `ChoiceNeeded` where a keyword must be given.
     """
-    return _load(Options(**locals()), silent)
-
-
-def load_with_progress(progress: Progress, path: PathOrFile, **keywords: Any) -> Dataset:
-    """`load`, for a caller who shows how far it has come, and may stop it."""
-    given = signature(load).bind(path, **keywords)
-    given.apply_defaults()
-    return _load(Options(**given.arguments), progress)
-
-
-def _load(options: Options, progress: Progress) -> Dataset:
+    options = Options(**locals())
     check_gap_rule(options.gaps)
     contents = read_contents(options, part(progress, 0.0, 0.7))
     progress(0.7, "Finding the labels")

@@ -6,6 +6,7 @@ from typing import Any
 
 from simlearn.data.dataset import Dataset
 from simlearn.io import PathOrFile
+from simlearn.progress import Progress
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,3 +29,4 @@ class Options:
     ignore: str | Sequence[str] | None
     normalize: bool
     mend: str | None
+    progress: Progress

@@ -60,7 +60,7 @@ def fit_scale(values: np.ndarray, kind: str, choice: str = "auto") -> Scale:
     """Choose the map from off-diagonal `values` (all of them, or a sample), without labels."""
     if choice not in SCALES:
         raise InputError(f"Unknown scale {choice!r}. Choose one of: {', '.join(SCALES)}.")
-    values = values[np.isfinite(values)].astype(np.float64) if values.size else values
+    values = values[np.isfinite(values)].astype(np.float64, copy=False) if values.size else values
     low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
     is_distance = kind == "distance"
     if choice == "auto" and not is_distance and max(-low, high) <= 1 + _ROUNDING:

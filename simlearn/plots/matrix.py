@@ -7,6 +7,8 @@ from simlearn.plots.style import colour, frame, short_text, text
 from simlearn.studies.overview import Overview
 
 _MOST_CLASSES_OUTLINED = 40
+# A browser takes half a second to draw a thousand markers.
+_MOST_MARKERS = 100
 
 
 def heatmap(overview: Overview) -> go.Figure:
@@ -48,7 +50,8 @@ def spectrum(overview: Overview) -> go.Figure:
     rounding = 1e-9 * np.abs(values).max()
     sides = {"positive": values[values > rounding], "negative": -values[values < -rounding][::-1]}
     for (name, sizes), position in zip(sides.items(), (0, 5), strict=True):
-        style = {"mode": "lines+markers", "marker_size": 4, "line_color": colour(position)}
+        mode = "lines+markers" if len(sizes) <= _MOST_MARKERS else "lines"
+        style = {"mode": mode, "marker_size": 4, "line_color": colour(position)}
         figure.add_scatter(x=np.arange(1, len(sizes) + 1), y=sizes, name=f"{len(sizes):,} {name}", **style)
     figure.update_layout(showlegend=True, legend={"x": 1, "xanchor": "right"})
     return figure.update_yaxes(type="log", exponentformat="power", dtick=1)

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import nnls
 
 Block = tuple[np.ndarray, np.ndarray]
 """G = X'X and C = X'Y, for outputs that have the same rows."""
@@ -82,6 +81,8 @@ class GroupLasso:
 
 def _newton_target(hessian: np.ndarray, gradient: np.ndarray, v: np.ndarray) -> np.ndarray:
     """Where the quadratic model is least over v >= 0: non-negative least squares, through a Cholesky factor."""
+    from scipy.optimize import nnls
+
     unit = np.sqrt(np.maximum(hessian.diagonal(), 1e-12 * hessian.diagonal().max() + 1e-300))
     scaled = hessian / np.outer(unit, unit)
     for damping in 10.0 ** np.arange(-10, 7, 2):

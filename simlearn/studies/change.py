@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.special import stdtrit
 
 from simlearn.goodness.verdict import effective_size
 
@@ -36,6 +35,8 @@ def paired_change(gains: np.ndarray, weights: np.ndarray, groups: np.ndarray | N
     The variance is taken about zero, as in McNemar's test, and counts one disagreement more than was seen, so that a
     handful never looks real. It is widened for cross-validation as the interval of an error is.
     """
+    from scipy.special import stdtrit
+
     size = effective_size(weights, groups)
     if groups is not None:
         gains = np.bincount(np.unique(groups, return_inverse=True)[1], gains)

@@ -1,11 +1,11 @@
 """What a comparison returns, and the reading of its table."""
 
 from dataclasses import dataclass, field, replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from simlearn.data import Combination
 from simlearn.errors import InputError, name_some
@@ -138,7 +138,7 @@ def _accuracy_gain(is_right: np.ndarray, other_is_right: np.ndarray, groups: np.
 
 def _stricter(tries: int) -> float:
     """How much wider a 95% interval must be for all of so many to hold at once."""
-    return float(ndtri(1 - 0.025 / tries) / ndtri(0.975))
+    return NormalDist().inv_cdf(1 - 0.025 / tries) / NormalDist().inv_cdf(0.975)
 
 
 def _among(tries: int, change: Change) -> Change:

@@ -43,8 +43,8 @@ class Sweep(Result):
         """The smallest count at which one method does as well as it ever does."""
         return int(_smallest_as_good(self.curves[self.curves["method"] == method])["n_landmarks"])
 
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, *self.notes])
+    def _main_table(self) -> pd.DataFrame:
+        return self.curves
 
 
 def summarise_sweep(splits: pd.DataFrame, holdout: Holdout, notes: tuple[str, ...]) -> Sweep:

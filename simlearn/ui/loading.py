@@ -7,6 +7,7 @@ import streamlit as st
 from simlearn.data import Dataset
 from simlearn.data.reading import Choice
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded
+from simlearn.progress import Progress, silent
 from simlearn.ui import keys, show, work
 from simlearn.ui.requests import Request, from_command_line, samples
 
@@ -63,12 +64,12 @@ def _try(request: Request) -> None:
 
 
 def _load(request: Request) -> Dataset:
-    with st.sidebar, st.spinner("Reading the data"):
-        return dataset_of(request)
+    with st.sidebar, work.progress_bar() as progress:
+        return dataset_of(request, progress)
 
 
-def dataset_of(request: Request) -> Dataset:
-    return work.DATASETS.get(request.key, lambda: request.load(dataset_of))
+def dataset_of(request: Request, progress: Progress = silent) -> Dataset:
+    return work.DATASETS.get(request.key, lambda: request.load(dataset_of, progress), progress)
 
 
 def widget_key(name: str) -> str:

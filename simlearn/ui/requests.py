@@ -14,6 +14,7 @@ from typing import Any
 from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
 from simlearn.data import Dataset, load
 from simlearn.data.several_files import ABOUT_LABELS, load_beside
+from simlearn.progress import Progress, silent
 
 # Changing an option on the left makes those on the right meaningless.
 _DEPENDENTS = {
@@ -97,7 +98,7 @@ class Request:
         kept = {name: held for name, held in self.options.items() if name not in ABOUT_LABELS}
         return replace(self, labels=labels, options=kept)
 
-    def load(self, dataset_of: Callable[["Request"], Dataset] | None = None) -> Dataset:
+    def load(self, dataset_of: Callable[["Request"], Dataset] | None = None, progress: Progress = silent) -> Dataset:
         """`dataset_of` gives the data of the requests that this one rests on, so that a cache can."""
         dataset_of = dataset_of or Request.load
         if self.mixed:
@@ -106,8 +107,8 @@ class Request:
             return mix_of({name: dataset_of(request) for name, request in self.mixed})
         labels = None if self.labels is None else self.labels.open()
         if self.first is None:
-            return load(self.file.open(), labels=labels, **self.options)
-        return load_beside(self.file.open, dataset_of(self.first), labels=labels, **self.options)
+            return load(self.file.open(), labels=labels, progress=progress, **self.options)
+        return load_beside(self.file.open, dataset_of(self.first), labels=labels, progress=progress, **self.options)
 
 
 @dataclass(frozen=True)

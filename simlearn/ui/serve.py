@@ -18,6 +18,9 @@ def serve() -> None:
     gc.disable()  # imports make many objects and no garbage
     from streamlit.web.cli import main
 
+    from simlearn.ui.hosting import ask_nobody
+
+    ask_nobody()
     imported = threading.Event()
     _hold_pages_until(imported)
     threading.Thread(target=_warm_up, args=[imported], daemon=True).start()

@@ -70,7 +70,7 @@ class Cache:
             return value
 
 
-DATASETS = Cache(12)
+DATASETS = Cache(24)
 _STUDIES = Cache(10)
 _RESULTS = Cache(64)
 _PAIR_TURNS = _Turns()
