@@ -25,6 +25,7 @@ _HOMES = {
     "overview": "simlearn.studies.overview",
     "view_embedding": "simlearn.studies.embedding_view",
     "read_matrix": "simlearn.io",
+    "run_lesson": "simlearn.lessons.catalog",
     "sample_file": "simlearn.assets",
     "write_report": "simlearn.report",
 }

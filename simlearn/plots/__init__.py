@@ -5,6 +5,7 @@ from simlearn.plots.diagnosis import confusion
 from simlearn.plots.embedding import classifier_margins, embedding, transfer_function, validation_curve
 from simlearn.plots.family import family_curve
 from simlearn.plots.goodness import epsilon_curves, kernel_curve, margins, pair_margins, trade_off
+from simlearn.plots.lessons import lesson
 from simlearn.plots.matrix import heatmap, spectrum
 from simlearn.plots.sweep import landmark_curves
 from simlearn.plots.tasks import shared_landmarks
@@ -19,6 +20,7 @@ __all__ = [
     "heatmap",
     "kernel_curve",
     "landmark_curves",
+    "lesson",
     "margins",
     "pair_margins",
     "ranking",

@@ -17,7 +17,9 @@ _PAGES = {
     "landmarks": "show_chart",
     "compare": "compare_arrows",
     "predict": "label",
+    "lessons": "school",
 }
+_WITHOUT_DATA = "Lessons"
 # The browser would fetch a Material icon for its tab from Google.
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M3 12 8 4l5 8" stroke="#888" fill="none"/>'
@@ -32,17 +34,15 @@ def run() -> None:
     hosting.keep_tracebacks_from_visitors()
     page = _navigation()
     st.html(_TIGHTER_TOP)
-    loading.settle()
-    sidebar.draw()
+    if page.title != _WITHOUT_DATA:
+        loading.settle()
+        sidebar.draw()
     page.run()
 
 
 def page(draw: Callable[[Dataset], None], is_study: bool = True) -> None:
     """Draw a page of the current data, made affordable for a study. Bad input ends in a message, never a traceback."""
-    if keys.ROUTED not in st.session_state:
-        # Beside a folder named pages/, a cold link runs its page without app.py until the menu has been declared.
-        _navigation()
-        st.rerun()
+    declare_menu()
     loading.show_trouble()
     try:
         loaded = loading.current().data
@@ -50,6 +50,13 @@ def page(draw: Callable[[Dataset], None], is_study: bool = True) -> None:
             draw(data)
     except InputError as error:
         st.error(show.literal(str(error)))
+
+
+def declare_menu() -> None:
+    """Beside a folder named pages/, a cold link runs its page without app.py until the menu has been declared."""
+    if keys.ROUTED not in st.session_state:
+        _navigation()
+        st.rerun()
 
 
 def _navigation() -> StreamlitPage:

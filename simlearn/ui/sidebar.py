@@ -16,6 +16,8 @@ OPTIONS_OF_LOAD = ("label", "similarity")
 """The choices of a reading that stand here. The Data page has the others."""
 COUNTS = (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000)
 _SLOPES = (0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
+# The Lessons page does not draw these controls, and Streamlit would forget them there.
+_KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 def draw() -> None:
@@ -74,27 +76,32 @@ def _parameter(parameter: Parameter, value: Any, request: Request) -> None:
 
 def _recipe(data: Dataset) -> dict[str, Any]:
     st.caption("For the classifier")
-    count = st.select_slider("Landmarks", COUNTS, 30, key="count", help="The items that a new item is compared with.")
-    sampler = st.selectbox("Sampler", list(SAMPLER_CHOICES), key="sampler", help=show.meanings(SAMPLER_CHOICES))
+    about_count = "The items that a new item is compared with."
+    count = st.select_slider("Landmarks", COUNTS, 30, key="count", help=about_count, **_KEPT)
+    sampler = st.selectbox(
+        "Sampler", list(SAMPLER_CHOICES), key="sampler", help=show.meanings(SAMPLER_CHOICES), **_KEPT
+    )
     about_transfers = show.meanings({option.name: option.description for option in TRANSFERS})
-    transfer = st.selectbox("Transfer function", TRANSFERS.names, key="transfer", help=about_transfers)
+    transfer = st.selectbox("Transfer function", TRANSFERS.names, key="transfer", help=about_transfers, **_KEPT)
     default = TRANSFERS[transfer].default
     if transfer in FAMILIES:
-        slope = st.select_slider("Slope", _SLOPES, int(default or 1), key=f"{transfer} slope", persist_state="session")
+        slope = st.select_slider("Slope", _SLOPES, int(default or 1), key=f"{transfer} slope", **_KEPT)
         transfer += f":{slope}"
     elif default is not None:
-        family = st.radio("Family", list(FAMILIES), horizontal=True, key="family", persist_state="session")
+        family = st.radio("Family", list(FAMILIES), horizontal=True, key="family", **_KEPT)
         transfer += "" if family == default else f":{family}"
 
     with st.expander("More"):
         about_learners = show.meanings({learner.name: learner.description for learner in LEARNERS})
-        learner = st.selectbox("Learner", LEARNERS.names, key="learner", help=about_learners)
+        learner = st.selectbox("Learner", LEARNERS.names, key="learner", help=about_learners, **_KEPT)
         about_pairs = (
             "With a transfer function, **all** uses the plain similarities and every pair of landmarks. A number is "
             "Kar and Jain's embedding alone: that many (positive, negative) pairs for each class."
         )
-        n_pairs = st.selectbox("Pairs", ["all", 10, 30, 100, 300], key="n_pairs", help=about_pairs)
-        unlabelled = bool((data.codes < 0).any()) and st.toggle("Unlabelled items may be landmarks", key="unlabelled")
+        n_pairs = st.selectbox("Pairs", ["all", 10, 30, 100, 300], key="n_pairs", help=about_pairs, **_KEPT)
+        unlabelled = bool((data.codes < 0).any()) and st.toggle(
+            "Unlabelled items may be landmarks", key="unlabelled", **_KEPT
+        )
     return {
         "n_landmarks": count,
         "sampler": sampler,

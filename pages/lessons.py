@@ -1,0 +1,18 @@
+"""Why does this work?"""
+
+import streamlit as st
+
+from simlearn.ui import router
+from simlearn.ui.lessons import controls, link, screen
+
+router.declare_menu()
+lesson, settings = link.read()
+
+with st.sidebar:
+    controls.menu(lesson)
+    controls.settings(lesson, settings)
+    screen.python(lesson, settings)
+
+screen.heading(lesson)
+screen.experiment(lesson, settings)
+screen.words(lesson)

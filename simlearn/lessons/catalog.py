@@ -1,0 +1,31 @@
+"""The registry of lessons, in teaching order."""
+
+from typing import Any
+
+from simlearn.lessons import diverse, fooling, good, landmarks, many, playground, psd, transfer
+from simlearn.lessons.entry import Outcome
+from simlearn.registry import Registry
+from simlearn.solvers.threads import one_blas_thread
+
+LESSONS = Registry(
+    "lesson",
+    playground.LESSON,
+    good.LESSON,
+    psd.LESSON,
+    landmarks.LESSON,
+    transfer.LESSON,
+    diverse.LESSON,
+    many.LESSON,
+    fooling.LESSON,
+)
+
+
+def run_lesson(name: str, **settings: Any) -> Outcome:
+    """Run a lesson of the Lessons page, under the settings that its link holds. `plots.lesson` draws the result.
+
+    >>> run_lesson("good", tau=0.5).holds
+    True
+    """
+    lesson = LESSONS[name]
+    with one_blas_thread():
+        return lesson.compute(**lesson.checked(settings))

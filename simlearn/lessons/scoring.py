@@ -1,0 +1,19 @@
+"""Scoring a lesson's two classes."""
+
+import numpy as np
+
+from simlearn.data import Dataset
+from simlearn.goodness.margins import errors
+from simlearn.goodness.verdict import Estimate, balancing_weights, estimate
+from simlearn.lessons.shapes import signs_of
+from simlearn.models.rule import Rule
+
+
+def accuracy(data: Dataset, rule: Rule, rows: np.ndarray) -> float:
+    scores = rule.task_scores(data.to_landmarks(rows, rule.landmarks))[:, 0]
+    return 1 - float(errors(signs_of(data.codes[rows]) * scores).mean())
+
+
+def balanced_error(margins: np.ndarray, codes: np.ndarray) -> Estimate:
+    weights = balancing_weights(codes == 1)
+    return estimate(float(weights @ errors(margins)), weights, None)

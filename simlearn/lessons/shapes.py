@@ -1,0 +1,52 @@
+"""The lessons' points in the plane. Class 1 is the papers' label +1."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+CLASSES = ("negative", "positive")
+
+Outline = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""(each item's sign, its place from 0 to 1 along its class) -> its point before noise, as a complex number."""
+
+SHAPES: dict[str, Outline] = {
+    "blobs": lambda sign, t: sign * (0.45 + 0.3j) + 0.4 * np.sqrt(t) * np.exp(200j * t),
+    "moons": lambda sign, t: sign * (0.7 * np.exp(1j * np.pi * t) - 0.35 - 0.15j),
+    "rings": lambda sign, t: (0.7 - 0.3 * sign) * np.exp(2j * np.pi * t),
+    "xor": lambda sign, t: (
+        np.where(t < 0.5, 0.55, -0.55) * (1 + 1j * sign) + 0.3 * np.sqrt(2 * t % 1) * np.exp(200j * t)
+    ),
+    "spirals": lambda sign, t: sign * (0.15 + 0.95 * t) * np.exp(2.5j * np.pi * t),
+}
+
+
+def shape(name: str, count: int, noise: float, share: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Points and their classes. `share` of them are positive."""
+    codes = (np.arange(count) < round(share * count)).astype(int)
+    return scattered(SHAPES[name](signs_of(codes), rng.random(count)), noise, rng), codes
+
+
+def three_clumps(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Points, classes and clumps. Positives lie at 30° (clump 0) and 150° (1), and twice as many negatives at -30° (2).
+
+    Under the cosine, clump 0 is on average more like the negatives (1/2) than like its own class (1/4).
+    """
+    clumps = np.minimum(np.arange(count) % 4, 2)
+    angles = np.radians(np.array([30, 150, -30])[clumps] + rng.normal(0, 7, count))
+    points = np.column_stack([np.cos(angles), np.sin(angles)]) * rng.uniform(0.5, 1.1, (count, 1))
+    return points, (clumps < 2).astype(int), clumps
+
+
+def scattered(centres: np.ndarray, noise: float, rng: np.random.Generator) -> np.ndarray:
+    return np.column_stack([centres.real, centres.imag]) + rng.normal(0, noise, (len(centres), 2))
+
+
+def signs_of(codes: np.ndarray) -> np.ndarray:
+    return 2.0 * codes - 1
+
+
+def placed(points: np.ndarray, codes: np.ndarray, **columns: Any) -> pd.DataFrame:
+    """Items as the figures take them: x, y and code."""
+    return pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "code": codes, **columns})

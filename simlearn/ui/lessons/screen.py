@@ -1,0 +1,80 @@
+"""One lesson on one screen: its answer, its picture and its words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from simlearn import plots
+from simlearn.lessons.catalog import run_lesson
+from simlearn.lessons.entry import Lesson, Outcome
+from simlearn.ui import show, snippets, work
+from simlearn.ui.lessons import controls, link, symbols
+
+_SHOWN = work.Cache(128)
+_CLICKED = "item"
+"""The setting that a click on the picture changes, in a lesson that has it."""
+# The picture takes the height that the words leave. They keep theirs, so that nothing jumps as a sentence changes.
+_STYLE = """<style>
+.stMainBlockContainer {padding: 4rem 2rem 0.5rem !important}
+.stMainBlockContainer > .stVerticalBlock {gap: 0.5rem}
+.stMainBlockContainer h3 {padding: 0}
+.st-key-lesson_answer [data-testid=stAlertContainer] {padding: 0.5rem 1rem; min-height: 4.2rem}
+.st-key-lesson_picture, :has(> .st-key-lesson_picture) {
+    height: clamp(280px, 100vh - 22.5rem, 42vw) !important; flex: none !important; overflow: visible}
+.st-key-lesson_words p {font-size: clamp(0.95rem, 1.05vw, 1.3rem); line-height: 1.45; margin: 0}
+.st-key-lesson_words abbr {cursor: help; text-underline-offset: 0.2em; text-decoration-color: #888}
+@media (min-width: 1700px) {
+    .st-key-lesson_answer p {font-size: 1.3rem}
+    .st-key-lesson_picture, :has(> .st-key-lesson_picture) {height: clamp(280px, 100vh - 26rem, 36vw) !important}}
+</style>"""
+
+
+def heading(lesson: Lesson) -> None:
+    st.html(_STYLE)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notation = show.meanings(symbols.used_in(lesson.explanation, lesson.to_try, lesson.description))
+        st.subheader(show.literal(controls.numbered(lesson)), anchor=False, help=notation)
+        controls.steps(lesson)
+
+
+def experiment(lesson: Lesson, settings: Mapping[str, Any]) -> None:
+    outcome, figure = _SHOWN.get((lesson.name, *settings.values()), lambda: _run(lesson, settings))
+    with st.container(key="lesson_answer"):
+        show.answer(outcome.summary)
+    with st.container(key="lesson_picture", height=360, border=False):
+        _picture(figure, settings)
+
+
+def words(lesson: Lesson) -> None:
+    left, right = st.container(key="lesson_words").columns([5, 2], gap="medium")
+    left.html(f"<p>{symbols.with_tooltips(lesson.explanation)}</p>")
+    right.html(f"<p><b>Try this.</b> {symbols.with_tooltips(lesson.to_try)}</p>")
+
+
+def python(lesson: Lesson, settings: Mapping[str, Any]) -> None:
+    call = snippets.call("lesson", run_lesson, lesson.name, **settings)
+    snippets.show(call, "figure = sl.plots.lesson(lesson)", "print(lesson.summary)", loads=False)
+
+
+def _run(lesson: Lesson, settings: Mapping[str, Any]) -> tuple[Outcome, go.Figure]:
+    outcome = run_lesson(lesson.name, **settings)
+    return outcome, plots.lesson(outcome)
+
+
+def _picture(figure: go.Figure, settings: Mapping[str, Any]) -> None:
+    config = {"displayModeBar": False}
+    if _CLICKED not in settings:
+        st.plotly_chart(figure, height="stretch", config=config)
+        return
+    # A chart remembers its selection, and would not report a second click on an item that has since been left.
+    key = f"lesson picture {settings}"
+
+    def click() -> None:
+        if picked := [
+            point["customdata"] for point in st.session_state[key].selection.points if point.get("customdata")
+        ]:
+            link.change(_CLICKED, picked[0][0])
+
+    st.plotly_chart(figure, height="stretch", config=config, key=key, on_select=click, selection_mode="points")
