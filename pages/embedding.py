@@ -16,7 +16,8 @@ _QUICK_ITEMS_TIMES_CLASSES = 30_000
 
 def draw(data: Dataset) -> None:
     recipe = sidebar.recipe()
-    if not work.go_ahead(data, ("embedding", recipe), is_quick(data), "Fit the embedding"):
+    is_quick = len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
+    if not work.go_ahead(data, ("embedding", recipe), is_quick, "Fit the embedding"):
         st.caption("On data of this size the fit takes a while, so set the sidebar's choices first.")
         return
     study = work.embedding_study(data, recipe["n_landmarks"], recipe["unlabelled"])
@@ -82,7 +83,7 @@ def describe(data: Dataset, view: EmbeddingView, rows: list[int]) -> pd.DataFram
     """The classifier holds out only a few hundred items. The goodness check, which holds out all, speaks for more."""
     figures = held_out(view)
     if not view.points["id"][view.points["label"].notna()].isin(figures["id"]).all():
-        if work.go_ahead(data, "goodness", is_quick(data), "Score every item with the goodness check"):
+        if work.go_ahead(data, "goodness", False, "Score every item with the goodness check"):
             figures = diagnosing.review(data).items
             st.caption("The classifier did not hold out every item, so these margins are the goodness check's.")
         else:
@@ -93,10 +94,6 @@ def describe(data: Dataset, view: EmbeddingView, rows: list[int]) -> pd.DataFram
 
 def held_out(view: EmbeddingView) -> pd.DataFrame:
     return view.margins[["id", "label", "margin"]].assign(looks_like=view.margins["prediction"])
-
-
-def is_quick(data: Dataset) -> bool:
-    return len(data) * len(data.classes) <= _QUICK_ITEMS_TIMES_CLASSES
 
 
 router.page(draw)

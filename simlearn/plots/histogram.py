@@ -56,8 +56,8 @@ def margin_histogram(
     mark(figure, 0, "0", side="left", dash="solid")
     if is_stacked:
         return figure.update_layout(barmode="stack", legend={"title": "class", "traceorder": "normal"})
-    ticks = {"tickvals": _FULL_HEIGHT / 2 - np.arange(len(names)), "ticktext": [short_text(name) for name in names]}
-    figure.update_yaxes(**ticks, range=[0.9 - len(names), 1], zeroline=False, automargin=True)
+    ticks = {"tickvals": -np.arange(len(names)), "ticktext": [short_text(name) for name in names]}
+    figure.update_yaxes(**ticks, range=[0.5 - len(names), 1], zeroline=False, automargin=True)
     return figure.update_layout(barmode="overlay", showlegend=False)
 
 

@@ -26,6 +26,7 @@ _LEAST_ITEMS, _MOST_ITEMS, _ITEMS_PER_CLASS = 300, 600, 15
 _SHARE_SCREENED = 0.35
 _WIDTHS_IN_DEFAULTS = (1 / 16, 1 / 8, 1 / 4, 1)
 _FAR_OFF = 2.0
+_SET_BY_FILES = ("standardize", "image_width")
 _MANY_COLUMNS, _QUICK_ON_MANY_COLUMNS = 2_000, ("rbf", "cosine", "linear", "tanimoto")
 # A gain must be worth the trouble as well as real.
 LEAST_GAIN, _LEAST_SHARE_OF_THE_ERROR = 0.02, 0.15
@@ -127,7 +128,7 @@ def _candidates(present: Dataset, loaded: Dataset) -> Iterator[Candidate]:
         usual = fit_measure(measure.name, items.originals, measure.params | {"width": None}).params["width"]
         for width in (float(f"{usual * factor:.2g}") for factor in _WIDTHS_IN_DEFAULTS):
             if not 1 / _FAR_OFF < width / measure.params["width"] < _FAR_OFF:
-                options = {"similarity_params": measure.params | {"width": width}}
+                options: dict[str, Any] = {"similarity_params": measure.params | {"width": width}}
                 yield Candidate("width", options, partial(items.with_params, {"width": width}))
     is_wide = np.prod(getattr(items.originals, "shape", ())[1:]) > _MANY_COLUMNS
     for name in suitable_similarities(loaded.originals):
@@ -136,7 +137,7 @@ def _candidates(present: Dataset, loaded: Dataset) -> Iterator[Candidate]:
                 other = fit_measure(name, items.originals)
                 if not other.costly:
                     # A file can change these defaults, so the step names the values that were tried.
-                    fixed = {key: other.params[key] for key in ("standardize", "image_width") if key in other.params}
+                    fixed = {key: value for key, value in other.params.items() if key in _SET_BY_FILES}
                     options = {"similarity": name, "similarity_params": fixed}
                     yield Candidate("similarity", options, partial(_under, items, name, fixed))
 

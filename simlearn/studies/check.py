@@ -172,7 +172,7 @@ class GoodnessStudy:
 
     def item_errors(self) -> np.ndarray:
         """Each scored row's part of the balanced error, for comparing two similarities item by item."""
-        weights = [balancing_weights(self.codes == code) for code in range(len(self.holdout.classes))]
+        weights = np.array([balancing_weights(self.codes == code) for code in range(len(self.holdout.classes))])
         return (weights * errors(self._margins(None, silent))).mean(axis=0)
 
     def item_weights(self) -> np.ndarray:

@@ -20,6 +20,7 @@ from simlearn.studies.suspects import ItemReview, neighbour_codes
 from simlearn.studies.verdict_text import listed_pairs, set_kind
 
 _MORE_LABELS = (1.5, 2, 3, 4, 6, 8)
+_WIDE_INTERVAL = 0.2
 _SPARSE_FROM, _NO_LINK = 0.8, 1e-9
 _ITEMS_FOR_NEIGHBOURS, _NEIGHBOURS = 600, 15
 _LEFT_AFTER_A_CAUSE = 0.85
@@ -170,19 +171,22 @@ def _few_labels(study: GoodnessStudy, goodness: Goodness) -> Step | None:
 
     aims = ("good",) if goodness.verdict == "weak" else ("good", "weak", "not good")
     enough = [times for times in _MORE_LABELS if Estimate(error, *interval(error, times * size)).verdict in aims]
-    if goodness.verdict == "not good" or (goodness.verdict == "weak" and not enough):
+    low, high = goodness.interval
+    is_open = enough or (low < GOOD_BELOW and high - low >= _WIDE_INTERVAL)
+    if goodness.verdict == "not good" or (goodness.verdict == "weak" and not is_open):
         return None
     sizes = np.bincount(study.codes)
     have = counted(len(np.unique(study.groups)), "group") if is_groups and study.groups is not None else None
     if not is_groups and sizes.min() < sizes.max() / 3:
         why = f" Start with {str(study.holdout.classes[sizes.argmin()])!r}, which has {sizes.min():,}."
-    amount = f"about {enough[0]:g}" if enough else f"over {_MORE_LABELS[-1]}"
     outcome = "show it to be good" if goodness.verdict == "weak" else "settle the verdict"
+    advice = f"Four times as many {more} would about halve that range."
+    if enough:
+        advice = f"If it stayed at {error:.0%}, about {enough[0]:g} times as many would {outcome}."
     return Step(
         cause,
         f"There are too few {more}: with {have or counted(len(study.codes), 'held-out item')}, the error could be "
-        f"anything from {goodness.interval[0]:.0%} to {goodness.interval[1]:.0%}. If it stayed at {error:.0%}, "
-        f"{amount} times as many would {outcome}.{why}",
+        f"anything from {low:.0%} to {high:.0%}. {advice}{why}",
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from simlearn.goodness.margins import errors
 from simlearn.goodness.representatives import RepresentativeFinder, default_tau
-from simlearn.goodness.verdict import CHANCE, Estimate, balancing_weights, estimate
+from simlearn.goodness.verdict import MERGED_FROM, Estimate, balancing_weights, estimate
 from simlearn.progress import Progress
 from simlearn.splits import population_weights, stratified_sample
 from simlearn.studies.held_out_r import HeldOutR
@@ -25,8 +25,8 @@ def retry_pairs(r: HeldOutR, merged: pd.DataFrame, progress: Progress) -> tuple[
     for done, pair in enumerate(merged[["class", "other_class"]].to_numpy(object)[:tried]):
         progress(done / tried, "Trying two classes on their own")
         found = _alone(r, *(r.holdout.classes.index(label) for label in pair))
-        # A second try is a second chance of luck, so it must beat a coin beyond doubt.
-        if found.high < CHANCE and not found.is_near_chance:
+        # A second try is a second chance of luck, so its whole interval must rule out a merge.
+        if found.high < MERGED_FROM:
             own_errors[done] = found.error
     is_apart = ~np.isnan(own_errors)
     return merged[~is_apart].reset_index(drop=True), merged.assign(own_error=own_errors)[is_apart]

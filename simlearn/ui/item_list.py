@@ -41,9 +41,9 @@ def draw(data: Dataset, items: pd.DataFrame, name: str) -> None:
     with right:
         row = cells[0][0] if cells else 0
         if around[row].empty:
-            st.caption(f"{show.literal(listed['id'][row])} is equally far from every other item.")
+            st.caption(f"Item {show.literal(listed['id'][row])} is equally far from every other item.")
             return
-        st.caption(f"{show.literal(listed['id'][row])}, then its nearest neighbours.")
+        st.caption(f"Item {show.literal(listed['id'][row])}, then its nearest neighbours.")
         _table(pd.concat([listed.loc[[row], ["id", "label"]], around[row]], ignore_index=True), previews)
 
 
@@ -77,8 +77,8 @@ def _table(frame: pd.DataFrame, previews: Previews | None, **options: Any) -> An
             config["item"] = st.column_config.LineChartColumn(width="medium", color="blue")
         frame = pd.concat([shown, frame] if previews.form in ("image", "series") else [frame, shown], axis=1)
     height = _HEADER_HEIGHT + _ROW_HEIGHT * min(len(frame), _ROWS_IN_VIEW)
-    sizes = {"row_height": _ROW_HEIGHT, "height": height, "placeholder": ""}
-    return st.dataframe(frame, hide_index=True, column_config=config, **sizes, **options)
+    options |= {"row_height": _ROW_HEIGHT, "height": height, "placeholder": ""}
+    return st.dataframe(frame, hide_index=True, column_config=config, **options)
 
 
 def _texts(labels: pd.Series, missing: str) -> list[str]:
@@ -104,5 +104,5 @@ def _item_shape(request: Request, data: Dataset) -> tuple[int, ...] | None:
     """An array of images is flattened as it is loaded, so only its file knows their shape."""
     if data.origin.has_header or Path(request.file.name).suffix.lower() not in (".npy", ".npz", ".mat"):
         return None
-    contents = read(request.file.open(), kind="items", name=request.options.get("name"))
+    contents = read(request.file.open(), kind=request.options.get("kind"), name=request.options.get("name"))
     return contents.item_shape if isinstance(contents, Table) else None

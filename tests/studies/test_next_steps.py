@@ -113,3 +113,11 @@ def test_progress_only_moves_forward():
     sl.diagnose(matrix(cdist(X, X), Y), progress=lambda share, _: shares.append(share))
     assert shares == sorted(shares)
     assert 0 <= shares[0] < shares[-1] <= 1
+
+
+def test_a_weak_verdict_that_could_be_anything_asks_for_labels():
+    points, y = blobs(60, spread=3.0)
+    data = matrix(gaussian(points, width=5), y)
+    result = sl.check_goodness(data)
+    assert (result.verdict, result.balanced_error >= 0.25) == ("weak", True)
+    assert only_step(data).cause == "few labels"
