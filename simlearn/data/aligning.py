@@ -64,7 +64,7 @@ def _checked(datasets: Any) -> dict[str, Dataset]:
             raise InputError(
                 f"{name!r} is a {type(data).__name__}. Make it a Dataset, with load, from_matrix or from_items."
             )
-    named = {str(name): data for name, data in datasets.items()}
+    named = {str(name): data.named_by_index() for name, data in datasets.items()}
     if len(named) < len(datasets):
         raise InputError("Two of the similarities have names that read the same. Give each a name of its own.")
     return named

@@ -10,15 +10,16 @@ import pandas as pd
 
 from simlearn.data.all_pairs import all_pairs
 from simlearn.data.blend import Blend
+from simlearn.data.descriptions import describe_measure, describe_scale
 from simlearn.data.digest import digest_of
 from simlearn.data.gaps import UnitMap
 from simlearn.data.item_source import ItemSource, open_items
 from simlearn.data.matrix_source import Cells, MatrixSource, as_square, open_matrix
 from simlearn.data.origin import Origin
 from simlearn.data.picked import Picked, Source
-from simlearn.data.reading import Choice, Reading, counted, found, offered
-from simlearn.data.scale import SCALES, Scale
-from simlearn.data.targets import Targets, gather_targets
+from simlearn.data.reading import Reading, counted, found
+from simlearn.data.scale import Scale
+from simlearn.data.targets import Targets, gather_targets, targets_for
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind
 from simlearn.notebook import glance
@@ -69,7 +70,7 @@ class Dataset:
         values, column_of = as_square(K), None
         if isinstance(K, pd.DataFrame) and K.columns.is_unique and set(K.index) == set(K.columns):
             column_of = None if K.index.equals(K.columns) else K.columns.get_indexer(K.index)
-        targets = _targets_for(K, values.shape[0], y, ids, groups, split)
+        targets = targets_for(K, values.shape[0], y, ids, groups, split)
         return _with_index(matrix_dataset(Cells(values, column_of), targets, kind, gaps, symmetrize, scale), K)
 
     @classmethod
@@ -91,7 +92,7 @@ class Dataset:
         `X` is an array, a DataFrame, a sparse matrix or a list of strings; or a list of anything, if `similarity` is
         a function f(a, b). `kind="distance"` says that the function is one. The rest is as in `from_matrix`.
         """
-        targets = _targets_for(X, count_items(X), y, ids, groups, split)
+        targets = targets_for(X, count_items(X), y, ids, groups, split)
         return _with_index(item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), targets, scale), X)
 
     def __len__(self) -> int:
@@ -273,7 +274,7 @@ def matrix_dataset(cells: Cells, targets: Targets, kind: str, gaps: str, symmetr
         raise InputError(f"Unknown kind {kind!r} for a matrix. Choose one of: similarity, distance.")
     source, to_unit, about_cells = open_matrix(cells, kind, gaps, bool(symmetrize), scale)
     reading = found("Size", f"{len(cells):,} x {len(cells):,}") + found("Kind", kind, "As given.") + targets.reading
-    reading += about_cells + _describe_scale(to_unit.scale, scale)
+    reading += about_cells + describe_scale(to_unit.scale, scale)
     origin = Origin(ids=targets.ids, matrix=source, gaps=gaps)
     return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, targets, source, origin=origin)
 
@@ -281,29 +282,10 @@ def matrix_dataset(cells: Cells, targets: Targets, kind: str, gaps: str, symmetr
 def item_dataset(items: Any, measure: Measure, targets: Targets, scale: str) -> Dataset:
     source, to_unit, about_pairs = open_items(measure, items, scale)
     reading = found("Size", counted(len(targets.codes), "item")) + targets.reading + describe_measure(measure)
-    reading += about_pairs + _describe_scale(to_unit.scale, scale)
+    reading += about_pairs + describe_scale(to_unit.scale, scale)
     is_graph = measure.function is None and SIMILARITIES[measure.name].suits == ("nodes",)
     nodes = (items if isinstance(items, Nodes) else Nodes.of(items)) if is_graph else None
     return Dataset(measure.kind, to_unit, reading, targets, source, origin=Origin(ids=targets.ids, nodes=nodes))
-
-
-def describe_measure(measure: Measure, why: str = "") -> Reading:
-    if measure.function is not None:
-        return found("Similarity", measure.name, f"Your own function, taken as a {measure.kind}.")
-    settings = ", ".join(
-        f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {str(value).lower()}"
-        for name, value in measure.params.items()
-    )
-    reason = f"{why} The {measure.kind} is {SIMILARITIES[measure.name].description}.".strip()
-    return found("Similarity", f"{measure.name} ({settings})" if settings else measure.name, reason)
-
-
-def _targets_for(data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any) -> Targets:
-    """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned."""
-    if isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique and data.index.inferred_type == "string":
-        ids = data.index if ids is None else ids
-        y, groups, split = (_aligned(values, data.index) for values in (y, groups, split))
-    return gather_targets(count, y, ids, groups, split)
 
 
 def _with_index(data: Dataset, given: Any) -> Dataset:
@@ -312,19 +294,6 @@ def _with_index(data: Dataset, given: Any) -> Dataset:
     if not given.index.is_unique or given.index.equals(pd.RangeIndex(len(data))):
         return data
     return replace(data, origin=replace(data.origin, index=given.index.to_numpy()))
-
-
-def _aligned(values: Any, index: pd.Index) -> Any:
-    if not isinstance(values, pd.Series) or not values.index.is_unique or not values.index.isin(index).any():
-        return values
-    return values.astype(object).reindex(index)
-
-
-def _describe_scale(scale: Scale, choice: str) -> Reading:
-    meanings = "; ".join(f"{name}: {meaning}" for name, meaning in SCALES.items())
-    return found("Map into [-1, 1]", scale.formula, scale.reason) + offered(
-        Choice("scale", "Map into [-1, 1]", f"{meanings}.", choice, tuple(SCALES))
-    )
 
 
 def _positions(index: Any) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.clues import as_texts
-from simlearn.data.dataset import Dataset, describe_measure, item_dataset
+from simlearn.data.dataset import Dataset, item_dataset
+from simlearn.data.descriptions import describe_measure
 from simlearn.data.features import choose_features
 from simlearn.data.giveaways import warn_of_giveaways
 from simlearn.data.options import Options

@@ -47,6 +47,20 @@ def gather_targets(count: int, y: Any, ids: Any, groups: Any, split: Any) -> Tar
     return Targets(checked_ids, classes, codes, group_codes, is_test, reading)
 
 
+def targets_for(data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any) -> Targets:
+    """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned."""
+    if isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique and data.index.inferred_type == "string":
+        ids = data.index if ids is None else ids
+        y, groups, split = (_aligned(values, data.index) for values in (y, groups, split))
+    return gather_targets(count, y, ids, groups, split)
+
+
+def _aligned(values: Any, index: pd.Index) -> Any:
+    if not isinstance(values, pd.Series) or not values.index.is_unique or not values.index.isin(index).any():
+        return values
+    return values.astype(object).reindex(index)
+
+
 def natural_key(value: Any) -> tuple[Any, ...]:
     """Numbers first, by value; then text, with the numbers inside it by value: -1, 2, 10, a2, a10."""
     try:

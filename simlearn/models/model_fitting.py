@@ -93,11 +93,7 @@ def fit(
 
 
 def _as_one(data: Dataset | Mapping[str, Dataset]) -> Dataset:
-    if isinstance(data, Dataset):
-        return data.named_by_index()
-    if all(isinstance(member, Dataset) and member.origin.index is not None for member in data.values()):
-        data = {name: member.named_by_index() for name, member in data.items()}
-    return side_by_side(data)
+    return data.named_by_index() if isinstance(data, Dataset) else side_by_side(data)
 
 
 def _compared_by(data: Dataset, similarity: Any, params: Any, kind: Any) -> Dataset:

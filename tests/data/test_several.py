@@ -52,6 +52,16 @@ def test_what_cannot_be_matched_is_refused(first, second, cause):
         align({"a": matrix(**first), "b": matrix(**second)})
 
 
+def test_frames_are_aligned_by_an_index_of_numbers_too():
+    """Within a class the labels cannot show that the order differs."""
+    order = np.r_[3, 1, 2, 0, 4:30]
+    frames = [pd.DataFrame(K, EVERYONE + 100, EVERYONE + 100).iloc[rows, rows] for rows in (EVERYONE, order)]
+    first, second = (sl.Dataset.from_matrix(frame, Y) for frame in frames)
+    assert align({"a": first, "b": second}).members["b"].block(EVERYONE, EVERYONE) == pytest.approx(K)
+    with pytest.raises(sl.InputError, match="'b' names its items and 'a' does not"):
+        align({"a": matrix(ids=None), "b": second})
+
+
 def test_labels_are_pooled_however_they_are_spelled():
     some = np.where(EVERYONE < 20, Y, None)
     others = np.where(EVERYONE >= 10, Y.astype(str), None)
