@@ -20,7 +20,7 @@ from simlearn.data.clues import (
     sample_of,
     worth_asking,
 )
-from simlearn.data.reading import Choice, Reading, counted, found, offered
+from simlearn.data.reading import Choice, Reading, counted, found, noted, offered
 from simlearn.errors import InputError, name_some
 from simlearn.io.contents import Table
 from simlearn.similarities import SIMILARITIES
@@ -29,6 +29,7 @@ from simlearn.similarities.items import holds_vectors, is_numeric
 _FEW_VALUES = 10
 # Longer strings than this are content, not names.
 _LONG_TEXT = 30
+_COLUMNS_BESIDE_CONTENT = 3
 _LONG_NUMBER = 100_000
 _MARKED_NUMBER = re.compile(
     r"[(<>≤≥]? ?[-+−－]?[$€£¥]? ?[-−]?\d+([,，' ]\d{3})*([.,．]\d+([a-zµ°]{1,3})?)?( ?[$€£%]| [A-Za-zµ°/]{1,5})?[-−)]?"
@@ -110,6 +111,11 @@ def choose_features(table: Table, taken: Collection[str], ignore: list[str], sim
     if len(used) == 1 and sole is None and _is_text(features.iloc[:, 0]):
         features = features.astype("category")
     reading = _describe(features, aside)
+    if sole in free_text and len(rest) > _COLUMNS_BESIDE_CONTENT and not _is_content(frame[sole]):
+        reading += noted(
+            f"The items are compared by column {sole!r} alone, which may hold names; {len(rest):,} others are set "
+            "aside. Names that hint at the class would flatter. A similarity for strings needs each item in one cell."
+        )
     open_to_ignore = {*ignore, *rest, sole}
     if len(options := tuple(name for name in names if name in open_to_ignore)) > 1:
         hint = "Columns to leave out of the comparison."
@@ -127,7 +133,12 @@ def _sole_column(frame: pd.DataFrame, rest: list[str], free_text: list[str], sim
         return longest
     if len(vectors) == 1:
         return vectors[0]
-    is_main = longest is not None and similarity == "auto" and len(rest) <= 3 and _is_content(frame[longest])
+    is_main = (
+        longest is not None
+        and similarity == "auto"
+        and len(rest) <= _COLUMNS_BESIDE_CONTENT
+        and _is_content(frame[longest])
+    )
     return longest if is_main else None
 
 

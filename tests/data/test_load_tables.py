@@ -212,3 +212,11 @@ def test_any_table_loads_or_is_refused_in_words(write, seed):
         assert str(error).endswith(".")
     else:
         assert np.abs(data.block(np.arange(len(data)), [0])).max() <= 1
+
+
+def test_a_string_similarity_that_falls_on_a_column_of_names_says_so(tmp_path):
+    path, genes = tmp_path / "sites.csv", [f"{'XY'[row % 2]}-{row % 38}" for row in range(ROWS)]
+    letters = pd.DataFrame(np.random.default_rng(0).choice(list("ACGT"), (ROWS, 8))).add_prefix("site")
+    letters.assign(gene=genes, label=["x", "y"] * (ROWS // 2)).to_csv(path, index=False)
+    assert "column 'gene' alone, which may hold names" in load(path, similarity="kmer").reading.notes[0]
+    assert not any("may hold names" in note for note in load(path).reading.notes)
