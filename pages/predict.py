@@ -13,8 +13,9 @@ from simlearn.errors import InputError
 from simlearn.io.writing import to_csv
 from simlearn.models.model import Model
 from simlearn.models.model_words import describe_predictions
-from simlearn.ui import predict_parts, router, show, sidebar, work
+from simlearn.ui import predict_parts, router, show, sidebar, snippets, work
 from simlearn.ui.requests import File
+from simlearn.ui.snippets import Code
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
 _QUICK_LANDMARKS = 100
@@ -36,6 +37,13 @@ def draw(data: Dataset) -> None:
     st.subheader("Take it away")
     predict_parts.downloads(data, model, lambda: saved(model))
     show.notes(model.notes)
+    snippets.show(
+        snippets.call("model", sl.fit, Code("data"), **options),
+        "print(model.summary)",
+        *(["unlabelled = model.predict()"] if (data.codes < 0).any() else []),
+        *([] if new is None else [f"predictions = model.predict({new.name!r})"]),
+        'model.save("model.simlearn")',
+    )
 
     answers = []
     with results:

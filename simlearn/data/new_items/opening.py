@@ -4,7 +4,6 @@ A few rows say too little about their own layout for the readers' guesses, but a
 """
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,15 +17,12 @@ from simlearn.data.clues import is_counter
 from simlearn.errors import InputError
 from simlearn.io import PathOrFile, Table, read, read_labels
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.records import find_delimiter
 from simlearn.io.cells.trimming import trim
 from simlearn.io.forms import delimited, excel, parquet
 from simlearn.io.ids import as_r_name
 from simlearn.io.readers import reader_for
 from simlearn.io.source import Source
-from simlearn.io.text import read_text
 from simlearn.io.writing import defused
-from simlearn.progress import silent
 
 
 def is_file(given: Any) -> bool:
@@ -53,7 +49,7 @@ def cells_of(file: PathOrFile, name: str | None, *, with_parquet: bool, is_text:
     source = Source.of(file)
     reader = reader_for(source).read
     if reader is delimited.read:
-        return trim(_text_cells(source, is_text))
+        return trim(delimited.grid_of(source, is_text))
     if reader is excel.read or (with_parquet and reader is parquet.read):
         table = read_labels(file, name=name)
         if table.lines is not None and len(table.lines) > 1 and not np.ptp(table.lines):  # one row, stood on end
@@ -78,14 +74,6 @@ def frame_cells(frame: pd.DataFrame, with_header: bool = True) -> Grid:
     rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
     grid = Grid.of_values([frame.columns, *rows] if with_header else rows, "a table")
     return replace(grid, has_header=with_header, lines=grid.lines - with_header)
-
-
-def _text_cells(source: Source, is_text: bool) -> Grid:
-    lines = delimited._without_wrapping(read_text(source).lines)
-    if stated := re.fullmatch(r'"?sep=([\t;,|])"?[\t;,]*', lines[0]):
-        return delimited._grid(["", *lines[1:]], stated[1], silent)
-    delimiter = find_delimiter(lines, prefers_one_column=is_text or source.suffix == ".csv")
-    return delimited._grid(lines, delimiter, silent)
 
 
 def respelling(names: Collection[str]) -> Callable[[Iterable[str]], list[str]]:
