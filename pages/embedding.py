@@ -8,8 +8,9 @@ import streamlit as st
 from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.models.recipe import Recipe
-from simlearn.studies.embedding_view import EmbeddingView
-from simlearn.ui import diagnosing, router, selection, show, sidebar, work
+from simlearn.studies.embedding_view import EmbeddingView, view_embedding
+from simlearn.ui import diagnosing, loading, router, selection, show, sidebar, snippets, work
+from simlearn.ui.snippets import Code
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
 
@@ -55,6 +56,12 @@ def draw(data: Dataset) -> None:
             show.table(view.margins.sort_values("margin"), "classifier_margins")
             if not view.validation.empty:
                 show.table(view.validation, "ftune_validation")
+    most = snippets.max_items(loading.current().data, recipe["unlabelled"])
+    snippets.show(
+        snippets.call("view", view_embedding, Code("data"), **recipe, max_items=most),
+        "print(view.summary)",
+        "figure = sl.plots.embedding(view, data.classes)",
+    )
 
 
 def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> None:

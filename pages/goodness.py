@@ -1,10 +1,15 @@
 """Is this similarity good for my labels, and where does it fail?"""
 
+from typing import Any
+
 import streamlit as st
 
 from simlearn.data import Dataset
+from simlearn.studies.check import check_goodness
+from simlearn.studies.diagnosis import diagnose
 from simlearn.studies.goodness_results import ClassGoodness, Goodness
-from simlearn.ui import diagnosing, goodness_tabs, router, show, work
+from simlearn.ui import diagnosing, goodness_tabs, loading, router, show, snippets, work
+from simlearn.ui.snippets import Code
 
 _GAMMA_FACTORS = (0.1, 0.25, 0.5, 0.75, 1.5, 2, 3, 5, 10, 20)
 
@@ -25,11 +30,12 @@ def draw(data: Dataset) -> None:
             "Confusion": lambda: diagnosing.confusion(data),
             "ε against γ": lambda: goodness_tabs.curves(data, task, code),
             "The set R": lambda: goodness_tabs.representatives(task),
-            "Every class": lambda: show_classes(result),
+            "Every class": lambda: goodness_tabs.classes(result),
             "Pairs (Kar and Jain)": lambda: goodness_tabs.pairs(data, code),
             "As a kernel": lambda: goodness_tabs.kernel(data, code),
         },
     )
+    show_snippet(task, result)
     if result.verdict != "good":
         with for_steps:  # last, since it tries other settings and the rest of the page need not wait
             diagnosing.next_steps(data)
@@ -83,12 +89,30 @@ def show_triple(task: ClassGoodness) -> None:
     )
 
 
-def show_classes(result: Goodness) -> None:
-    st.caption("Each class against the rest, at its own default γ and τ. The verdict rests on the mean balanced error.")
-    show.table(result.per_class, "per_class")
-    if len(result.merged):
-        st.caption("The pairs of classes that are not told apart.")
-        show.table(result.merged, "merged_classes")
+def show_snippet(task: ClassGoodness, result: Goodness) -> None:
+    """For the verdict, the triple and the tab that is open."""
+    most, tab = snippets.max_items(loading.current().data), st.session_state["goodness_tab"]
+    options: dict[str, Any] = {"focus": task.label, "gamma": task.triple.gamma, "tau": task.triple.tau}
+    diagnosis = snippets.call("diagnosis", diagnose, Code("data"), max_items=most)
+    more, lines = {
+        "Margins": ({}, ["figure = sl.plots.margins(goodness, data.classes)"]),
+        "Likely mislabels": ({}, [diagnosis, "print(diagnosis.about_suspects)", "print(diagnosis.suspects)"]),
+        "Confusion": ({}, [diagnosis, "print(diagnosis.summary)", "figure = sl.plots.confusion(diagnosis)"]),
+        "ε against γ": ({"curves": True}, ["figure = sl.plots.epsilon_curves(goodness.curves, goodness.gamma)"]),
+        "The set R": ({}, ["print(goodness.focus.representatives)"]),
+        "Every class": ({}, ["print(goodness.per_class)"]),
+        "Pairs (Kar and Jain)": (goodness_tabs.pair_options(), ["print(goodness.pair_goodness)"]),
+        "As a kernel": ({"kernel": True}, ["print(goodness.kernel_goodness.summary)"]),
+    }[tab]
+    options = {} if tab == "Every class" else options | more  # that table is at each class's own γ and τ
+    if result.verdict != "good":
+        lines = list(dict.fromkeys([*lines, diagnosis, "print(*diagnosis.next_steps)"]))
+    snippets.show(
+        snippets.call("goodness", check_goodness, Code("data"), **options, max_items=most),
+        "print(goodness.summary)",
+        "print(goodness.epsilon, goodness.gamma, goodness.tau, goodness.hinge)",
+        *lines,
+    )
 
 
 router.page(draw)

@@ -79,6 +79,7 @@ def _origin(table: Table, taken: list[str], origin: Origin) -> Origin:
         id_column=id_column,
         roles=tuple(name for name in taken if name != id_column),
         is_fasta=table.item_type == "sequence",
+        item_shape=table.item_shape,
         absent_is_zero=table.absent_is_zero,
     )
 

@@ -29,3 +29,5 @@ class Origin:
     roles: tuple[str, ...] = ()
     """The columns of the label, the group and the split."""
     is_fasta: bool = False
+    item_shape: tuple[int, ...] | None = None
+    """The shape of an image that was flattened into its row."""

@@ -31,7 +31,7 @@ def fit_mix(
     weights = start
     for _ in range(_ROUNDS):
         mix = np.zeros((len(folds), len(folds)))
-        for used in np.flatnonzero(weights):
+        for used in np.flatnonzero(weights).tolist():
             mix += weights[used] * matrix(used)
         votes = fitted_signs * RepresentativeFinder(mix, mass, _GAMMA_IN_SPREADS).find(fitted_signs, is_fitted, taus)
         by_fold = ((votes @ matrix(one).T).reshape(len(signs), *is_held.shape) for one in range(len(start)))

@@ -114,7 +114,7 @@ def l1_margin(problem: Problem) -> Fit:
     return fit
 
 
-def sketch_l1_margin(problem: Problem, Cs: Sequence[float]) -> Fit:
+def sketch_l1_margin(Cs: Sequence[float], problem: Problem) -> Fit:
     signs, sketcher = problem.signs.T, L1Sketcher(problem.with_constant(), problem.row_weights)
     problem.progress(0.0, "Solving")
     dense, _ = sketcher.solve(np.tile(signs, (len(Cs), 1)), np.repeat(Cs, len(signs)))
@@ -206,7 +206,7 @@ class Learner:
     """From the features, the rising values of C that "auto" searches. A learner without a grid has no C."""
     C_per_ridge_C: float | None = None
     """Set where least squares can find C instead: the ratio of the two losses' curvatures at zero."""
-    sketch: Callable[[Problem, Sequence[float]], Fit] | None = None
+    sketch: Callable[[Sequence[float], Problem], Fit] | None = None
     """Set where rough fits at all of a grid's values, made at once, can find C instead."""
     auto_transfer: str | None = None
     """Set where the learner leaves no transfer function to choose."""

@@ -180,7 +180,7 @@ class Trainer:
         if len(Cs) == 1 or not self.folds:
             return Cs[len(Cs) // 2]
         if recipe.Cs is None and learner.sketch is not None:
-            learner = replace(learner, prepare=partial(learner.sketch, Cs=Cs))
+            learner = replace(learner, prepare=partial(learner.sketch, Cs))
         return self._try(landmarking, transfer, learner, Cs, part(progress, 0.3, 1.0)).C
 
     def _by_stand_in(self, landmarking: Landmarking, transfer: Transfer | None, progress: Progress) -> _Candidate:

@@ -21,8 +21,8 @@ class Diagnosis(ItemReview):
     steps: tuple[Step, ...]
     """The same, each with its cause and the options of `load` that take it."""
 
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, self.about_suspects, *self.next_steps])
+    def _sentences(self) -> list[str]:
+        return [self.summary, self.about_suspects, *self.next_steps]
 
 
 def diagnose(

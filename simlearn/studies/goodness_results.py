@@ -70,6 +70,3 @@ class Goodness(Result):
 
     def to_frame(self) -> pd.DataFrame:
         return self.per_class.copy()
-
-    def __repr__(self) -> str:
-        return "\n".join([self.summary, *self.notes])

@@ -74,13 +74,16 @@ def _added_files(added: dict[File, dict[str, str]], data: Dataset) -> None:
             added.setdefault(File.uploaded(upload.name, upload.getvalue()), {})
         st.session_state[keys.ADDITIONS] = st.session_state.get(keys.ADDITIONS, 0) + 1
 
+    def remove(file: File) -> None:
+        added.pop(file, None)
+
     matched = "by id, in any order" if data.has_ids else "by position, since your data has no ids"
     about = f"More matrices or tables of the same items. They are matched {matched}, and need no labels."
     st.file_uploader(about, accept_multiple_files=True, key=key, on_change=keep)
     for file, options in added.items():
         with st.container(horizontal=True, vertical_alignment="bottom"):
             _option(Choice("kind", f"{file.name} holds", "", None, _KINDS), file, options, "listed")
-            st.button("Remove", key=f"remove {file}", on_click=added.pop, args=[file, None])
+            st.button("Remove", key=f"remove {file}", on_click=remove, args=[file])
 
 
 def _option(choice: Choice, file: File, options: dict[str, str], place: str = "asked") -> None:

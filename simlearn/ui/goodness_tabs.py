@@ -1,6 +1,7 @@
 """The tabs of the Goodness page, each about one class against the rest."""
 
 from dataclasses import asdict
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -9,7 +10,7 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.embedding.transfers import FTUNE_SLOPES, plan_transfer
 from simlearn.goodness.pairs import LOSSES
-from simlearn.studies.goodness_results import ClassGoodness
+from simlearn.studies.goodness_results import ClassGoodness, Goodness
 from simlearn.studies.kernel_check import check_kernel
 from simlearn.studies.pair_check import PairGoodness, check_pairs, single_transfer
 from simlearn.ui import diagnosing, selection, show, sidebar, work
@@ -54,6 +55,14 @@ def representatives(task: ClassGoodness) -> None:
     show.table(members, "representatives")
 
 
+def classes(result: Goodness) -> None:
+    st.caption("Each class against the rest, at its own default γ and τ. The verdict rests on the mean balanced error.")
+    show.table(result.per_class, "per_class")
+    if len(result.merged):
+        st.caption("The pairs of classes that are not told apart.")
+        show.table(result.merged, "merged_classes")
+
+
 def chosen_transfer() -> str:
     """The sidebar's transfer function, where that is a single one."""
     plan = plan_transfer(sidebar.recipe()["transfer"])
@@ -68,6 +77,11 @@ def pair_goodness(data: Dataset, code: int, transfer: str, loss: str = "hinge") 
         ("pairs", code, transfer, loss),
         lambda progress: check_pairs(work.goodness_study(data, progress).r, code, function, loss, progress),
     )
+
+
+def pair_options() -> dict[str, Any]:
+    """The choices of the Pairs tab, as keywords of the check."""
+    return {"transfer": st.session_state.get(f"under {chosen_transfer()}"), "loss": st.session_state.get("loss")}
 
 
 def pairs(data: Dataset, code: int) -> None:

@@ -8,7 +8,7 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 def ask_nobody() -> None:
     """Streamlit asks a web service for this machine's public address: to print it, and to judge a foreign origin."""
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
 def keep_tracebacks_from_visitors() -> None:

@@ -9,12 +9,10 @@ import pandas as pd
 import streamlit as st
 
 from simlearn.data import Dataset
-from simlearn.io import Table, read
 from simlearn.studies.neighbours import neighbours_of
 from simlearn.studies.previews import Previews, previews_of
 from simlearn.studies.suspects import NEIGHBOURS
 from simlearn.ui import loading, show, work
-from simlearn.ui.requests import Request
 
 # Each listed item is compared with every other, so larger data lists fewer.
 _PAIRS, _LEAST_LISTED, _MOST_LISTED = 1_000_000, 5, 100
@@ -92,17 +90,9 @@ def _previews() -> Previews | None:
         pictures = _pictures(request.sample.pictures)
         if pictures is not None and pd.Index(data.ids).isin(pictures.data.ids).all():
             return pictures
-    return _PREVIEWS.get(data.digest, lambda: previews_of(data, _item_shape(request, data)))
+    return _PREVIEWS.get(data.digest, lambda: previews_of(data, data.origin.item_shape))
 
 
 @cache
 def _pictures(path: Path) -> Previews | None:
     return previews_of(Dataset.from_items(pd.read_csv(path, index_col=0), None))
-
-
-def _item_shape(request: Request, data: Dataset) -> tuple[int, ...] | None:
-    """An array of images is flattened as it is loaded, so only its file knows their shape."""
-    if data.origin.has_header or Path(request.file.name).suffix.lower() not in (".npy", ".npz", ".mat"):
-        return None
-    contents = read(request.file.open(), kind=request.options.get("kind"), name=request.options.get("name"))
-    return contents.item_shape if isinstance(contents, Table) else None

@@ -29,10 +29,10 @@ def _dialog(recipe: dict[str, Any]) -> None:
 def _made(recipe: dict[str, Any]) -> bytes | None:
     """None while a costly similarity waits for its button."""
     from simlearn.report.page import render
-    from simlearn.studies.diagnosis import diagnose_study
     from simlearn.studies.dossier import gather
     from simlearn.studies.overview import overview
     from simlearn.studies.sweep import DEFAULT_COUNTS, score_baselines, sweep_landmarks
+    from simlearn.ui import diagnosing
 
     loaded = loading.current()
     if (data := work.affordable(loaded.data, recipe["unlabelled"])) is None:
@@ -43,13 +43,7 @@ def _made(recipe: dict[str, Any]) -> bytes | None:
 
     seen = work.result(data, "overview", lambda progress: overview(data, progress=progress))
     goodness = work.goodness(data)
-    diagnosis = work.result(
-        loaded.data,
-        "diagnosis",
-        lambda progress: diagnose_study(
-            work.goodness_study(data, progress), goodness, loaded=loaded.data, progress=progress
-        ),
-    )
+    diagnosis = diagnosing.diagnosis(data)
     sweep = work.result(data, ("sweep", options), lambda progress: sweep_landmarks(data, **options, progress=progress))
     baselines = work.result(data, "baselines", lambda progress: score_baselines(sweep.holdout, progress=progress))
     settings = options | {"baselines": True, "cv": 5, "random_state": 0}

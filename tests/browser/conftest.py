@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -33,8 +34,16 @@ def page():
         page = browser.new_page(viewport={"width": 1280, "height": 1000})
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
+        outside = []
+
+        def refuse(route):
+            outside.append(route.request.url)
+            route.abort()
+
+        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
         yield page
         browser.close()
+        assert not outside, "The app must ask nothing of any other host."
 
 
 @pytest.fixture

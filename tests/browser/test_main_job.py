@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from simlearn.assets import APP_FOLDER, SAMPLE_FOLDER
+from tests.problems import AWKWARD_NAMES
 
 pytestmark = pytest.mark.browser
 
@@ -66,24 +67,52 @@ def test_a_link_opens_its_page_on_a_cold_server(page, serve, path, answer):
     assert page.get_by_role("dialog").count() == 0
 
 
-def test_the_wheel_opens_a_file_elsewhere_and_shows_its_labels_literally(page, serve, tmp_path):
+def test_the_wheel_shows_labels_literally_on_every_page_and_in_the_report(page, serve, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--no-isolation", "-o", tmp_path, APP_FOLDER], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert "simlearn/_app/.streamlit/config.toml" in wheel.namelist()
         wheel.extractall(tmp_path / "site")
-    names = ["<img src=x onerror=alert(1)>", "**a** :smile: $x$", "www.a.org -> b"]
-    table = pd.DataFrame(
-        {"u": [i % 3 + i / 300 for i in range(60)], "v": [i / 7 for i in range(60)], "label": names * 20}
-    )
-    table.to_csv(tmp_path / "mine.csv", index=False)
+    names = [*AWKWARD_NAMES, ":smile: $x$ www.a.org -> b"]
+    table = pd.DataFrame({"u": [i % 4 + i / 300 for i in range(48)], "v": [i / 70 for i in range(48)]})
+    table.assign(label=[None, *(names * 12)[1:]]).to_csv(tmp_path / "mine.csv", index=False)
+    alerts = []
+    page.on("dialog", lambda dialog: (alerts.append(dialog.message), dialog.dismiss()))
+
+    def shows(found, wanted=names):
+        expect(found.first).to_be_attached()
+        assert all(name in " ".join(found.all_text_contents()).replace("\u2060", "") for name in wanted)
+        assert page.locator("img[src=x]").count() == 0
 
     page.goto(serve("mine.csv", PYTHONPATH=str(tmp_path / "site")))
-    says(page, "mine.csv: 60 items in 3 classes")
-    shown = page.get_by_test_id("stTable").inner_text().replace("\u2060", "")
-    assert all(name in shown for name in names)
-    go(page, "Goodness")
-    says(page, "Good")
-    assert sorted(page.locator(".legendtext").all_text_contents()) == sorted(names)
+    says(page, "mine.csv: 48 items in 4 classes")
+    shows(page.get_by_test_id("stTable"))
+    for name, answer in (("Goodness", "Good"), ("Embedding", "With 30 landmarks")):
+        go(page, name)
+        says(page, answer)
+        shows(page.locator(".legendtext"))
+    for name, answer, sentence in (
+        ("Landmarks", "do as well as any count", "Theorem 1 asks for"),
+        ("Compare", "ranks first", "its held-out (ε, γ, τ)"),
+    ):
+        go(page, name)
+        says(page, answer)
+        said = page.locator("p", has_text=sentence).inner_text().replace("\u2060", "")
+        assert any(f"For {label!r}" in said for label in names)
+    go(page, "Predict")
+    says(page, "unlabelled item")
+    expect(page.get_by_test_id("stDataFrame")).to_contain_text(names[0])
+
+    page.get_by_role("button", name="Make a report").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download it", exact=True).click()
+    download.value.save_as(tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".figure .cartesianlayer .subplot")).to_have_count(5)
+    expect(page.locator(".barlayer .point").first).to_be_attached()
+    shows(page.locator(".legendtext"))
+    shows(page.locator("td"))
+    assert not alerts
 
 
 def test_five_visitors_at_once_keep_their_own_data(page, serve, tmp_path):

@@ -1,0 +1,91 @@
+"""Each page's Python, run as a visitor would run it, beside their own files."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.spatial.distance import cdist
+
+from simlearn.ui import keys
+from simlearn.ui.requests import File
+from tests.problems import two_halves
+from tests.ui.driving import control, open_page, upload, words
+
+(FIRST, SECOND), Y = two_halves(48)
+IDS = [f"item{number}" for number in range(48)]
+TABLE = pd.DataFrame(FIRST, columns=["u", "v"]).assign(
+    id=IDS, side=np.where(FIRST[:, 1] > 0, "up", "down"), label=[None, *np.array(["it's", 'say "no"'])[Y[1:]]]
+)
+
+
+@pytest.fixture
+def mine(app, tmp_path, monkeypatch):
+    """The visitor's table, with some choices away from their defaults."""
+    monkeypatch.chdir(tmp_path)
+    TABLE.to_csv("mine.csv", index=False)
+    upload(app, TABLE.to_csv(index=False))
+    control(app.sidebar.selectbox, "Similarity").select("laplacian").run()
+    control(app.sidebar.select_slider, "Landmarks").set_value(5)
+    control(app.sidebar.selectbox, "Sampler").select("random")
+    control(app.sidebar.selectbox, "Transfer").select("sign")
+    return app.run()
+
+
+def run_snippet(app):
+    names = {}
+    exec(app.code[-1].value, names)
+    return names
+
+
+def answer(app):
+    return words([*app.success, *app.warning, *app.error, *app.info][0])
+
+
+def on_tab(app, page, tab):
+    app.session_state[f"{page}_tab"] = tab
+    return open_page(app, page)
+
+
+def test_data_embedding_landmarks_and_predict(mine):
+    assert run_snippet(mine)["seen"].summary in map(words, mine.caption)
+    assert run_snippet(open_page(mine, "embedding"))["view"].summary == answer(mine)
+    assert run_snippet(open_page(mine, "landmarks"))["sweep"].summary == answer(mine)
+    names = run_snippet(open_page(mine, "predict"))
+    assert names["unlabelled"].to_dict() == mine.dataframe[0].value.to_dict()
+    assert names["model"].summary in map(words, mine.caption)
+
+
+def test_goodness_on_each_kind_of_tab(mine):
+    control(open_page(mine, "goodness").select_slider, "τ").set_value(1.0).run()
+    found = run_snippet(mine)["goodness"]
+    assert (found.summary, found.tau) == (answer(mine), 1.0)
+    assert f"**({found.epsilon:.2f}, {found.gamma:g}, 1)**" in " ".join(map(words, mine.markdown))
+
+    assert run_snippet(on_tab(mine, "goodness", "Confusion"))["diagnosis"].summary in map(words, mine.markdown)
+    pairs = run_snippet(on_tab(mine, "goodness", "Pairs (Kar and Jain)"))["goodness"].pair_goodness
+    assert pairs.to_frame()["epsilon"].tolist() == mine.dataframe[0].value["epsilon"].tolist()
+    per_class = run_snippet(on_tab(mine, "goodness", "Every class"))["goodness"].per_class
+    assert per_class["hinge"].tolist() == mine.dataframe[0].value["hinge"].tolist()
+
+
+def test_compare_and_then_its_mix(mine):
+    content = pd.DataFrame(cdist(SECOND, SECOND), IDS, IDS).iloc[::-1, ::-1].to_csv()
+    Path("other.csv").write_text(content)
+    mine.session_state[keys.ADDED] = {
+        mine.session_state[keys.LOADED].request.file: {File.uploaded("other.csv", content.encode()): {}}
+    }
+    assert run_snippet(open_page(mine, "compare"))["comparison"].summary == answer(mine)
+    control(mine.button, "Use the mix").click().run()
+    assert run_snippet(open_page(mine, "goodness"))["goodness"].summary == answer(mine)
+
+
+def test_the_family_and_the_tasks(mine):
+    assert run_snippet(on_tab(mine, "compare", "Tune a parameter"))["tuning"].summary == answer(mine)
+    control(on_tab(mine, "compare", "Several tasks").multiselect, "Label columns").set_value(["side"])
+    assert run_snippet(on_tab(mine, "compare", "Several tasks"))["shared"].summary == answer(mine)
+
+
+def test_a_sample_needs_no_path(app):
+    assert "sl.load(sl.sample_file('rings.csv'), similarity='rbf')" in app.code[-1].value
+    assert len(run_snippet(app)["data"]) == 300
