@@ -1,28 +1,74 @@
+"""The examples of the docs that need nothing but the samples."""
+
 import re
 import shlex
-import subprocess
 import sys
 
-from simlearn.assets import APP_FOLDER
+import pandas as pd
+import pytest
 
-REFERENCE = (APP_FOLDER / "docs" / "reference.md").read_text(encoding="utf-8")
+import simlearn as sl
+from simlearn.assets import APP_FOLDER, SAMPLE_FOLDER
+from simlearn.cli import main
+from simlearn.cli.commands import app
+
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in (APP_FOLDER / "docs").glob("*.md")}
 
 
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", REFERENCE, re.DOTALL)
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a page's Python and its commands, as from a clone, and give the Python's names."""
+    (tmp_path / "sample_data").symlink_to(SAMPLE_FOLDER)
+    monkeypatch.chdir(tmp_path)
+
+    def blocks(page, language):
+        return "".join(re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL))
+
+    def run(page):
+        names = {}
+        exec(blocks(page, "python"), names)
+        for line in blocks(page, "sh").splitlines():
+            monkeypatch.setattr(sys, "argv", shlex.split(line))
+            with pytest.raises(SystemExit) as stop:
+                main()
+            assert not stop.value.code, capsys.readouterr().err
+        return names
+
+    return run
 
 
-def test_the_python_examples_run():
-    names = {}
-    exec("\n".join(blocks("python")), names)
+def test_the_reference(run):
+    names = run("reference.md")
     assert names["goodness"].verdict == "good"
     assert (names["predicted"] == names["y"][1::2]).mean() > 0.9
 
 
-def test_the_shell_examples_run():
-    commands = "".join(blocks("sh")).splitlines()
-    runs = [
-        subprocess.run([sys.executable, "-m", *shlex.split(line)], cwd=APP_FOLDER, capture_output=True)
-        for line in commands
-    ]
-    assert [run.returncode for run in runs] == [0, 0]
+def test_several_similarities(run):
+    accuracy = run("several.md")["comparison"].table["accuracy"]
+    assert accuracy[2:].min() > accuracy[:2].max()
+
+
+def test_the_guide_and_the_figures_that_it_quotes(run, tmp_path):
+    few_random, _, few_greedy, _ = run("guide.md")["sweep"].curves["accuracy"]
+    assert few_greedy > few_random
+    assert len(pd.read_csv("landmarks.csv")) == 20
+    assert list(pd.read_csv("predictions.csv")) == ["id", "prediction", "confidence"]
+    report = (tmp_path / "digits.html").read_text(encoding="utf-8")
+    assert re.search(r"balanced error of (\S+%)", PAGES["guide.md"])[1] in report.partition("</p>")[0]
+    assert "For <b>8</b> against the rest" in report
+
+
+def test_the_reference_names_everything_that_is_public():
+    commands = [f"simlearn {command.name or command.callback.__name__}" for command in app.registered_commands]
+    missing = [name for name in (*sl.__all__, *sl.plots.__all__, *commands) if f"`{name}" not in PAGES["reference.md"]]
+    assert not missing
+
+
+def test_every_link_between_pages_leads_somewhere():
+    def anchors(text):
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
+
+    for page, text in PAGES.items():
+        for target, anchor in re.findall(r"\]\((\w+\.md)?(?:#([\w-]+))?\)", text):
+            assert anchor in anchors(PAGES[target or page]), (page, target, anchor)
