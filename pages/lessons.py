@@ -11,8 +11,7 @@ lesson, settings = link.read()
 with st.sidebar:
     controls.menu(lesson)
     controls.settings(lesson, settings)
-    screen.python(lesson, settings)
 
-screen.heading(lesson)
+screen.heading(lesson, settings)
 screen.experiment(lesson, settings)
 screen.words(lesson)

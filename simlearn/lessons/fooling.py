@@ -129,7 +129,7 @@ LESSON = Lesson(
         "diagonal K(x, x), through an R that was fitted to its label ℓ, or through a replicate on the other side of "
         "the split. And when 90% of items are positive, saying “positive” every time has ε = 0.1."
     ),
-    to_try="Go through the four mistakes. Then add a signal: only the right way tells it from noise.",
+    to_try="Go through the four mistakes. Then add a signal, and see the right way find it.",
     settings=(
         Setting(
             "trap",

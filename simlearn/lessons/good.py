@@ -11,7 +11,7 @@ from simlearn.goodness.representatives import fit_representatives
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 
-_FITTED = _HELD_OUT = 120
+_FITTED, _HELD_OUT = 120, 80
 _TAUS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 _GAP = 1e-2
 _RESCUE = 0.1
@@ -34,7 +34,10 @@ class Good(Outcome):
 
 
 def compute(tau: float, gamma: float, item: int, seed: int) -> Good:
-    points, codes, _ = shapes.three_clumps(_HELD_OUT + _FITTED, np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    points, codes, _ = shapes.three_clumps(_HELD_OUT + _FITTED, rng)
+    # The cosine sees no lengths, so they can keep the two kinds of item apart in the picture.
+    points *= np.append(rng.uniform(0.25, 0.8, _HELD_OUT), rng.uniform(0.95, 1.2, _FITTED))[:, None]
     data, signs = Dataset.from_items(points, codes, similarity="cosine"), shapes.signs_of(codes)
     held, fitted = np.split(np.arange(len(data)), [_HELD_OUT])
     found = fit_representatives(data.block(fitted, fitted), codes[fitted], gammas=[gamma], taus=_TAUS, tol=_GAP)
@@ -75,10 +78,10 @@ LESSON = Lesson(
     explanation=(
         "Definition 1: K is (ε, γ, τ)-good if, for some set R that holds a share τ of the items, all but a share ε of "
         "items have a margin E[ℓ ℓ′ K(x, x′) | x′ in R] ≥ γ. At τ = 1, R is everything, and the far clump drags down "
-        "the average of the positives on the right. Here K is the cosine, and R is fitted to other items than those "
-        "that it is scored on."
+        "the average of the positives on the right. Here K is the cosine, which sees only directions. R is sought "
+        "among the outer items, and the inner ones are held out."
     ),
-    to_try="Click a crossed item, then shrink τ to 0.5 and watch which items leave R.",
+    to_try="Click a crossed item: its margin is the difference of the bars' areas. Then shrink τ to 0.5.",
     settings=(
         Setting("tau", "Share of R, τ", "The least share of the items that the set R must hold.", _TAUS, 1),
         Setting("gamma", "Margin γ", "The lead that an item's own class must have.", (0.02, 0.05, 0.1, 0.15, 0.2), 0.1),

@@ -29,7 +29,7 @@ class Landmarks(Outcome):
     delta: float
     bound: int
     paths: np.ndarray = field(repr=False)
-    """[count, draw]: the margin of an item whose true margin is about gamma, as each draw grows."""
+    """[draw, count]: the margin of an item whose true margin is about gamma, as each draw grows."""
     true_margins: np.ndarray = field(repr=False)
     items: pd.DataFrame = field(repr=False)
     """The held-out items, with their margins under the first draw of `d` landmarks."""
@@ -65,7 +65,7 @@ def compute(d: int, tau: float, delta: float, seed: int) -> Landmarks:
         epsilon=missing,
         delta=delta,
         bound=bound,
-        paths=margins[:, :_DRAWS_SHOWN, np.abs(true_margins - gamma).argmin()],
+        paths=margins[:, :_DRAWS_SHOWN, np.abs(true_margins - gamma).argmin()].T,
         true_margins=true_margins,
         items=shapes.placed(points[held], codes[held], margin=margins[counts.index(d), 0]),
     )

@@ -39,18 +39,14 @@ def compute(useless: int, labels: int, seed: int) -> Many:
     fits = _fits(labels, seed)
     scores = {name: [fits[count, name][0] for count in _USELESS] for name in _LEARNERS}
     (l1, l1_weights), (l2, l2_weights) = (fits[useless, name] for name in _LEARNERS)
-    summary = (
-        f"With the good similarity alone and {labels} labels, the L1 learner gets {l1:.0%} of held-out items right"
-    )
-    summary += f" and the L2 learner {l2:.0%}."
-    if useless:
-        summary = (
-            f"With {useless} useless {'similarity' if useless == 1 else 'similarities'} beside the good one and "
-            f"{labels} labels, the L1 learner goes from {scores['L1'][0]:.0%} to {l1:.0%} of held-out items right, and "
-            f"the L2 learner from {scores['L2'][0]:.0%} to {l2:.0%}."
-        )
+    kind = "similarity" if useless == 1 else "similarities"
+    company = f"{useless} useless {kind} beside the good one" if useless else "the good similarity alone"
+    alone = f", against {scores['L1'][0]:.0%} and {scores['L2'][0]:.0%} with the good one alone" if useless else ""
     return Many(
-        summary=summary,
+        summary=(
+            f"With {company} and {labels} labels, the L1 learner gets {l1:.0%} of held-out items right and the L2 "
+            f"learner {l2:.0%}{alone}."
+        ),
         holds=min(l1 - l2, (scores["L2"][0] - l2) - (scores["L1"][0] - l1)) > _CLEAR_LEAD,
         table=pd.DataFrame({"useless": _USELESS, **scores}),
         useless=useless,
@@ -92,9 +88,9 @@ LESSON = Lesson(
     description="A learner that seeks an L1 margin is hardly hurt by useless similarities, and an L2 learner is.",
     explanation=(
         "Theorem 4: compare each of d landmarks under all n similarities, and put the n·d values side by side in φ(x). "
-        "If some mix of the similarities is (ε, γ, τ)-good, a separator α with L1 margin γ/2 is still there, whatever "
-        "n is. So the labels that an L1 learner needs grow only as log n, while an L2 learner spreads its weight over "
-        "the noise."
+        "If a convex mix of the similarities is (ε, γ, τ)-good, a separator α with L1 margin γ/2 is still there, "
+        "whatever n is. So the labels that an L1 learner needs grow only as log n, while an L2 learner spreads its "
+        "weight over the noise."
     ),
     to_try="Slide the useless similarities from 0 to 60. Then find how many labels L2 needs to catch up.",
     settings=(

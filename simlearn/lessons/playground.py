@@ -90,7 +90,7 @@ LESSON = Lesson(
         "Kar and Jain use pairs instead, with a feature f(K(x, x⁺) − K(x, x⁻)) for each. Either way an ordinary linear "
         "learner does the rest: the straight cut in the embedding is the curved boundary on the left."
     ),
-    to_try="Choose spirals, and raise d until the boundary follows them. Then try the linear similarity.",
+    to_try="Choose spirals and 100 pairs, then raise d until the boundary follows them.",
     settings=(
         Setting("shape", "Shape", "How the two classes lie in the plane.", tuple(shapes.SHAPES), "moons"),
         Setting("similarity", "Similarity K", "How alike two items are.", tuple(_SIMILARITIES), "rbf", _SIMILARITIES),

@@ -68,8 +68,8 @@ LESSON = Lesson(
     explanation=(
         "A kernel is PSD: no eigenvalue of its matrix is below 0. That is a fact about K alone, whereas (ε, γ, τ)-"
         "goodness is about K and the labels ℓ together. “1 if close, else 0” is no kernel, and Definition 1 does not "
-        "mind. Theorem 3 gives the one link: a kernel with a large margin is also a good similarity, at a margin of "
-        "about γ²."
+        "mind. Theorem 3 gives the link: a kernel that separates the labels by a large margin is also a good "
+        "similarity, at some loss in γ and τ."
     ),
     to_try="Switch to blobs. The kernel is as PSD as before, and now it is good.",
     settings=(

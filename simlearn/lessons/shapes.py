@@ -29,14 +29,13 @@ def shape(name: str, count: int, noise: float, share: float, rng: np.random.Gene
 
 
 def three_clumps(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Points, classes and clumps. Positives lie at 30° (clump 0) and 150° (1), and twice as many negatives at -30° (2).
+    """Unit vectors, classes and clumps. Positives lie at 30° (clump 0) and 150° (1), and the negatives at -30° (2).
 
     Under the cosine, clump 0 is on average more like the negatives (1/2) than like its own class (1/4).
     """
     clumps = np.minimum(np.arange(count) % 4, 2)
     angles = np.radians(np.array([30, 150, -30])[clumps] + rng.normal(0, 7, count))
-    points = np.column_stack([np.cos(angles), np.sin(angles)]) * rng.uniform(0.5, 1.1, (count, 1))
-    return points, (clumps < 2).astype(int), clumps
+    return np.column_stack([np.cos(angles), np.sin(angles)]), (clumps < 2).astype(int), clumps
 
 
 def scattered(centres: np.ndarray, noise: float, rng: np.random.Generator) -> np.ndarray:

@@ -47,7 +47,7 @@ def compute(case: str, slope: int | str, labels: int, seed: int) -> Transfers:
     tuned = pd.DataFrame(_tuned(case, labels, seed), columns=["transfer", "validation", "held_out"])
     claimed, real = tuned["validation"].mean(), tuned["held_out"].mean()
     own, at = scores[case], list(_FUNCTIONS).index(slope)
-    ramp = "" if isinstance(slope, str) else f", the ramp of slope {slope} {own[at]:.0%}"
+    ramp = "" if isinstance(slope, str) else f", this ramp {own[at]:.0%}"
     z = np.linspace(-1, 1, 2001)
     [function] = plan_transfer(_FUNCTIONS[slope]).candidates
     assert function is not None

@@ -16,34 +16,36 @@ _EIGENVALUES_AT_EACH_END = 12
 
 def good(outcome: Good) -> go.Figure:
     """A held-out item's `customdata` is its number."""
-    titles = "Held-out items: click one", "The set R", f"Item {outcome.item} against R", "ε against τ"
-    figure, (held, members, votes, curve) = panels(*titles, widths=(1.2, 1.2, 0.9, 1))
+    titles = "Click an inner item", f"Item {outcome.item} against R", "ε against τ"
+    figure, (plane, votes, curve) = panels(*titles, widths=(2, 0.9, 1))
     items, candidates = outcome.items, outcome.candidates
-    ring = {"symbol": "circle-open", "size": 22, "color": WRONG, "line": {"width": 3}}
-    held.dots(
+    chosen = items.loc[[outcome.item]]
+    ray = {"x": [0, *chosen["x"]], "y": [0, *chosen["y"]], "line": {"color": NEUTRAL, "width": 1}}
+    plane.add("scatter", **ray, mode="lines+markers", marker={"size": [5, 0]}, hoverinfo="skip")
+    plane.dots(
         items,
         marker=crossed(items["margin"] < outcome.gamma, 7),
         customdata=[[number] for number in items.index],
         hovertext=[f"item {number}: margin {margin:.2f}" for number, margin in items["margin"].items()],
         hoverinfo="text",
-        unselected={"marker": {"opacity": 1}},
     )
-    held.dots(items.loc[[outcome.item]], marker=ring)
-    held.key("margin ≥ γ")
-    held.key("misses γ", symbol="x")
-
+    plane.dots(chosen, marker={"symbol": "circle-open", "size": 20, "color": WRONG, "line": {"width": 3}})
     is_member = candidates["membership"] >= _LEAST_MEMBERSHIP
-    members.dots(candidates[~is_member], name="not in R", marker={"symbol": "circle-open", "color": NEUTRAL, "size": 5})
-    sizes = 10 * np.sqrt(candidates["membership"][is_member])
-    members.dots(candidates[is_member], marker={"symbol": "diamond", "size": sizes, "line": {"width": 0}})
-    members.key("in R", symbol="diamond")
-    for plane in (held, members):
-        plane.plane()
-        plane.add("scatter", x=[0], y=[0], mode="text", text="+", hovertext="the origin", hoverinfo="text")
+    plane.dots(candidates[~is_member], marker={"symbol": "diamond-open", "color": NEUTRAL, "size": 5})
+    sizes = 9 * np.sqrt(candidates["membership"][is_member])
+    plane.dots(candidates[is_member], marker={"symbol": "diamond", "size": sizes, "line": {"width": 0}})
+    for name, symbol in (
+        ("reaches γ", "circle"),
+        ("misses γ", "x"),
+        ("in R (smaller: partly)", "diamond"),
+        ("not in R", "diamond-open"),
+    ):
+        plane.key(name, symbol=symbol)
+    plane.plane()
 
     shares, means = outcome.votes["share"], outcome.votes["similarity"]
     for code, middle in enumerate(shares.cumsum() - shares / 2):
-        label = {"texttemplate": "%{y:.2f}", "textposition": "outside", "constraintext": "none", "hoverinfo": "skip"}
+        label = {"text": f"{means[code]:.2f}", "textposition": "outside", "constraintext": "none", "hoverinfo": "skip"}
         votes.add(
             "bar",
             CLASSES[code],
@@ -92,13 +94,11 @@ def fooling(outcome: Fooling) -> go.Figure:
     [row] = outcome.table.to_dict("records")
     honest = row["balanced_error"]
     interval = {"array": [row["high"] - honest], "arrayminus": [honest - row["low"]], "color": NEUTRAL}
-    label = {"texttemplate": "%{y:.0%}", "hoverinfo": "skip"}
-    errors.add(
-        "bar", x=["wrong"], y=[row["flattering_error"]], marker={"color": WRONG}, textposition="outside", **label
-    )
-    errors.add(
-        "bar", x=["right"], y=[honest], marker={"color": FIRST}, error_y=interval, insidetextanchor="start", **label
-    )
+    for way, error, style in (
+        ("wrong", row["flattering_error"], {"marker": {"color": WRONG}, "textposition": "outside"}),
+        ("right", honest, {"marker": {"color": FIRST}, "error_y": interval, "insidetextanchor": "start"}),
+    ):
+        errors.add("bar", x=[way], y=[error], text=f"{error:.0%}", hoverinfo="skip", **style)
     errors.axes("", "", None, PERCENT | {"range": [0, max(0.7, row["high"] + 0.03)]})
     errors.rule(y=0.5)
     errors.add("scatter", x=["wrong"], y=[0.5], mode="text", text="chance", textposition="top center", hoverinfo="skip")

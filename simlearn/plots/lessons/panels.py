@@ -12,8 +12,8 @@ from simlearn.plots.style import NEUTRAL, colour
 # The first two colours are the classes', so whatever else is compared has these.
 FIRST, SECOND, WRONG = colour(2), colour(3), colour(5)
 PERCENT = {"tickformat": ".0%"}
-LANDMARK = {"symbol": "diamond", "size": 13, "line": {"color": "#222222", "width": 1.5}}
-_GAP = 0.075
+LANDMARK = {"symbol": "diamond", "size": 13, "line": {"color": "#555555", "width": 1.5}}
+_GAP = 0.08
 _BINS = 30
 
 
@@ -39,7 +39,7 @@ class Panel:
 
     def plane(self) -> None:
         """Distances are true, and coordinates mean nothing."""
-        bare = {"showticklabels": False, "showgrid": False}
+        bare = {"showticklabels": False, "showgrid": False, "ticks": ""}
         self.axes("", "", bare, bare | {"scaleanchor": self.x})
 
     def add(self, kind: str, name: str | None = None, **trace: Any) -> None:
@@ -55,6 +55,7 @@ class Panel:
     def dots(self, items: pd.DataFrame, x: str = "x", y: str = "y", name: str | None = None, **trace: Any) -> None:
         """Items in their classes' colours."""
         marker = {"color": [colour(code) for code in items["code"]], "size": 6} | trace.pop("marker", {})
+        trace["unselected"] = {"marker": {"opacity": 1}}  # a click would dim the rest
         self.add(
             "scatter", name, x=items[x], y=items[y], mode="markers", marker=marker, **{"hoverinfo": "skip"} | trace
         )
@@ -110,3 +111,8 @@ def crossed(is_missed: pd.Series, size: int = 6) -> dict[str, Any]:
         "opacity": 1,
         "line": {"width": 0},
     }
+
+
+def strokes(rows: Any) -> np.ndarray:
+    """The rows end to end with gaps between them, since one trace is far lighter than a trace for each."""
+    return np.pad(np.asarray(rows, dtype=float), [(0, 0), (0, 1)], constant_values=np.nan).ravel()

@@ -1,12 +1,14 @@
 """The lessons on building a classifier: the whole method, transfer functions and samplers."""
 
+import math
+
 import numpy as np
 import plotly.graph_objects as go
 
 from simlearn.lessons.diverse import Diverse
 from simlearn.lessons.playground import Playground
 from simlearn.lessons.transfer import Transfers
-from simlearn.plots.lessons.panels import FIRST, LANDMARK, PERCENT, SECOND, WRONG, crossed, panels
+from simlearn.plots.lessons.panels import FIRST, LANDMARK, PERCENT, SECOND, WRONG, crossed, panels, strokes
 from simlearn.plots.style import NEUTRAL, colour, faint
 
 _MOST_PAIRS_DRAWN = 100
@@ -18,21 +20,16 @@ def playground(outcome: Playground) -> go.Figure:
         "Decision regions", "The embedding φ(x)", "Held-out margins", widths=(1.3, 1, 1)
     )
     items, landmarks = outcome.items, outcome.landmarks
-    plane.add(
-        "contour",
-        x=outcome.axis,
-        y=outcome.axis,
-        z=outcome.regions.astype(np.float32),
-        contours={"start": 0, "end": 0, "size": 1},
-        colorscale=[[0, faint(colour(0))], [1, faint(colour(1))]],
-        line={"color": NEUTRAL, "width": 2},
-        showscale=False,
-        hoverinfo="skip",
-    )
-    if len(pairs := outcome.pairs[:: 1 + (len(outcome.pairs) - 1) // _MOST_PAIRS_DRAWN or 1]):
-        x, y = (
-            np.pad(landmarks[axis].to_numpy()[pairs], [(0, 0), (0, 1)], constant_values=np.nan).ravel() for axis in "xy"
-        )
+    grid = {"x": outcome.axis, "y": outcome.axis, "z": outcome.regions.astype(np.float32), "hoverinfo": "skip"}
+    for code, operation in enumerate((">", "<")):  # Plotly shades the side on which a constraint fails
+        side = {
+            "contours": {"type": "constraint", "operation": operation, "value": 0},
+            "fillcolor": faint(colour(code)),
+        }
+        plane.add("contour", **grid, **side, line={"color": NEUTRAL, "width": 2})
+    if len(outcome.pairs):
+        pairs = outcome.pairs[:: math.ceil(len(outcome.pairs) / _MOST_PAIRS_DRAWN)]
+        x, y = (strokes(landmarks[axis].to_numpy()[pairs]) for axis in "xy")
         name = "pair" if len(pairs) == len(outcome.pairs) else "some pairs"
         plane.add("scatter", name, x=x, y=y, mode="lines", line={"color": NEUTRAL, "width": 0.8}, hoverinfo="skip")
     mistakes = crossed(items["margin"] <= 0, 5)
@@ -75,9 +72,8 @@ def transfers(outcome: Transfers) -> go.Figure:
     slopes.axes("slope of the ramp", "", {"type": "category", "tickfont": {"size": 11}}, PERCENT)
 
     scores = outcome.tuned[["validation", "held_out"]]
-    each = np.pad(scores.to_numpy(), [(0, 0), (0, 1)], constant_values=np.nan).ravel()
     thin = {"mode": "lines", "line": {"color": NEUTRAL, "width": 1}, "hoverinfo": "skip"}
-    tuned.add("scatter", "a sample", x=[0, 1, None] * len(scores), y=each, **thin)
+    tuned.add("scatter", "a sample", x=strokes([[0, 1]] * len(scores)), y=strokes(scores), **thin)
     tuned.line([0, 1], scores.mean(), WRONG, "mean")
     sides = {"tickvals": [0, 1], "ticktext": ["validation<br>(flatters)", "held out"], "range": [-0.25, 1.25]}
     tuned.axes("", "accuracy of its pick", sides, PERCENT)

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from simlearn.lessons.landmarks import Landmarks
 from simlearn.lessons.many import Many
-from simlearn.plots.lessons.panels import FIRST, PERCENT, SECOND, crossed, panels
+from simlearn.plots.lessons.panels import FIRST, PERCENT, SECOND, crossed, panels, strokes
 from simlearn.plots.style import NEUTRAL
 
 _COUNT_AXIS = {"type": "log", "dtick": 1, "exponentformat": "SI"}
@@ -22,11 +22,7 @@ def landmarks(outcome: Landmarks) -> go.Figure:
     draw.axes("true margin", "margin from the landmarks")
     draw.rule(y=outcome.gamma / 2, name="γ/2")
 
-    # One trace with gaps is far lighter than a trace for each draw.
-    x, y = (
-        np.pad(values, [(0, 1), (0, 0)], constant_values=np.nan).T.ravel()
-        for values in np.broadcast_arrays(counts.to_numpy(float)[:, None], outcome.paths)
-    )
+    x, y = strokes([counts] * len(outcome.paths)), strokes(outcome.paths)
     paths.add("scatter", x=x, y=y, mode="lines", line={"color": FIRST, "width": 1}, opacity=0.6, hoverinfo="skip")
     paths.axes("landmarks d", "its margin", _COUNT_AXIS, {"range": [outcome.gamma - 0.5, outcome.gamma + 0.5]})
     paths.rule(y=outcome.gamma, name="γ", dash="solid")
@@ -48,7 +44,7 @@ def many(outcome: Many) -> go.Figure:
             counts.astype(str), outcome.table[name], shade, f"{name} learner", counts.tolist().index(outcome.useless)
         )
         good, *useless = outcome.weights[name]
-        label = {"texttemplate": "%{y:.0%}", "textposition": "outside", "constraintext": "none"}
+        label = {"text": f"{good:.0%}", "textposition": "outside", "constraintext": "none"}
         spread.add("bar", "the good one", x=[1], y=[good], marker={"color": shade}, **label)
         spread.add("bar", "useless", x=np.arange(len(useless)) + 2, y=useless, marker={"color": NEUTRAL})
         last = len(useless) + 1

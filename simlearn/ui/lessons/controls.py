@@ -12,6 +12,7 @@ from simlearn.ui.lessons import link
 
 _MOST_IN_ONE_COLUMN = 5
 _MOST_RADIO_BUTTONS = 4
+_LEAST_LETTERS = 10
 
 
 def menu(lesson: Lesson) -> None:
@@ -24,6 +25,7 @@ def menu(lesson: Lesson) -> None:
         on_change=lambda: link.open_lesson(st.session_state[key]),
         label_visibility="collapsed",
     )
+    st.caption(f"**The claim.** {show.literal(lesson.description)}")
 
 
 def steps(lesson: Lesson) -> None:
@@ -50,9 +52,15 @@ def settings(lesson: Lesson, values: Mapping[str, Any]) -> None:
     """Many controls stand two abreast, so that the sidebar need not scroll."""
     abreast = 1 if len(lesson.settings) <= _MOST_IN_ONE_COLUMN else 2
     for start in range(0, len(lesson.settings), abreast):
-        for column, setting in zip(st.columns(abreast), lesson.settings[start : start + abreast], strict=False):
+        row = lesson.settings[start : start + abreast]
+        for column, setting in zip(st.columns([_letters(setting) for setting in row], gap="xsmall"), row, strict=True):
             with column:
                 _control(setting, _showing(f"lesson {lesson.name} {setting.name}", values[setting.name]), abreast == 1)
+
+
+def _letters(setting: Setting) -> int:
+    """How much room a control needs."""
+    return max(_LEAST_LETTERS, len(setting.title), *map(len, setting.meanings))
 
 
 def _control(setting: Setting, key: str, is_wide: bool) -> None:

@@ -15,27 +15,36 @@ from simlearn.ui.lessons import controls, link, symbols
 _SHOWN = work.Cache(128)
 _CLICKED = "item"
 """The setting that a click on the picture changes, in a lesson that has it."""
-# The picture takes the height that the words leave. They keep theirs, so that nothing jumps as a sentence changes.
+# The picture takes the height that the words leave. They keep theirs, so that nothing jumps as a sentence changes,
+# and the Python opens over the picture.
 _STYLE = """<style>
 .stMainBlockContainer {padding: 4rem 2rem 0.5rem !important}
 .stMainBlockContainer > .stVerticalBlock {gap: 0.5rem}
+[data-testid=stSidebarUserContent] {padding-bottom: 0.5rem !important}
 .stMainBlockContainer h3 {padding: 0}
+.st-key-lesson_python details {height: auto !important; overflow: visible !important}
+.st-key-lesson_python [data-testid=stExpanderDetails] {
+    position: absolute; right: 0; z-index: 100; width: min(40rem, 60vw); padding: 0; border: 0;
+    border-radius: 0.5rem; box-shadow: 0 0.25rem 1rem #0006}
+.st-key-lesson_python details:not([open]) [data-testid=stExpanderDetails] {display: none}
 .st-key-lesson_answer [data-testid=stAlertContainer] {padding: 0.5rem 1rem; min-height: 4.2rem}
 .st-key-lesson_picture, :has(> .st-key-lesson_picture) {
-    height: clamp(280px, 100vh - 22.5rem, 42vw) !important; flex: none !important; overflow: visible}
+    height: clamp(280px, 100vh - 20rem, 42vw) !important; flex: none !important; overflow: visible}
 .st-key-lesson_words p {font-size: clamp(0.95rem, 1.05vw, 1.3rem); line-height: 1.45; margin: 0}
 .st-key-lesson_words abbr {cursor: help; text-underline-offset: 0.2em; text-decoration-color: #888}
 @media (min-width: 1700px) {
     .st-key-lesson_answer p {font-size: 1.3rem}
-    .st-key-lesson_picture, :has(> .st-key-lesson_picture) {height: clamp(280px, 100vh - 26rem, 36vw) !important}}
+    .st-key-lesson_picture, :has(> .st-key-lesson_picture) {height: clamp(280px, 100vh - 22rem, 36vw) !important}}
 </style>"""
 
 
-def heading(lesson: Lesson) -> None:
+def heading(lesson: Lesson, settings: Mapping[str, Any]) -> None:
     st.html(_STYLE)
     with st.container(horizontal=True, vertical_alignment="center"):
         notation = show.meanings(symbols.used_in(lesson.explanation, lesson.to_try, lesson.description))
         st.subheader(show.literal(controls.numbered(lesson)), anchor=False, help=notation)
+        with st.container(key="lesson_python", width=170):
+            _python(lesson, settings)
         controls.steps(lesson)
 
 
@@ -53,7 +62,7 @@ def words(lesson: Lesson) -> None:
     right.html(f"<p><b>Try this.</b> {symbols.with_tooltips(lesson.to_try)}</p>")
 
 
-def python(lesson: Lesson, settings: Mapping[str, Any]) -> None:
+def _python(lesson: Lesson, settings: Mapping[str, Any]) -> None:
     call = snippets.call("lesson", run_lesson, lesson.name, **settings)
     snippets.show(call, "figure = sl.plots.lesson(lesson)", "print(lesson.summary)", loads=False)
 

@@ -1,0 +1,76 @@
+import re
+
+import pytest
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.testing.v1 import AppTest
+
+import simlearn as sl
+from simlearn.assets import APP_FOLDER
+from simlearn.lessons.catalog import LESSONS
+from simlearn.ui import keys
+from simlearn.ui.lessons import symbols
+from tests.ui.driving import control, loaded, open_page, words
+
+
+@pytest.fixture
+def from_link(monkeypatch):
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+
+    def from_link(**parameters):
+        app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=120).switch_page("pages/lessons.py")
+        app.query_params.update(parameters)
+        return app.run()
+
+    return from_link
+
+
+def link_of(app):
+    return {name: value if isinstance(value, str) else value[0] for name, value in app.query_params.items()}
+
+
+def test_next_walks_through_the_lessons_without_data_and_the_python_says_the_same(from_link, capsys):
+    app = from_link()
+    assert control(app.button, "Back").disabled
+    for number, lesson in enumerate(LESSONS, 1):
+        assert not app.exception
+        assert words(app.subheader[0]) == f"{number}. {lesson.title}"
+        assert len(app.get("plotly_chart")) == 1
+        exec(app.code[0].value, {})
+        assert capsys.readouterr().out.strip() == words(app.info[0])
+        if number < len(LESSONS.names):
+            control(app.button, "Next").click().run()
+    assert control(app.button, "Next").disabled
+    assert link_of(app) == {"lesson": "fooling", "trap": "diagonal", "signal": "0", "items": "200", "seed": "0"}
+    assert keys.LOADED not in app.session_state
+
+
+def test_a_link_sets_the_controls_and_a_control_writes_the_whole_link(from_link):
+    app = from_link(lesson="good", tau="0.5", gamma="-3", item="7", seed="1e99")
+    assert words(app.info[0]) == sl.run_lesson("good", tau=0.5, item=7).summary
+    assert [slider.value for slider in app.select_slider] == [0.5, 0.1]
+    control(app.number_input, "Seed").set_value(3).run()
+    assert link_of(app) == {"lesson": "good", "tau": "0.5", "gamma": "0.1", "item": "7", "seed": "3"}
+    assert words(app.info[0]) == sl.run_lesson("good", tau=0.5, item=7, seed=3).summary
+    assert words(from_link(lesson="nine").subheader[0]) == "1. Playground"
+
+
+def test_the_sidebars_choices_outlast_a_visit(app):
+    chosen = {"sampler": "kmedoids", "transfer": "sign", "learner": "logistic", "n_pairs": 30}
+    for key, value in chosen.items():
+        app.selectbox(key).set_value(value)
+    app.select_slider("count").set_value(5).run()
+    before = app.session_state[keys.RECIPE], loaded(app)
+    assert before[0] == chosen | {"n_landmarks": 5, "unlabelled": False}
+
+    open_page(app, "lessons")
+    assert "Data" not in [menu.label for menu in app.selectbox]
+    control(app.selectbox, "Sampler").select("dselect").run()
+    open_page(app, "data")
+    assert (app.session_state[keys.RECIPE], loaded(app)) == before
+
+
+def test_every_symbol_has_a_tooltip():
+    for lesson in LESSONS:
+        bare = re.sub("<abbr.*?</abbr>", "", symbols.with_tooltips(f"{lesson.explanation} {lesson.to_try}"))
+        assert not re.findall(r"[Α-ωℓ]|(?<![\w'])[B-Zb-z](?![a-z])|[A-Z]{2,}", bare)
+    assert symbols.with_tooltips("Kar's <x′>") == f'Kar\'s &lt;<abbr title="{symbols.MEANINGS["x′"]}">x′</abbr>&gt;'
