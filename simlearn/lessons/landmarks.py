@@ -21,7 +21,7 @@ _MEMBERSHIP = np.array([1.0, 0.0, 0.5])
 
 @dataclass(frozen=True, eq=False)
 class Landmarks(Outcome):
-    """`table` has, for each count of landmarks, the share of draws that break the theorem's promise."""
+    """`table` has, for each count of landmarks, the share of draws in which alpha breaks the promise."""
 
     d: int
     gamma: float
@@ -54,9 +54,9 @@ def compute(d: int, tau: float, delta: float, seed: int) -> Landmarks:
     enough = f"{counts[kept_from.argmax()]:,} were enough here" if kept_from.any() else "no count was enough here"
     return Landmarks(
         summary=(
-            f"With {d:,} random landmarks, {1 - broken[counts.index(d)]:.0%} of {_DRAWS} draws keep Theorem 1's "
-            f"promise of error at most ε + δ = {missing + delta:.1%} at margin γ/2 = {gamma / 2:g}; for "
-            f"{1 - delta:.0%} of draws the theorem asks for {bound:,} landmarks, and {enough}."
+            f"With {d:,} random landmarks, α keeps Theorem 1's promise (error at most {missing + delta:.1%} at margin "
+            f"γ/2 = {gamma / 2:g}) in {1 - broken[counts.index(d)]:.1%} of {_DRAWS} draws; to be sure of "
+            f"{1 - delta:.0%} the theorem asks for {bound:,} landmarks, and {enough}."
         ),
         holds=bool(kept_from[counts.index(bound)] and broken[0] > delta),
         table=table,

@@ -92,7 +92,7 @@ LESSON = Lesson(
         "whatever n is. So the labels that an L1 learner needs grow only as log n, while an L2 learner spreads its "
         "weight over the noise."
     ),
-    to_try="Slide the useless similarities from 0 to 60. Then find how many labels L2 needs to catch up.",
+    to_try="Slide the useless similarities from 0 to 60. Then add labels, and watch L2 close the gap.",
     settings=(
         Setting("useless", "Useless similarities", "How many know nothing of the labels: n − 1.", _USELESS, 30),
         Setting("labels", "Labels", "How many labelled items the learners are fitted to.", (20, 40, 60, 100, 200), 60),

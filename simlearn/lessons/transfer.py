@@ -25,7 +25,8 @@ _CASES = {
     "spikes": "some values are wildly wrong",
     "hubs": "some items are similar to everything, and others to nothing",
 }
-_FUNCTIONS = {"identity": "identity", **{slope: f"ramp:{slope}" for slope in FTUNE_SLOPES}, "sign": "sign"}
+_SLOPES: tuple[int | str, ...] = ("identity", *FTUNE_SLOPES, "sign")
+_FUNCTIONS = {slope: slope if isinstance(slope, str) else f"ramp:{slope}" for slope in _SLOPES}
 _CLEAR_LEAD = 0.03
 
 
@@ -46,7 +47,7 @@ def compute(case: str, slope: int | str, labels: int, seed: int) -> Transfers:
     scores = {name: _accuracies(name, seed) for name in _CASES}
     tuned = pd.DataFrame(_tuned(case, labels, seed), columns=["transfer", "validation", "held_out"])
     claimed, real = tuned["validation"].mean(), tuned["held_out"].mean()
-    own, at = scores[case], list(_FUNCTIONS).index(slope)
+    own, at = scores[case], _SLOPES.index(slope)
     ramp = "" if isinstance(slope, str) else f", this ramp {own[at]:.0%}"
     z = np.linspace(-1, 1, 2001)
     [function] = plan_transfer(_FUNCTIONS[slope]).candidates
@@ -61,7 +62,7 @@ def compute(case: str, slope: int | str, labels: int, seed: int) -> Transfers:
             f"and {real:.0%} on held-out items."
         ),
         holds=bool(leads["spikes"] > _CLEAR_LEAD and leads["hubs"] < -_CLEAR_LEAD and claimed > real + _CLEAR_LEAD),
-        table=pd.DataFrame({"slope": list(map(str, _FUNCTIONS)), **scores}),
+        table=pd.DataFrame({"slope": list(map(str, _SLOPES)), **scores}),
         case=case,
         slope=slope,
         tuned=tuned,
@@ -128,7 +129,7 @@ LESSON = Lesson(
     to_try="Switch from spikes to hubs, and the winner flips. Then give FTUNE 200 labels.",
     settings=(
         Setting("case", "Fault", "What is wrong with the similarity.", tuple(_CASES), "spikes", _CASES),
-        Setting("slope", "Slope of f", "How steep f is, from the identity to the sign.", tuple(_FUNCTIONS), 5),
+        Setting("slope", "Slope of f", "How steep f is, from the identity to the sign.", _SLOPES, 5),
         Setting(
             "labels",
             "Labels for FTUNE",

@@ -74,8 +74,10 @@ def psd(outcome: Psd) -> go.Figure:
     places = np.insert(np.arange(len(ends), dtype=float), _EIGENVALUES_AT_EACH_END, np.nan)
     for name, values, shade in zip(names, outcome.spectra, (FIRST, SECOND), strict=True):
         spectra.line(places, np.insert(values[ends], _EIGENVALUES_AT_EACH_END, np.nan), shade, name)
-    halves = {"tickvals": [len(ends) / 4, 3 * len(ends) / 4]}
-    halves["ticktext"] = [f"{_EIGENVALUES_AT_EACH_END} {end}" for end in ("largest", "smallest")]
+    halves = {
+        "tickvals": [len(ends) / 4, 3 * len(ends) / 4],
+        "ticktext": [f"{_EIGENVALUES_AT_EACH_END} {end}" for end in ("largest", "smallest")],
+    }
     spectra.axes("", "eigenvalue / the largest", halves)
     spectra.rule(y=0, dash="solid")
     for plane, items in zip(planes, outcome.items, strict=True):

@@ -42,7 +42,7 @@ class Panel:
         bare = {"showticklabels": False, "showgrid": False, "ticks": ""}
         self.axes("", "", bare, bare | {"scaleanchor": self.x})
 
-    def add(self, kind: str, name: str | None = None, **trace: Any) -> None:
+    def add(self, kind: str, name: str | None = None, /, **trace: Any) -> None:
         """A trace with a name is listed in the key."""
         where = {"xaxis": self.x, "yaxis": self.y, "legend": self._legend}
         self.figure.add_trace({"type": kind, "name": name or "", "showlegend": bool(name), **where, **trace})

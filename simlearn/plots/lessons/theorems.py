@@ -12,7 +12,7 @@ _COUNT_AXIS = {"type": "log", "dtick": 1, "exponentformat": "SI"}
 
 
 def landmarks(outcome: Landmarks) -> go.Figure:
-    titles = f"One draw of {outcome.d:,}", "One item, many draws", "Draws that break the promise"
+    titles = f"One draw of {outcome.d:,}", "One item, many draws", "Draws in which α fails"
     figure, (draw, paths, broken) = panels(*titles)
     items, counts = outcome.items.assign(true=outcome.true_margins), outcome.table["n_landmarks"]
     draw.dots(items, "true", "margin", marker=crossed(items["margin"] < outcome.gamma / 2, 5))

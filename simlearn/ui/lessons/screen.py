@@ -24,7 +24,7 @@ _STYLE = """<style>
 .stMainBlockContainer h3 {padding: 0}
 .st-key-lesson_python details {height: auto !important; overflow: visible !important}
 .st-key-lesson_python [data-testid=stExpanderDetails] {
-    position: absolute; right: 0; z-index: 100; width: min(40rem, 60vw); padding: 0; border: 0;
+    position: absolute; right: 2rem; z-index: 100; width: min(40rem, 60vw); padding: 0; border: 0;
     border-radius: 0.5rem; box-shadow: 0 0.25rem 1rem #0006}
 .st-key-lesson_python details:not([open]) [data-testid=stExpanderDetails] {display: none}
 .st-key-lesson_answer [data-testid=stAlertContainer] {padding: 0.5rem 1rem; min-height: 4.2rem}
