@@ -15,6 +15,8 @@ _POPULATION = _HELD_OUT = 200
 _DRAWS = 200
 _DRAWS_SHOWN = 25
 _COUNTS = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
+_FURTHER_COUNTS = (10_000, 20_000, 50_000)
+"""Tried on the way to a large bound, or the bound would seem to be the least count that is enough."""
 # By clump. As in lesson 2, R leaves out the far positives, and holds as many negatives as positives: tau = 1/2.
 _MEMBERSHIP = np.array([1.0, 0.0, 0.5])
 
@@ -46,7 +48,7 @@ def compute(d: int, tau: float, delta: float, seed: int) -> Landmarks:
     gamma = reported_gamma(true_margins, fallback=1.0)
     missing, bound = epsilon(true_margins, gamma), bbs_theorem_1(gamma=gamma, tau=tau, delta=delta)
 
-    counts = sorted({*_COUNTS, bound})
+    counts = sorted({*_COUNTS, *(count for count in _FURTHER_COUNTS if count < bound), bound})
     margins = _separators(counts, membership, rng) @ votes.T
     broken = np.array([np.mean([epsilon(draw, gamma / 2) > missing + delta for draw in draws]) for draws in margins])
     table = pd.DataFrame({"n_landmarks": counts, "broken": broken})

@@ -1,6 +1,7 @@
 """Each lesson's claim, on the data that the page opens with, and after its thing to try."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -74,6 +75,12 @@ def test_draws_close_in_on_the_margin_long_before_the_bound():
     assert found.items["margin"].to_numpy() == pytest.approx(found.true_margins, abs=0.05)
     assert found.paths[:, -1].std() < found.paths[:, 2].std() / 10
     assert sl.run_lesson("landmarks", tau=0.1).table["broken"][7] > broken[500] + 0.1
+
+
+def test_a_large_bound_is_not_taken_for_the_count_that_is_needed():
+    found = sl.run_lesson("landmarks", tau=0.05, delta=0.01)
+    assert found.bound > 50_000
+    assert re.search(r"and [12]0,000 were enough here", found.summary)
 
 
 def test_counting_the_draws_is_drawing_landmarks_one_by_one():
