@@ -1,6 +1,7 @@
 """What are the unlabelled and new items, and what can I take away?"""
 
 import io
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -8,9 +9,7 @@ import streamlit as st
 
 import simlearn as sl
 from simlearn.data import Dataset
-from simlearn.data.new_items import example_of
 from simlearn.errors import InputError
-from simlearn.io.writing import to_csv
 from simlearn.models.model import Model
 from simlearn.models.model_words import describe_predictions
 from simlearn.ui import predict_parts, router, show, sidebar, snippets, work
@@ -31,8 +30,7 @@ def draw(data: Dataset) -> None:
 
     results = st.container()
     st.subheader("New items")
-    example = work.result(data, ("example", options), lambda _: to_csv(example_of(data, model.landmark_ids)))
-    new = predict_parts.new_items(data, model, example)
+    new = predict_parts.new_items(data, model, options)
     trouble = st.empty()
     st.subheader("Take it away")
     predict_parts.downloads(data, model, lambda: saved(model))
@@ -41,7 +39,7 @@ def draw(data: Dataset) -> None:
         snippets.call("model", sl.fit, Code("data"), **options),
         "print(model.summary)",
         *(["unlabelled = model.predict()"] if (data.codes < 0).any() else []),
-        *([] if new is None else [f"predictions = model.predict({new.name!r})"]),
+        *([] if new is None else [f"predictions = model.predict({given(new, lambda file: file.name)!r})"]),
         'model.save("model.simlearn")',
     )
 
@@ -68,20 +66,27 @@ def is_quick(data: Dataset, options: dict[str, Any]) -> bool:
 
 
 def show_predictions(
-    data: Dataset, model: Model, options: dict[str, Any], new: File | None, is_second: bool = False
+    data: Dataset, model: Model, options: dict[str, Any], new: dict[str, File] | None, is_second: bool = False
 ) -> str:
     """Of a file's items, or of the data's unlabelled ones. It returns the sentence that sums them up."""
-    files = [] if new is None else [new.open()]
+    files = [] if new is None else [given(new, File.open)]
     predicted: pd.DataFrame = work.result(
         data, ("predictions", options, new), lambda progress: model.predict(*files, progress=progress)
     )
-    noun = "unlabelled item" if new is None else "example item" if new.name == predict_parts.EXAMPLE else "new item"
+    is_example = any(file.name.startswith(predict_parts.EXAMPLE) for file in (new or {}).values())
+    noun = "unlabelled item" if new is None else "example item" if is_example else "new item"
     sentence = describe_predictions(predicted, noun)
     if is_second:
         st.markdown(show.literal(sentence))
     predict_parts.table(predicted, "predictions" if new is None else "new_predictions")
     show.notes(predicted.attrs["notes"])
     return sentence
+
+
+def given(new: dict[str, File], form: Callable[[File], Any]) -> Any:
+    """What `predict` takes: one file, or several by the names of their similarities."""
+    files = {name: form(file) for name, file in new.items()}
+    return files if len(files) > 1 else next(iter(files.values()))
 
 
 def saved(model: Model) -> bytes:

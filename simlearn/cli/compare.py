@@ -19,7 +19,9 @@ def compare(
     n_landmarks: Annotated[int, Option(help="The landmarks of every classifier.")] = 50,
     learner: Annotated[str, Option(help="The learner of every classifier.")] = "l1-margin",
     drop_costs: Annotated[bool, Option("--drop-costs", help="Measure what leaving out each would cost.")] = False,
-    save_mix: Annotated[Path | None, Option(help="Write the mix to this file, as a CSV matrix.")] = None,
+    save_mix: Annotated[
+        Path | None, Option(help="Write the mix to this file, as a CSV matrix. It has seen every label.")
+    ] = None,
     cv: Folds = 5,
     max_items: MaxItems = None,
     n_jobs: Jobs = None,
@@ -35,7 +37,7 @@ def compare(
     from simlearn.data import side_by_side
     from simlearn.io.outputs import check_outputs
     from simlearn.io.writing import to_csv, write_whole
-    from simlearn.studies.compare_result import MAIN_COLUMNS, check_matrix_size
+    from simlearn.studies.compare_result import MAIN_COLUMNS, MIX_FLATTERS, check_matrix_size
 
     check_outputs([save_mix], [*files, loading.get("labels")])
     datasets = load_each(files, loading)
@@ -54,6 +56,6 @@ def compare(
         say(result.summary, "bold")
         print_table(result.ranking()[[*MAIN_COLUMNS, "epsilon", "gamma", "tau"]])
         print_table(result.contributions)
-        print_notes(result.notes)
+        print_notes([*result.notes, *[MIX_FLATTERS] * (save_mix is not None)])
     if save_mix is not None:  # last, so that a failure to write does not lose the answer
         write_whole(save_mix, to_csv(result.mix_matrix().reset_index(names="")))

@@ -1,5 +1,6 @@
 """Several datasets over the items that they share, matched by id."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -53,7 +54,7 @@ def align(datasets: Mapping[str, Dataset]) -> Aligned:
             f"Only the {count:,} items that every similarity has are used. Left out: {', '.join(losses[:5])}{more}."
         )
     members = {name: data.take(rows[name], targets) for name, data in named.items()}
-    return Aligned(members, targets, overlap, reading + targets.reading + _notes_of(named))
+    return Aligned(members, targets, overlap, reading + targets.reading + _notes_of(named, targets.reading.notes))
 
 
 def _checked(datasets: Any) -> dict[str, Dataset]:
@@ -100,7 +101,7 @@ def _why_not_by_position(first_name: str, first: Dataset, name: str, data: Datas
 
 
 def _agreed(what: str, given: dict[str, np.ndarray], ids: np.ndarray) -> np.ndarray | None:
-    """Each item's value from the first dataset that has one. A file may spell as "1" what another has as 1."""
+    """Each item's value from the first dataset that has one. What is 1 in one may be "1" or "1.0" in another."""
     if not given:
         return None
     values, texts, sources = (np.full(len(ids), None, dtype=object) for _ in range(3))
@@ -108,6 +109,8 @@ def _agreed(what: str, given: dict[str, np.ndarray], ids: np.ndarray) -> np.ndar
     for name, own in given.items():
         codes, distinct = pd.factorize(own.astype(object))
         words = [as_text(value) for value in distinct]
+        whole = [re.sub(r"^(-?\d+)\.0$", r"\1", word) for word in words]
+        words = whole if len(set(whole)) == len(words) else words
         own_texts = np.array([*words, None], dtype=object)[codes]
         was_known = pd.notna(texts)
         if len(clashes := np.flatnonzero((codes >= 0) & was_known & (own_texts != texts))):
@@ -138,10 +141,10 @@ def _joined(groupings: list[np.ndarray]) -> np.ndarray | None:
     return connected_components(links, directed=False)[1]
 
 
-def _notes_of(named: dict[str, Dataset]) -> Reading:
-    """Each note once: as it is if every dataset has it, and otherwise under the names of those that do."""
+def _notes_of(named: dict[str, Dataset], said: tuple[str, ...]) -> Reading:
+    """Each new note once: as it is if every dataset has it, and otherwise under the names of those that do."""
     holders: dict[str, list[str]] = {}
     for name, data in named.items():
-        for note in data.reading.notes:
+        for note in (note for note in data.reading.notes if note not in said):
             holders.setdefault(note, []).append(name)
     return noted(*(note if len(of) == len(named) else f"{name_some(of)}: {note}" for note, of in holders.items()))

@@ -4,16 +4,17 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from simlearn.data import borrowed_labels
 from simlearn.data.clues import as_texts, is_counter
 from simlearn.data.dataset import Dataset
 from simlearn.data.features import column_shared_with, id_candidates
 from simlearn.data.joining import join_labels
 from simlearn.data.options import Options
-from simlearn.data.reading import Choice, Reading, found, offered
+from simlearn.data.reading import Choice, Reading, found, noted, offered
 from simlearn.data.roles import Roles, find_column, guess_label, offer_roles, read_label
 from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError, LabelsNeeded, name_some
-from simlearn.io import Graph, Matrix, PathOrFile, Table, read_labels
+from simlearn.io import Graph, Matrix, Table, read_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +28,14 @@ class Annotations:
     own_columns: set[str]
     """Those of the data's own table, which describe the items unless they have a role."""
     reading: Reading
+    giveaways: tuple[str, ...] = ()
+    """Own columns that would tell labels which were borrowed from another dataset."""
 
     @property
     def taken(self) -> list[str]:
         """The data's own columns that have a role."""
         roles = [name for name in (self.roles.label, self.roles.group, self.roles.split) if name in self.own_columns]
-        return [name for name in (self.id_column, *roles) if name is not None]
+        return [name for name in dict.fromkeys((self.id_column, *roles, *self.giveaways)) if name is not None]
 
     def to_targets(self) -> Targets:
         labels, about_labels = read_label(self.columns[self.roles.label], self.roles.threshold)
@@ -54,7 +57,10 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     guess_among, own_columns = list(beside.columns), set(own.columns)
 
     if options.labels is not None:
-        table = _labels_table(options.labels, ids, count)
+        if isinstance(options.labels, Dataset):
+            table = borrowed_labels.as_table(options.labels)
+        else:
+            table = read_labels(options.labels, known_ids=ids or (), expected_rows=count)
         lacks_ids = own.shape[1] and options.id_column is None and (ids is None or is_counter(ids))
         if lacks_ids and (shared := column_shared_with(own, table.frame)):
             id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
@@ -91,15 +97,12 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     reading += found("Label", label, why)
     for topic, name in (("Group column", group), ("Split column", split)):
         reading += found(topic, name, "As given.") if name else Reading()
-    return Annotations(columns, roles, ids, id_column, own_columns, reading)
-
-
-def _labels_table(labels: PathOrFile | Dataset, ids: list[str] | None, count: int) -> Table:
-    if not isinstance(labels, Dataset):
-        return read_labels(labels, known_ids=ids or (), expected_rows=count)
-    frame = pd.DataFrame({"id": labels.ids, "label": labels.labels}, dtype=object)
-    frame, id_column = (frame, "id") if labels.has_ids else (frame[["label"]], None)
-    return Table(form="another dataset", frame=frame, has_header=True, id_column=id_column, label_column="label")
+    giveaways = []
+    if isinstance(options.labels, Dataset):
+        giveaways = borrowed_labels.giveaway_columns(own.drop(columns=id_column or []), columns[label], options.labels)
+    if giveaways:
+        reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(giveaways)}.")
+    return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(giveaways))
 
 
 def _side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

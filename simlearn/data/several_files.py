@@ -1,14 +1,16 @@
 """Loading the files of several similarities with one set of options."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from simlearn.data.borrowed_labels import role_columns
 from simlearn.data.dataset import Dataset
 from simlearn.data.loading import load
-from simlearn.errors import InputError, LabelsNeeded
+from simlearn.errors import InputError
 from simlearn.io import PathOrFile
-from simlearn.similarities import SIMILARITIES, Nodes
+from simlearn.similarities import SIMILARITIES
 
 ABOUT_LABELS = ("labels", "label", "threshold", "group", "split", "mend")
 
@@ -53,20 +55,27 @@ def load_several(paths: Sequence[Path], similarities: Sequence[str] = (), **opti
 
 
 def load_beside(opened: Callable[[], PathOrFile], first: Dataset, **options: Any) -> Dataset:
-    """Load a file with its own labels, or else with those of `first`. `opened` gives it from its start."""
-    try:
+    """Load a file with its own copy of `first`'s labels, if it has one, or else with those. `opened` gives it anew.
+
+    Its own copy is worth having, since it shows whether the two files agree on which item is which.
+    """
+    if options.get("labels") is not None:
         return load(opened(), **options)
-    except InputError as error:
-        lacks_labels = isinstance(error, LabelsNeeded)
-        if options.get("labels") is not None or not (lacks_labels or options.keys() & {"label", "group", "split"}):
-            raise
-        data = load(
-            opened(), labels=first, **{name: value for name, value in options.items() if name not in ABOUT_LABELS}
-        )
-        # A table may have failed for another reason, and its own label column must not pass for a feature.
-        if not (lacks_labels or data.measure is None or isinstance(data.originals, Nodes)):
-            raise
-        return data
+    # The groups and the split of the first file hold for all.
+    plain = {name: value for name, value in options.items() if name not in ("group", "split")}
+    for attempt in [options, plain][: 1 + (plain != options)]:
+        with suppress(InputError):
+            if _has_the_same_label(own := load(opened(), **attempt), first):
+                return own
+    return load(opened(), labels=first, **{name: value for name, value in options.items() if name not in ABOUT_LABELS})
+
+
+def _has_the_same_label(data: Dataset, first: Dataset) -> bool:
+    """By its name; or, where no ids could vouch for the order, by its classes."""
+    name = role_columns(data).get("Label")
+    if name is not None and name.casefold() == role_columns(first).get("Label", "").casefold():
+        return True
+    return not (data.has_ids and first.has_ids) and set(map(str, data.classes)) == set(map(str, first.classes))
 
 
 def titles(names: Sequence[str]) -> list[str]:

@@ -40,7 +40,9 @@ class LandmarkEstimator(BaseEstimator):
         size = count_items(X)
         for name, values in (("y", codes), ("groups", groups)):
             if values is not None and len(values) != size:
-                raise InputError(f"X has {size:,} items, but {name} has {len(values):,} values. Give one per item.")
+                is_stack = getattr(X, "ndim", 0) == 3 and is_precomputed(self.similarity)
+                way_out = "Join k matrices with np.stack(matrices, axis=2)." if is_stack else "Give one per item."
+                raise InputError(f"X has {size:,} items, but {name} has {len(values):,} values. {way_out}")
         labels: Any = codes
         if unlabelled is not None and 0 in getattr(unlabelled, "shape", [count_items(unlabelled)]):
             unlabelled = None

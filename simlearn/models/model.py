@@ -67,9 +67,10 @@ class Model:
         )
         if training.test_accuracy is None:
             return sentence
+        guess = training.test_majority and f"; guessing their largest class gives {training.test_majority:.1%}"
         return (
             f"{sentence} It is right for {training.test_accuracy:.1%} of the "
-            f"{counted(training.test_items, 'test item')}, which it never saw."
+            f"{counted(training.test_items, 'test item')}, which it never saw{guess or ''}."
         )
 
     def __repr__(self) -> str:
@@ -173,6 +174,12 @@ def _typed(classes: tuple[Any, ...]) -> pd.Index:
     """Labels of one plain type get its dtype. A mixture stays objects, or 1 would become 1.0 beside 1.5."""
     is_plain = len(set(map(type, classes))) == 1 and type(classes[0]) in (bool, int, float, str)
     return pd.Index(list(classes), dtype=None if is_plain else object, tupleize_cols=False)
+
+
+def inputs_of(model: Model) -> list[str]:
+    """For each file of new items that the model takes, the name of a similarity that reads it."""
+    names, inputs = list(model.needs), model._parts.inputs
+    return [names[inputs.index(number)] for number in range(max(inputs) + 1)]
 
 
 def _as_json(label: Any) -> Any:

@@ -67,18 +67,20 @@ def fit(
         raise InputError(f"Expected a Dataset, from load, from_matrix or from_items, but got a {type(data).__name__}.")
     whole = _compared_by(_as_one(data), similarity, similarity_params, kind)
     rows, test, spare = _sides(whole)
-    whole = whole.fitted_on(rows)
     weights = _row_weights(whole, rows, class_weight)
     with one_blas_thread():
         trainer = Trainer(
             whole, rows, count, seed, row_weights=weights, unlabelled=spare if unlabelled else None, cv=cv, refit=refit
         )
         rule = trainer.fit(recipe, count, calibrate=True, progress=progress)
+    whole = trainer.whole.data  # a mix, with the weights that the rule was fitted under
 
     training = Training(len(trainer.whole.train), recipe.learner.name, notes=_notes(whole, trainer, class_weight))
     if len(test):
         predicted = np.concatenate([rule.predict(block) for block in to_landmarks(whole, test, rule.landmarks)])
-        training = replace(training, test_items=len(test), test_accuracy=float(np.mean(predicted == whole.codes[test])))
+        truth = whole.codes[test]
+        accuracy, majority = float(np.mean(predicted == truth)), float(np.bincount(truth).max() / len(test))
+        training = replace(training, test_items=len(test), test_accuracy=accuracy, test_majority=majority)
     members = list(whole.parts.values())
     parts = Parts(
         classes=tuple(whole.classes[code] for code in rule.classes),

@@ -1,5 +1,6 @@
 """From what a user gives to each view's new items, matched by id."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -128,11 +129,18 @@ def _fit_in_one_table(forms: Sequence[Form]) -> bool:
 
 
 def _in_order_of(titles: list[str], files: Sequence[Any]) -> Sequence[Any]:
-    """Files go by their order, unless each is named after another of the similarities, as new_blast.tsv is."""
-    stems = [Path(file_name(file)).stem.lower() for file in files]
-    called = [[title for title in titles if len(title) > 2 and title.lower() in stem] for stem in stems]
-    best = [max(own, key=len, default=None) for own in called]
-    return [files[best.index(title)] for title in titles] if set(best) == set(titles) else files
+    """Files go by their order, unless each has a word that only one similarity's name has, as new_blast.tsv does."""
+    words = [_words(title) for title in titles]
+    telling = [own.difference(*(other for other in words if other is not own)) for own in words]
+    stems = [_words(Path(file_name(file)).stem) for file in files]
+    named = [[place for place, own in enumerate(telling) if own & stem] for stem in stems]
+    if sorted(named) != [[place] for place in range(len(titles))]:
+        return files
+    return [files[named.index([place])] for place in range(len(titles))]
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def _shared_ids(found: dict[str, NewItems], forms: Sequence[Form]) -> list[str]:

@@ -17,6 +17,8 @@ class Training:
     test_items: int = 0
     test_accuracy: float | None = None
     notes: tuple[str, ...] = ()
+    test_majority: float | None = None
+    """The largest class's share of the test items."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,6 +98,7 @@ class Fold:
     def __init__(
         self, data: Dataset, train: Rows, scored: Rows, unlabelled: np.ndarray, most: int | None, seed: tuple[int, ...]
     ) -> None:
+        data = data.fitted_on(train.positions)
         self.data, self.train, self.scored = data, train, scored
         codes = data.codes[train.positions]
         self.classes = np.unique(codes)

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from simlearn.data import Dataset
 from simlearn.errors import InputError
@@ -93,9 +92,11 @@ def try_alternatives(study: GoodnessStudy, loaded: Dataset, progress: Progress) 
 
 def is_clearly_better(before: GoodnessStudy, after: GoodnessStudy, tried: int) -> bool:
     """It must beat both `before` and chance, by intervals that Bonferroni's rule widens for all that were `tried`."""
+    from scipy.special import stdtrit
+
     old, new = before.item_errors(), after.item_errors()
     weights = before.item_weights()
-    change = paired_change(old - new, weights, before.groups, float(new.sum()))
+    change = paired_change(old - new, weights, before.groups, float(new.sum()), before.holdout.scored_per_trained)
     freedom = max(effective_size(weights, before.groups) - 1, 1)
     widening = float(stdtrit(freedom, 1 - 0.025 / tried) / stdtrit(freedom, 0.975))
     found = estimate(float(new.sum()), weights, before.groups)

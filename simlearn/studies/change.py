@@ -9,6 +9,8 @@ from simlearn.goodness.verdict import effective_size
 
 Direction = Literal["better", "worse", "no real difference"]
 
+_PER_TRAINED_IN_FIVE_FOLDS = 1.25
+
 
 @dataclass(frozen=True)
 class Change:
@@ -29,11 +31,16 @@ class Change:
         return f"a {name} of {size} points (95% interval {low} to {high})"
 
 
-def paired_change(gains: np.ndarray, weights: np.ndarray, groups: np.ndarray | None, error: float) -> Change:
+def paired_change(
+    gains: np.ndarray, weights: np.ndarray, groups: np.ndarray | None, error: float, per_trained: float
+) -> Change:
     """`gains` are each item's share of the fall in error, `weights` its weight, and `error` that of either method.
 
     The variance is taken about zero, as in McNemar's test, and counts one disagreement more than was seen, so that a
     handful never looks real. It is widened for cross-validation as the interval of an error is.
+
+    `per_trained` is the items scored for each that a fit was trained on. Past what five folds give, the luck of a small
+    training set outweighs that of the test set, and the variance grows as in Nadeau and Bengio's correction.
     """
     from scipy.special import stdtrit
 
@@ -41,5 +48,6 @@ def paired_change(gains: np.ndarray, weights: np.ndarray, groups: np.ndarray | N
     if groups is not None:
         gains = np.bincount(np.unique(groups, return_inverse=True)[1], gains)
     variance = (gains @ gains + 1 / size**2) * (1 + 2 * min(error, 1 - error))
+    variance *= max(1.0, (1 + per_trained) / (1 + _PER_TRAINED_IN_FIVE_FOLDS))
     gain, reach = float(gains.sum()), float(stdtrit(max(size - 1, 1), 0.975) * np.sqrt(variance))
     return Change(gain, max(gain - reach, -1.0), min(gain + reach, 1.0))

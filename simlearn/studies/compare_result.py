@@ -20,6 +20,8 @@ ALL, MIX = "all", "mix"
 MOST_ITEMS_IN_A_MATRIX = 5_000
 MAIN_COLUMNS = ("name", "verdict", "balanced_error", "error_standing", "accuracy", "accuracy_standing", "comparisons")
 _SAME = "no real difference"
+_IN_WORDS = {"better": "a real gain", "worse": "a real loss", _SAME: _SAME}
+MIX_FLATTERS = "The saved mix has seen every label, so checking that file against the same labels would flatter it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +86,8 @@ def summarise_comparison(
         # The best was picked from all pairs of similarities, so its lead over another is held to a stricter test.
         tries = len(names) * (len(names) - 1) // 2 if name in names else 1
         gains, is_right = rivals[best].item_errors - rival.item_errors, rival.classified.is_right
-        in_error = _among(tries, paired_change(gains, weights, groups, rival.error.error))
-        in_accuracy = _among(tries, _accuracy_gain(is_right, rivals[most_accurate].classified.is_right, groups))
+        in_error = _among(tries, paired_change(gains, weights, groups, rival.error.error, holdout.scored_per_trained))
+        in_accuracy = _among(tries, _accuracy_gain(is_right, rivals[most_accurate].classified.is_right, holdout))
         accuracy, size = float(is_right.mean()), effective_size(np.full(len(codes), 1 / len(codes)), groups)
         return {
             "name": name,
@@ -105,9 +107,10 @@ def summarise_comparison(
 
     table = pd.DataFrame([row(*entry) for entry in rivals.items()])
     contributions = pd.DataFrame({"name": names, "share": rivals[ALL].classified.shares, "weight": mix.weights})
+    majority = float(np.bincount(codes).max() / len(codes))
     goodness = {name: rival.goodness for name, rival in rivals.items() if rival.goodness is not None}
     return Comparison(
-        summary=_summary(table.set_index("name"), ranked, most_accurate, effective_size(weights, groups)),
+        summary=_summary(table.set_index("name"), ranked, most_accurate, effective_size(weights, groups), majority),
         best=best,
         most_accurate=most_accurate,
         table=table,
@@ -124,16 +127,18 @@ def summarise_comparison(
 
 def with_drop_costs(result: Comparison, without: dict[str, np.ndarray]) -> Comparison:
     """`without` holds, for some similarities, which scored rows "all" gets right when that one is left out."""
-    groups = result._holdout.groups_of(result._holdout.scored)
-    losses = {name: _accuracy_gain(result._all_is_right, is_right, groups) for name, is_right in without.items()}
+    losses = {
+        name: _accuracy_gain(result._all_is_right, is_right, result._holdout) for name, is_right in without.items()
+    }
     rows = [(name, loss.gain, loss.low, loss.high) for name, loss in losses.items()]
     costs = pd.DataFrame(rows, columns=["name", "drop_cost", "drop_cost_low", "drop_cost_high"])
     return replace(result, contributions=result.contributions.merge(costs, how="left", on="name"))
 
 
-def _accuracy_gain(is_right: np.ndarray, other_is_right: np.ndarray, groups: np.ndarray | None) -> Change:
-    weights = np.full(len(is_right), 1 / len(is_right))
-    return paired_change(weights * is_right - weights * other_is_right, weights, groups, 1 - float(is_right.mean()))
+def _accuracy_gain(is_right: np.ndarray, other_is_right: np.ndarray, holdout: Holdout) -> Change:
+    weights, groups = np.full(len(is_right), 1 / len(is_right)), holdout.groups_of(holdout.scored)
+    gains, error = weights * is_right - weights * other_is_right, 1 - float(is_right.mean())
+    return paired_change(gains, weights, groups, error, holdout.scored_per_trained)
 
 
 def _stricter(tries: int) -> float:
@@ -153,7 +158,7 @@ def _columns(figure: str, change: Change | None) -> dict[str, Any]:
     return dict(zip(names, values, strict=True))
 
 
-def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, size: float) -> str:
+def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, size: float, majority: float) -> str:
     best, count = table.loc[ranked[0]], len(ranked)
     if interval(best["balanced_error"], size / _stricter(count) ** 2)[1] >= CHANCE:
         why = "with so few labels" if best["verdict"] == "undecided" else f"given the luck of {count:,} tries"
@@ -171,11 +176,18 @@ def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, size: f
     together = table.loc[[ALL, MIX]]
     if not together["verdict"].isin(["good", "weak"]).any():
         return f"{alone} Together, side by side or mixed, they are not shown to beat chance."
-    standings = {"better": "a real gain", "worse": "a real loss", _SAME: _SAME}
-    side, mixed = (f"{row.accuracy:.1%} ({standings[row.accuracy_standing]})" for row in together.itertuples())
+    mix = together.loc[MIX]
+    sentences = f"{alone} Their mix has {mix['balanced_error']:.1%} ({_IN_WORDS[mix['error_standing']]})."
+    if table["accuracy"].max() <= majority:
+        return (
+            f"{sentences} No classifier is more accurate than guessing the largest class, which gives {majority:.1%}."
+        )
+    side, mixed = (f"{row.accuracy:.1%} ({_IN_WORDS[row.accuracy_standing]})" for row in together.itertuples())
+    single = table.loc[most_accurate, "accuracy"]
+    who = f"{most_accurate!r} alone" if single > majority else "the best alone"
     return (
-        f"{alone} As a classifier, {most_accurate!r} alone is right on {table.loc[most_accurate, 'accuracy']:.1%} of "
-        f"held-out items; all side by side, on {side}; their mix, on {mixed}."
+        f"{sentences} A classifier is right on {single:.1%} with {who}, {side} with all side by side and {mixed} with "
+        f"the mix, where guessing the largest class gives {majority:.1%}."
     )
 
 

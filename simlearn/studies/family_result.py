@@ -104,7 +104,9 @@ def summarise_tuning(
     on_curve = curve["balanced_error"].to_numpy()
     best = chosen[0] if len(chosen) == 1 else _least(on_curve, present)
     gains = (judge.losses(trials[present].margins) - judge.losses(margins)).mean(axis=0)
-    change = paired_change(gains, judge.weights.mean(axis=0), judge.groups, float(on_curve[present]))
+    change = paired_change(
+        gains, judge.weights.mean(axis=0), judge.groups, float(on_curve[present]), holdout.scored_per_trained
+    )
     return Tuning(
         summary=_summary(members, values[best], tuned, verdict, curve.iloc[present], change),
         parameter=members.parameter,

@@ -32,6 +32,10 @@ class Holdout:
         """The rows that some split holds out."""
         return np.unique(np.concatenate([test for _, test in self.splits]))
 
+    @property
+    def scored_per_trained(self) -> float:
+        return len(self.scored) / float(np.mean([len(train) for train, _ in self.splits]))
+
     def training_splits(self) -> list[Split]:
         """The splits as positions in the dataset, checked to leave a classifier something to learn."""
         if any(len(np.unique(self.codes[train])) < 2 for train, _ in self.splits):

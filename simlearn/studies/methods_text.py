@@ -35,7 +35,7 @@ def _data(data: Dataset, holdout: Holdout) -> list[str]:
     under = f"a precomputed {data.kind} matrix" if data.measure is None else f"the {data.kind} {findings['Similarity']}"
     sentences = [f"We studied {items} under {under}."]
     if findings.get("Gaps", "none") != "none":
-        sentences.append(f"Missing values, {findings['Gaps']}, were filled without reference to the labels.")
+        sentences.append(f"Missing values, {findings['Gaps']}, were handled without reference to the labels.")
     if data.scale.shape != "unchanged":
         sentences.append(f"Values were mapped into [−1, 1] without reference to the labels, by {data.scale.formula}.")
     return sentences
@@ -61,8 +61,8 @@ def _goodness(found: Goodness, validation: str) -> list[str]:
         f"estimated by {validation}: the set R was fitted to the training items alone, by minimising the hinge loss "
         f"with both sides weighted equally{', for each class against the rest' * has_many}.",
         f"The balanced error on held-out items{', averaged over the classes,' * has_many} was "
-        f"{found.balanced_error:.1%} (95% interval {low:.1%} to {high:.1%}, a Wilson interval widened for "
-        "cross-validation; chance is 50%).",
+        f"{found.balanced_error:.1%} (95% interval {low:.1%} to {high:.1%}, a widened Wilson interval; "
+        "chance is 50%).",
         (f"For the class with the highest error, {str(found.focus.label)!r}, the" if has_many else "The")
         + f" held-out (ε, γ, τ) was ({found.epsilon:.2f}, {found.gamma:g}, {found.tau:.2g}).",
     ]

@@ -62,10 +62,12 @@ def summarise_sharing(tasks: TaskSet, folds: list[Fold], n_landmarks: int, notes
     weights = (codes >= 0) / (codes >= 0).sum(axis=1, keepdims=True) / len(codes)
     credit = {entry: (weights * right).sum(axis=0) for entry, right in is_right.items()}
 
+    trained = max(np.count_nonzero(tasks.strata.codes >= 0) - len(scored) / len(folds), 1)
     rows, changes = [], {}
     for method, count in sorted(is_right, key=lambda entry: (list(METHODS).index(entry[0]), entry[1])):
         error = estimate(max(1 - float(credit[method, count].sum()), 0.0), weights.sum(axis=0), groups)
-        change = paired_change(credit["joint", count] - credit[method, count], weights.sum(axis=0), groups, error.error)
+        gained = credit["joint", count] - credit[method, count]
+        change = paired_change(gained, weights.sum(axis=0), groups, error.error, len(scored) / trained)
         gains = (np.nan,) * 3 if method == "joint" else (change.gain, change.low, change.high)
         if count == n_landmarks and method != "joint":
             changes[method] = change

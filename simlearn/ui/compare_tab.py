@@ -9,7 +9,7 @@ from simlearn.data import Dataset
 from simlearn.io.writing import to_csv
 from simlearn.progress import Progress, part
 from simlearn.studies.compare import ComparisonStudy, compare_similarities
-from simlearn.studies.compare_result import MAIN_COLUMNS, MIX, MOST_ITEMS_IN_A_MATRIX, Comparison
+from simlearn.studies.compare_result import MAIN_COLUMNS, MIX, MIX_FLATTERS, MOST_ITEMS_IN_A_MATRIX, Comparison
 from simlearn.studies.costly import plan_pairs
 from simlearn.studies.rivals import Rival
 from simlearn.ui import compare_inputs, loading, show, sidebar, snippets, work
@@ -108,10 +108,9 @@ def _mix(result: Comparison, request: Request) -> None:
             on_click="ignore",
             icon=":material/download:",
             disabled=is_too_large,
-            help=f"A matrix has at most {MOST_ITEMS_IN_A_MATRIX:,} items."
-            if is_too_large
-            else "Its weights have seen every label, so checking the file against the same labels would flatter it.",
+            help=f"A matrix has at most {MOST_ITEMS_IN_A_MATRIX:,} items." if is_too_large else None,
         )
+    st.caption(show.literal(MIX_FLATTERS))
 
 
 def _tables(result: Comparison, datasets: dict[str, Dataset]) -> None:

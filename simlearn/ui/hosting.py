@@ -11,6 +11,14 @@ def ask_nobody() -> None:
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 
 
+def hide_unguarded_downloads() -> None:
+    """A table's own download button would write a label such as =1+1 as a formula. Ours, below it, does not.
+
+    Streamlit's switch for this would also take away the copy button of code, and the pictures of plots.
+    """
+    st.html('<style>[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) {display: none}</style>')
+
+
 def keep_tracebacks_from_visitors() -> None:
     """They name the server's paths. The log still has them."""
     if st.get_option("server.address") not in _LOOPBACK:

@@ -1,19 +1,24 @@
 """The parts of the Predict page: taking new items, showing predictions, and the downloads."""
 
 from collections.abc import Callable
-from typing import Literal
+from functools import partial
+from itertools import cycle
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
 from simlearn.data import Dataset
+from simlearn.data.new_items import example_of
+from simlearn.errors import name_some
 from simlearn.io.writing import to_csv
-from simlearn.models.model import Model
-from simlearn.ui import show
+from simlearn.models.model import Model, inputs_of
+from simlearn.ui import show, work
 from simlearn.ui.requests import File
 
-EXAMPLE = "example_new_items.csv"
+EXAMPLE = "example_new_items"
 
+_UPLOADS = "new item uploads"
 _MOST_ROWS_SHOWN = 5_000
 _ROWS_WITHOUT_SCROLLING = 7
 _HEIGHT = 280
@@ -23,21 +28,56 @@ _ABOUT_CONFIDENCE = (
 )
 
 
-def new_items(data: Dataset, model: Model, example: bytes) -> File | None:
-    """An upload or the example. The upload is kept as bytes, and forgotten when the data changes."""
-    key = f"new items {data.digest}"
-    upload = st.file_uploader(show.literal(f"Give {next(iter(model.needs.values()))}."), key=key)
+def new_items(data: Dataset, model: Model, options: dict[str, Any]) -> dict[str, File] | None:
+    """A file for each of the model's inputs, by name: uploads or the examples. None until all are there."""
+    names = inputs_of(model)
+    examples = {name: _example(data, model, options, name, is_one_of_several=len(names) > 1) for name in names}
+    # An uploader forgets its file on a page switch, so the last data's uploads are kept beside it.
+    if st.session_state.get(_UPLOADS, ("",))[0] != data.digest:
+        st.session_state[_UPLOADS] = data.digest, {}
+    uploads: dict[str, File] = st.session_state[_UPLOADS][1]
+    for name, column in zip(names, cycle(st.columns(min(len(names), 2)))):
+        with column:
+            opening = f"For {name!r}, give" if len(names) > 1 else "Give"
+            _upload(f"{opening} {model.needs[name]}.", f"new items {data.digest} {name}", uploads, name)
+    given = {name: uploads[name] for name in names if name in uploads}
+
     with st.container(horizontal=True, vertical_alignment="center"):
-        is_tried = st.toggle("Try the example", key="try the example", disabled=upload is not None)
-        _download("Example file", lambda: example, EXAMPLE, "tertiary")
-    if upload is not None:
-        return File.uploaded(upload.name, upload.getvalue())
+        is_tried = st.toggle("Try the example", key="try the example", disabled=bool(given))
+        for name, example in examples.items():
+            title = "Example file" if len(names) == 1 else show.literal(f"Example for {name!r}")
+            _download(title, partial(bytes, example.stored), example.name, "tertiary")
+    if given:
+        if missing := [name for name in names if name not in given]:
+            st.caption(show.literal(f"Waiting for the same items under {name_some(missing)}."))
+        return None if missing else given
     if is_tried:
         st.caption(
             "The example holds copies of a few loaded items. It shows the file's shape, not the model's accuracy."
         )
-        st.code(_first_lines(example), language=None)
-    return File.uploaded(EXAMPLE, example) if is_tried else None
+        for example in examples.values():
+            st.code(_first_lines(bytes(example.stored)), language=None)
+    return examples if is_tried else None
+
+
+def _example(data: Dataset, model: Model, options: dict[str, Any], name: str, is_one_of_several: bool) -> File:
+    content = work.result(
+        data, ("example", options, name), lambda _: to_csv(example_of(data.parts[name], model.landmark_ids))
+    )
+    return File.uploaded(f"{EXAMPLE}{f'_{name}' * is_one_of_several}.csv", content)
+
+
+def _upload(title: str, key: str, uploads: dict[str, File], name: str) -> None:
+    def keep() -> None:
+        uploads.pop(name, None)
+        if (upload := st.session_state[key]) is not None:
+            uploads[name] = File.uploaded(upload.name, upload.getvalue())
+
+    def forget() -> None:
+        del uploads[name]
+
+    if st.file_uploader(show.literal(title), key=key, on_change=keep) is None and name in uploads:
+        st.button(show.literal(f"Forget {uploads[name].name}"), key=f"forget {name}", on_click=forget, type="tertiary")
 
 
 def table(predicted: pd.DataFrame, name: str) -> None:
@@ -67,7 +107,7 @@ def downloads(data: Dataset, model: Model, saved: Callable[[], bytes]) -> None:
         _download(
             "Landmark ids", lambda: to_csv(pd.DataFrame({"id": model.landmark_ids})), "landmarks.csv", "secondary"
         )
-        who = "you need to" if data.measure is None else "the model needs to"
+        who = "you need to" if any(part.measure is None for part in data.parts.values()) else "the model needs to"
         st.caption(
             f"The only {len(model.landmark_ids):,} of the {len(data):,} items that {who} compare a new one with."
         )

@@ -32,6 +32,7 @@ _TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>
 def run() -> None:
     hosting.ask_nobody()
     hosting.keep_tracebacks_from_visitors()
+    hosting.hide_unguarded_downloads()
     page = _navigation()
     st.html(_TIGHTER_TOP)
     if page.title != _WITHOUT_DATA:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from simlearn.assets import SAMPLE_FOLDER
-from simlearn.data import Dataset
+from simlearn.data import Dataset, borrowed_labels
 from simlearn.studies.costly import plan_pairs
 from simlearn.ui import loading
 from simlearn.ui.requests import File, Request
@@ -57,6 +57,11 @@ def datasets(requests: dict[str, Request]) -> list[str]:
 def _load_arguments(request: Request) -> list[str]:
     if _borrows_labels(request):
         return _arguments(_path(request.file), labels=Code("first"), **request.with_labels(None).options)
+    if request.first is not None:  # it may lack the first file's group or split
+        roles = borrowed_labels.role_columns(loading.dataset_of(request))
+        for option, topic in (("group", "Group column"), ("split", "Split column")):
+            if topic not in roles and not str(request.options.get(option)).isdigit():
+                request = request.with_option(option, None)
     labels = {} if request.labels is None else {"labels": _path(request.labels)}
     return _arguments(_path(request.file), **labels, **request.options)
 
@@ -64,7 +69,7 @@ def _load_arguments(request: Request) -> list[str]:
 def _borrows_labels(request: Request) -> bool:
     if request.first is None:
         return False
-    return any(finding.value == "another dataset" for finding in loading.dataset_of(request).reading.findings)
+    return any(finding.value == borrowed_labels.FORM for finding in loading.dataset_of(request).reading.findings)
 
 
 def _path(file: File) -> str:

@@ -101,6 +101,9 @@ def test_the_wheel_shows_labels_literally_on_every_page_and_in_the_report(page, 
     go(page, "Predict")
     says(page, "unlabelled item")
     expect(page.get_by_test_id("stDataFrame")).to_contain_text(names[0])
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Search")).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV")).to_be_hidden()
 
     page.get_by_role("button", name="Make a report").click()
     with page.expect_download() as download:

@@ -109,11 +109,33 @@ def test_a_matrix_takes_the_labels_of_the_table_before_it(files, options):
     assert found["scores"].labels.tolist() == Y[::-1].astype(str).tolist()
 
 
-def test_a_table_with_its_own_label_never_borrows_one(files, tmp_path):
-    """Its label column would become a feature."""
-    pd.read_csv(files[0]).assign(site=EVERYONE // 2).to_csv(tmp_path / "first.csv", index=False)
-    with pytest.raises(sl.InputError, match=r"table\.csv.*no column or variable 'site'"):
-        load_several([tmp_path / "first.csv", files[0]], label="kind", group="site")
+@pytest.mark.parametrize(
+    "more",
+    [
+        {},
+        {"smoker": EVERYONE % 2 == 0},
+        {"kind": Y},
+        {"KIND": np.where(EVERYONE < 20, Y, np.nan)},
+        {"digit": np.array(["x", "y", "z"])[Y]},
+        {"site": EVERYONE // 2, "kind": Y},
+    ],
+)
+def test_a_second_table_is_compared_by_its_features_and_never_by_the_label(files, tmp_path, more):
+    first, second = tmp_path / "first.csv", tmp_path / "second.csv"
+    pd.read_csv(files[0]).assign(site=EVERYONE // 2).to_csv(first, index=False)
+    pd.DataFrame({"id": IDS, "u": X[:, 0] ** 2, "v": X[:, 1] ** 2, **more}).iloc[::-1].to_csv(second, index=False)
+    found = load_several([first, second], label="kind", group="site")
+    for data in (align(found).members["second"], sl.load(second, labels=found["first"])):
+        assert list(data.originals) == ["u", "v", *(name for name in more if name == "smoker")]
+        assert dict(zip(data.ids, data.labels, strict=True)) == dict(zip(IDS, Y.astype(str), strict=True))
+
+
+def test_tables_without_ids_are_held_to_the_same_order_by_their_own_labels(tmp_path):
+    table = pd.DataFrame(X).add_prefix("x")
+    table.assign(kind=Y).to_csv(tmp_path / "a.csv", index=False)
+    table.assign(label=Y).iloc[::-1].to_csv(tmp_path / "b.csv", index=False)
+    with pytest.raises(sl.InputError, match="the same order if they have no ids"):
+        align(load_several([tmp_path / "a.csv", tmp_path / "b.csv"]))
 
 
 def test_each_file_may_have_its_own_kind(files):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.model_selection import cross_val_score
@@ -68,3 +69,26 @@ def test_unlabelled_items_serve_under_every_similarity():
 def test_bad_lists_are_refused(options, cause):
     with pytest.raises(sl.InputError, match=cause):
         sl.LandmarkClassifier(**options).fit(VIEWS[0], Y)
+
+
+@pytest.mark.parametrize("names", [("train_blast", "train_mash"), ("dA", "dB")])
+def test_new_files_go_by_the_words_that_tell_their_similarities_apart(tmp_path, names):
+    ids = [f"item{number}" for number in range(160)]
+    frames = [pd.DataFrame(cdist(view, view), ids, ids) for view in VIEWS]
+    model = sl.fit(
+        {
+            name: sl.Dataset.from_matrix(K.iloc[:120, :120], Y[:120], kind="distance")
+            for name, K in zip(names, frames, strict=True)
+        },
+        **QUICK,
+    )
+    paths = [tmp_path / f"test_{name.removeprefix('train_')}.csv" for name in names]
+    for path, K in zip(paths, frames, strict=True):
+        K.iloc[120:, :120].to_csv(path)
+    assert model.predict(*paths[::-1]).equals(model.predict(*(K.iloc[120:, :120] for K in frames)))
+
+
+def test_a_models_test_accuracy_stands_beside_guessing(tmp_path):
+    data = sl.Dataset.from_items(VIEWS[0], np.arange(160) % 10 == 0, split=np.arange(160) >= 80)
+    sl.fit(data, **QUICK).save(tmp_path / "model")
+    assert sl.load_model(tmp_path / "model").summary.endswith("guessing their largest class gives 90.0%.")

@@ -6,6 +6,8 @@ from sklearn.model_selection import KFold
 
 import simlearn as sl
 from simlearn.data import side_by_side
+from simlearn.studies.change import paired_change
+from simlearn.studies.check import GoodnessStudy
 from simlearn.studies.compare import ComparisonStudy
 from simlearn.studies.mixing import fitted_mix
 from tests.problems import blobs, two_halves
@@ -35,7 +37,7 @@ def test_two_halves_do_better_together(halves):
     assert table["comparisons"][:4].tolist() == [10, 10, 10, 30]
     assert table["gamma"].isna().tolist() == [False, False, False, True, False]
     assert halves.weights["view2"] < 0.1
-    assert halves.summary.count("a real gain") == 2
+    assert halves.summary.count("a real gain") == 3
 
 
 def test_the_useless_one_contributes_nothing_and_costs_nothing_to_drop(halves):
@@ -85,6 +87,9 @@ def test_no_study_lets_a_mix_see_the_labels_that_it_is_scored_on():
     sl.sweep_landmarks(both.mixed(np.array([1.0, 0.0]), weigh), [5], **recipe)
     sl.view_embedding(both.mixed(np.array([1.0, 0.0]), weigh), n_landmarks=5, **recipe)
     assert seen == [list(range(40))] * 3
+    seen.clear()
+    sl.fit(both.mixed(np.array([1.0, 0.0]), weigh), n_landmarks=5, cv=cv)  # the confidences are calibrated there
+    assert sorted(seen) == [list(range(40)), list(range(60))]
 
 
 def test_noise_alone_is_not_called_good():
@@ -102,6 +107,29 @@ def test_a_rare_class_does_not_make_all_look_useless_or_perfect():
     row = sl.compare_similarities(named(views, y), **QUICK).table.iloc[2]
     assert row["balanced_error"] < 1 - row["balanced_accuracy"] - 0.05
     assert row["balanced_error"] > 1 - row["accuracy"]
+
+
+def test_guessing_the_largest_class_is_not_quoted_as_skill():
+    views, y = np.random.default_rng(0).normal(size=(2, 150, 2)), (np.arange(150) < 20).astype(int)
+    views[0, :, 0] += 1.3 * y
+    summary = sl.compare_similarities(named(views, y), learner="least-squares", **QUICK).summary
+    assert summary.endswith("gives 86.7%.")
+    assert "'view1' alone" not in summary
+
+
+def test_the_luck_of_a_small_training_side_is_no_real_lead():
+    def standing(seed):
+        views, y = np.random.default_rng(seed).normal(size=(2, 400, 4)), np.arange(400) % 2
+        views[:, :, 0] += 1.5 * y
+        datasets = named(views, y, split=np.arange(400) >= 20)
+        first, second = (GoodnessStudy(data) for data in datasets.values())
+        gains, weights = first.item_errors() - second.item_errors(), first.item_weights()
+        return [
+            paired_change(gains, weights, None, 0.3, ratio).direction for ratio in (first.holdout.scored_per_trained, 0)
+        ]
+
+    widened, unwidened = (np.array([standing(seed) for seed in range(20)]) != "no real difference").sum(axis=0)
+    assert widened <= 1 < 4 <= unwidened
 
 
 def test_classes_that_merge_keep_all_from_being_good():

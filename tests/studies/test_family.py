@@ -171,8 +171,8 @@ def test_bad_input_is_named(data, options, message):
 def test_a_change_is_real_only_beyond_chance():
     rng, weights = np.random.default_rng(0), np.full(100, 0.01)
     equals = (rng.random((400, 100)) < 0.2).astype(int) - (rng.random((400, 100)) < 0.2)
-    assert np.mean([paired_change(gains / 100, weights, None, 0.2).low > 0 for gains in equals]) < 0.025
+    assert np.mean([paired_change(gains / 100, weights, None, 0.2, 1.25).low > 0 for gains in equals]) < 0.025
     gains = weights * (np.arange(100) < 20)
-    assert paired_change(gains, weights, None, 0.2).direction == "better"
-    assert paired_change(-gains, weights, None, 0.2).direction == "worse"
-    assert paired_change(gains, weights, np.arange(100) // 10, 0.2).direction == "no real difference"
+    assert paired_change(gains, weights, None, 0.2, 1.25).direction == "better"
+    assert paired_change(-gains, weights, None, 0.2, 1.25).direction == "worse"
+    assert paired_change(gains, weights, np.arange(100) // 10, 0.2, 1.25).direction == "no real difference"

@@ -37,5 +37,7 @@ def test_an_added_matrix_is_aligned_and_the_mix_becomes_the_data(app):
     assert isinstance(loaded(app), Combination)
     assert "a real gain" in words(app.info[0])
     assert f"held-out items is {error:.1%}" in words(open_page(app, "goodness").success[0])
+    assert len(open_page(app, "predict").file_uploader) == 2
+    assert words(control(app.toggle, "Try the example").set_value(True).run().info[0]).startswith("Of 5 example items")
     assert "a mix of 2 similarities" in words(open_page(app, "data").info[0])
     assert loaded(app.sidebar.selectbox[0].select("mine.csv").run()).kind == "distance"

@@ -23,3 +23,10 @@ def test_it_predicts_unlabelled_rows_the_example_and_an_upload(app):
     control(app.sidebar.selectbox, "Learner").select("winnow").run()
     assert control(app.button, "Fit the model")
     assert not app.dataframe
+
+
+def test_an_upload_outlives_a_visit_to_another_page(app):
+    open_page(upload(app, TABLE), "predict").file_uploader[0].upload("new.csv", b"id,v,u\n007,1,1.4\n").run()
+    open_page(open_page(app, "data"), "predict")
+    assert app.dataframe[0].value["id"].tolist() == ["007"]
+    assert "new item" not in words(control(app.button, "Forget new").click().run().info[0])

@@ -67,7 +67,12 @@ def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | No
     rule = Rule(positions, np.arange(len(classes)), about["sampler"].text(), heads, temperature=temperature)
     accuracy = None if about["test_accuracy"].is_null else about["test_accuracy"].number()
     notes = about["notes"].texts(may_repeat=True)
-    training = Training(about["items"].whole(), about["learner"].text(), about["test_items"].whole(), accuracy, notes)
+    majority = (
+        about["test_majority"].number() if "test_majority" in about and not about["test_majority"].is_null else None
+    )
+    training = Training(
+        about["items"].whole(), about["learner"].text(), about["test_items"].whole(), accuracy, notes, majority
+    )
     return Parts(classes, rule, Landmarks(views, blend), ids, forms, inputs, training)
 
 

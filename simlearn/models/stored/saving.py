@@ -42,6 +42,7 @@ def to_bytes(parts: Parts) -> bytes:
                 "learner": training.learner,
                 "test_items": training.test_items,
                 "test_accuracy": training.test_accuracy,
+                "test_majority": training.test_majority,
                 "notes": training.notes,
             },
         }
