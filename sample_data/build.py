@@ -15,23 +15,33 @@ DIGITS_PER_CLASS = 30
 FIELDS = ("algebra", "biology", "chemistry", "robotics")
 
 
-def digits(folder: Path) -> None:
+def chosen_digits() -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """The images, their labels and their ids."""
     images, labels = load_digits(return_X_y=True)
     rng = np.random.default_rng(0)
     rows = np.sort(
         np.concatenate([rng.choice(np.flatnonzero(labels == d), DIGITS_PER_CLASS, replace=False) for d in range(10)])
     )
-    everyone, ids = np.arange(len(rows)), [f"digit{row:04}" for row in rows]
-    distances = Dataset.from_items(images[rows], labels[rows], similarity="emd").raw_block(everyone, everyone)
-    pd.DataFrame(distances, ids, ids).to_csv(folder / "digits_emd.csv", float_format="%.3g")
-    pd.DataFrame({"id": ids, "digit": labels[rows]}).to_csv(folder / "digits_labels.csv", index=False)
+    return images[rows], labels[rows], [f"digit{row:04}" for row in rows]
 
-    pictures = images[rows].reshape(-1, 8, 8).astype(int)
+
+def digit_distances(folder: Path, count: int | None = None) -> None:
+    images, labels, ids = chosen_digits()
+    rows = np.arange(len(ids))[:count]
+    distances = Dataset.from_items(images, labels, similarity="emd").raw_block(rows, rows)
+    pd.DataFrame(distances, ids[:count], ids[:count]).to_csv(folder / "digits_emd.csv", float_format="%.3g")
+
+
+def digits(folder: Path) -> None:
+    images, labels, ids = chosen_digits()
+    pd.DataFrame({"id": ids, "digit": labels}).to_csv(folder / "digits_labels.csv", index=False)
+
+    pictures = images.reshape(-1, 8, 8).astype(int)
     views = {
-        "pictures": pd.DataFrame(pictures.reshape(len(rows), -1)).add_prefix("pixel"),
+        "pictures": pd.DataFrame(pictures.reshape(len(ids), -1)).add_prefix("pixel"),
         "rows": pd.DataFrame(pictures.sum(axis=2)).add_prefix("row"),
         "columns": pd.DataFrame(pictures.sum(axis=1)).add_prefix("column"),
-        "fourier": pd.DataFrame(np.abs(np.fft.fft2(pictures))[:, :3, :3].reshape(len(rows), -1)).add_prefix("wave"),
+        "fourier": pd.DataFrame(np.abs(np.fft.fft2(pictures))[:, :3, :3].reshape(len(ids), -1)).add_prefix("wave"),
     }
     for name, view in views.items():
         view.set_index(pd.Index(ids, name="id")).to_csv(folder / f"digits_{name}.csv", float_format="%.1f")
@@ -65,6 +75,8 @@ def rings(folder: Path) -> None:
     table.to_csv(folder / "rings.csv", index=False)
 
 
+QUICK = (digits, tumours, coauthors, rings)
+
 if __name__ == "__main__":
-    for build in (digits, tumours, coauthors, rings):
+    for build in (digit_distances, *QUICK):
         build(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent)

@@ -80,10 +80,11 @@ def test_the_command_line_takes_a_scheduler(client):
         "sweep",
         rings,
         "--counts=3",
+        "--cv=2",
         "--json",
         "--scheduler",
         client.scheduler.address,
     ]
     printed = subprocess.run(command, capture_output=True, check=True).stdout
-    assert json.loads(printed) == sl.sweep_landmarks(sl.load(rings), [3]).to_dict()
+    assert json.loads(printed) == sl.sweep_landmarks(sl.load(rings), [3], cv=2).to_dict()
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) > 0

@@ -42,7 +42,7 @@ def compare_similarities(
     >>> from sklearn.datasets import make_circles
     >>> X, y = make_circles(100, noise=0.05, factor=0.4, random_state=0)
     >>> datasets = {name: Dataset.from_items(X, y, similarity=name) for name in ("cosine", "rbf")}
-    >>> compare_similarities(datasets, n_landmarks=10).best
+    >>> compare_similarities(datasets, n_landmarks=10, cv=2).best
     'rbf'
     """
     share = 0.6 if drop_costs else 1.0

@@ -17,6 +17,7 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 PATIENCE_MS = 120_000
 
@@ -31,19 +32,14 @@ def page():
         )
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 1000})
+        page = browser.new_context(viewport={"width": 1280, "height": 1000}, reduced_motion="reduce").new_page()
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
-        outside = []
-
-        def refuse(route):
-            outside.append(route.request.url)
-            route.abort()
-
-        page.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
+        asked = []
+        page.on("request", lambda request: asked.append(request.url))
         yield page
         browser.close()
-        assert not outside, "The app must ask nothing of any other host."
+        assert not [url for url in asked if re.match(r"https?://(?!127\.0\.0\.1:)", url)], "The app asked another host."
 
 
 @pytest.fixture

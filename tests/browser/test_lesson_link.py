@@ -14,8 +14,7 @@ def shows(page, name, **settings):
 
 
 def test_a_link_opens_its_lesson_on_a_cold_server(page, serve):
-    address, asked = serve(), []
-    page.on("request", lambda request: asked.append(request.url))
+    address = serve()
     page.set_viewport_size({"width": 1280, "height": 720})
     page.goto(f"{address}/lessons?lesson=good&tau=0.5&gamma=nonsense&item=7&seed=3")
     shows(page, "good", tau=0.5, item=7, seed=3)
@@ -34,4 +33,3 @@ def test_a_link_opens_its_lesson_on_a_cold_server(page, serve):
     shows(page, "psd")
     page.go_back()
     shows(page, "good", tau=0.5, item=outermost, seed=3)
-    assert all(url.startswith((address, "data:", "blob:")) for url in asked)

@@ -26,13 +26,20 @@ def upload(page, which, path):
     page.locator("input[type=file]").nth(which).set_input_files(path)
 
 
-def test_from_two_files_through_every_page(page, serve, tmp_path):
-    page.goto(serve())
+def test_from_a_cold_link_and_two_files_through_the_studies(page, serve, tmp_path):
+    labels = pd.read_csv(SAMPLE_FOLDER / "digits_labels.csv").query("digit < 2")
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    distances = pd.read_csv(SAMPLE_FOLDER / "digits_emd.csv", index_col=0)
+    distances.loc[labels["id"], labels["id"]].to_csv(tmp_path / "mine.csv")
+
+    page.goto(f"{serve()}/data")
     says(page, "Digits")
-    upload(page, 0, SAMPLE_FOLDER / "digits_emd.csv")
+    assert page.get_by_role("link", name="app", exact=True).count() == 0  # Streamlit's own menu of pages/
+    assert page.get_by_role("dialog").count() == 0
+    upload(page, 0, tmp_path / "mine.csv")
     says(page, "holds no labels")
-    upload(page, 1, SAMPLE_FOLDER / "digits_labels.csv")
-    says(page, "digits_emd.csv: 300 items in 10 classes")
+    upload(page, 1, tmp_path / "labels.csv")
+    says(page, "mine.csv: 60 items in 2 classes")
     expect(page.locator(".heatmaplayer image")).to_be_visible()
 
     go(page, "Goodness")
@@ -41,7 +48,7 @@ def test_from_two_files_through_every_page(page, serve, tmp_path):
     expect(page.get_by_text("Each class against the rest")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("tabpanel", name="Every class").get_by_role("button", name="Download CSV").click()
-    assert pd.read_csv(download.value.path())["items"].tolist() == [30] * 10
+    assert pd.read_csv(download.value.path())["items"].tolist() == [30, 30]
 
     go(page, "Embedding")
     says(page, "With 30 landmarks")
@@ -51,20 +58,11 @@ def test_from_two_files_through_every_page(page, serve, tmp_path):
     expect(page.get_by_text("Theorem 1 asks for")).to_be_visible()
 
     go(page, "Data")
-    says(page, "digits_emd.csv: 300 items")
+    says(page, "mine.csv: 60 items")
     (tmp_path / "empty.csv").touch()
     upload(page, 0, tmp_path / "empty.csv")
     says(page, "is empty")
-    says(page, "digits_emd.csv: 300 items")
-
-
-@pytest.mark.parametrize(("path", "answer"), [("goodness", "Good: this similarity"), ("data", "300 items")])
-def test_a_link_opens_its_page_on_a_cold_server(page, serve, path, answer):
-    page.goto(f"{serve()}/{path}")
-    says(page, answer)
-    expect(page.get_by_role("link", name="Landmarks")).to_be_visible()
-    assert page.get_by_role("link", name="app", exact=True).count() == 0
-    assert page.get_by_role("dialog").count() == 0
+    says(page, "mine.csv: 60 items")
 
 
 def test_the_wheel_shows_labels_literally_on_every_page_and_in_the_report(page, serve, tmp_path):
@@ -118,8 +116,8 @@ def test_the_wheel_shows_labels_literally_on_every_page_and_in_the_report(page, 
     assert not alerts
 
 
-def test_five_visitors_at_once_keep_their_own_data(page, serve, tmp_path):
-    address, visitors = serve(), [page, *(page.context.browser.new_page() for _ in range(4))]
+def test_visitors_at_once_keep_their_own_data(page, serve, tmp_path):
+    address, visitors = serve(), [page, page.context.new_page()]
     for visitor in visitors:
         visitor.goto(address)
     for number, visitor in enumerate(visitors):

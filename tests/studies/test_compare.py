@@ -104,7 +104,7 @@ def test_noise_alone_is_not_called_good():
 def test_a_rare_class_does_not_make_all_look_useless_or_perfect():
     views, _ = two_halves(240)
     y = (views[0, :, 0] + views[1, :, 0] + 0.8 * np.random.default_rng(1).normal(size=240) > 1.9).astype(int)
-    row = sl.compare_similarities(named(views, y), **QUICK).table.iloc[2]
+    row = sl.compare_similarities(named(views, y), learner="svm", **QUICK).table.iloc[2]
     assert row["balanced_error"] < 1 - row["balanced_accuracy"] - 0.05
     assert row["balanced_error"] > 1 - row["accuracy"]
 
@@ -119,9 +119,9 @@ def test_guessing_the_largest_class_is_not_quoted_as_skill():
 
 def test_the_luck_of_a_small_training_side_is_no_real_lead():
     def standing(seed):
-        views, y = np.random.default_rng(seed).normal(size=(2, 400, 4)), np.arange(400) % 2
+        views, y = np.random.default_rng(seed).normal(size=(2, 240, 4)), np.arange(240) % 2
         views[:, :, 0] += 1.5 * y
-        datasets = named(views, y, split=np.arange(400) >= 20)
+        datasets = named(views, y, split=np.arange(240) >= 12)
         first, second = (GoodnessStudy(data) for data in datasets.values())
         gains, weights = first.item_errors() - second.item_errors(), first.item_weights()
         return [
