@@ -25,43 +25,48 @@ def draw(data: Dataset) -> None:
     checked = Recipe.of(recipe["sampler"], recipe["transfer"], recipe["learner"], n_pairs=recipe["n_pairs"])
     view = work.result(data, ("embedding", recipe), lambda progress: study.view(checked, progress))
     show.answer(view.summary)
-    margin = f"; L1 margin {view.l1_margin:.2g}" if recipe["learner"] in ("l1-margin", "winnow") else ""
-    st.caption(f"The picture is of the first fold, which used: {show.literal(view.choices)}{margin}.")
     show.notes(view.notes)
-    show_picture(data, view, recipe)
-
-    st.subheader("Held-out margins")
-    st.caption("Half the lead of an item's own class over the best other. Left of 0 is a mistake.")
-    selection.bars(data, plots.classifier_margins(view, data.classes), held_out(view), "selected_margins", recipe)
-
-    left, right = st.columns(2) if len(view.validation) else (st.container(), st.container())
-    with left:
-        st.subheader("The transfer function")
-        if view.transfer_curves.empty:
-            st.caption(
-                "None is in use: each feature is the plain similarity to one landmark. Choose one in the sidebar."
-            )
-        else:
-            st.caption("It turns the difference between an item's similarities to two landmarks into a feature.")
-            show.figure(plots.transfer_function(view))
-    if not view.validation.empty:
-        right.subheader("How FTUNE chose")
-        right.caption("On validation rows. The best of several flatters; the figure at the top does not.")
-        with right:
-            show.figure(plots.validation_curve(view, data.classes))
-
-    if (tables := st.expander("As tables", key="embedding_tables", on_change="rerun")).open:
-        with tables:
-            show.table(view.points, "embedding")
-            show.table(view.margins.sort_values("margin"), "classifier_margins")
-            if not view.validation.empty:
-                show.table(view.validation, "ftune_validation")
+    show.tabs(
+        "embedding_tab",
+        {
+            "The items": lambda: show_picture(data, view, recipe),
+            "Held-out margins": lambda: show_margins(data, view, recipe),
+            "The transfer function": lambda: show_transfer(data, view),
+            "As tables": lambda: show_tables(view),
+        },
+    )
     most = snippets.max_items(loading.current().data, recipe["unlabelled"])
     snippets.show(
         snippets.call("view", view_embedding, Code("data"), **recipe, max_items=most),
         "print(view.summary)",
         "figure = sl.plots.embedding(view, data.classes)",
     )
+
+
+def show_margins(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> None:
+    st.caption("Half the lead of an item's own class over the best other. Left of 0 is a mistake.")
+    selection.bars(data, plots.classifier_margins(view, data.classes), held_out(view), "selected_margins", recipe)
+
+
+def show_transfer(data: Dataset, view: EmbeddingView) -> None:
+    if view.transfer_curves.empty:
+        st.caption("None is in use: each feature is the plain similarity to one landmark. Choose one in the sidebar.")
+        return
+    columns = st.columns(2 if len(view.validation) else 1)
+    with columns[0]:
+        st.caption("It turns the difference between an item's similarities to two landmarks into a feature.")
+        show.figure(plots.transfer_function(view))
+    if len(view.validation):
+        with columns[1]:
+            st.caption("How FTUNE chose, on validation rows. The best of several flatters; the figure above does not.")
+            show.figure(plots.validation_curve(view, data.classes))
+
+
+def show_tables(view: EmbeddingView) -> None:
+    show.table(view.points, "embedding")
+    show.table(view.margins.sort_values("margin"), "classifier_margins")
+    if len(view.validation):
+        show.table(view.validation, "ftune_validation")
 
 
 def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> None:
@@ -78,6 +83,8 @@ def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> 
             label = st.selectbox(
                 "Of the class", view.classes, start, key=f"axis {data.digest}", persist_state="session", width=240
             )
+        margin = f"; L1 margin {view.l1_margin:.2g}" if recipe["learner"] in ("l1-margin", "winnow") else ""
+        st.caption(f"The first fold, which used: {show.literal(view.choices)}{margin}.")
     figure = plots.embedding(view, data.classes, 3 if dimensions == "3-D" else 2, label)
     if dimensions == "3-D":
         show.figure(figure)

@@ -6,10 +6,11 @@ def test_the_sidebars_choices_survive_a_page_switch_and_are_used(app):
     control(app.selectbox, "Sampler").select("dselect")
     control(app.selectbox, "Transfer").select("ftune-s")
     control(app.select_slider, "Landmarks").set_value(5).run()
+    app.session_state["embedding_tab"] = "The transfer function"
     open_page(app, "embedding")
     expected = view_embedding(loaded(app), n_landmarks=5, sampler="dselect", transfer="ftune-s")
     assert words(app.info[0]) == expected.summary
-    assert "How FTUNE chose" in [header.value for header in app.subheader]
+    assert len(app.get("plotly_chart")) == 2
 
 
 def test_a_choice_that_the_data_cannot_take_is_a_message(app):
