@@ -13,6 +13,7 @@ from simlearn.ui import diagnosing, loading, router, selection, show, sidebar, s
 from simlearn.ui.snippets import Code
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
+_ABOUT_CHOICES = "The number after a transfer function is its slope. A larger C fits the training items more closely."
 
 
 def draw(data: Dataset) -> None:
@@ -84,7 +85,7 @@ def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> 
                 "Of the class", view.classes, start, key=f"axis {data.digest}", persist_state="session", width=240
             )
         margin = f"; L1 margin {view.l1_margin:.2g}" if recipe["learner"] in ("l1-margin", "winnow") else ""
-        st.caption(f"The first fold, which used: {show.literal(view.choices)}{margin}.")
+        st.caption(f"The first fold, which used: {show.literal(view.choices)}{margin}.", help=_ABOUT_CHOICES)
     figure = plots.embedding(view, data.classes, 3 if dimensions == "3-D" else 2, label)
     if dimensions == "3-D":
         show.figure(figure)

@@ -85,7 +85,8 @@ def show_triple(task: ClassGoodness) -> None:
     st.markdown(
         f"For {name}, (ε, γ, τ) = **({triple.epsilon:.2f}, {shared})**: {triple.epsilon:.0%} of held-out items miss "
         f"the margin ({triple.epsilon_class:.0%} of this class, {triple.epsilon_rest:.0%} of the rest). "
-        f"In hinge form, which counts how far they miss, it is **({triple.hinge:.2f}, {shared})**."
+        f"In hinge form, which counts how far they miss, it is **({triple.hinge:.2f}, {shared})**.",
+        help=show.ABOUT_THE_TRIPLE,
     )
 
 

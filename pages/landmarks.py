@@ -129,7 +129,7 @@ def show_theorems(data: Dataset, sweep: Sweep) -> None:
         sentence += (
             f"With that method, **{sweep.sufficient_count_of(its_methods.iloc[0]):,}** did as well as any count tried."
         )
-    st.markdown(sentence)
+    st.markdown(sentence, help=show.ABOUT_THE_TRIPLE)
     st.caption("The theorems guard against the worst case. They are not advice.")
     with st.expander("Every theorem"):
         show.table(counts, "theorems")

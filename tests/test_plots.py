@@ -6,7 +6,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.plots.histogram import in_bars, margin_histogram
-from simlearn.plots.style import text
+from simlearn.plots.style import short_names, text
 from simlearn.studies.embedding_view import view_embedding
 from simlearn.studies.overview import overview
 from tests.problems import blobs
@@ -91,3 +91,19 @@ def test_the_confusion_matrix_shows_its_counts_and_keeps_names_as_text(data):
     counts[58, 59] = 4
     many = sl.plots.confusion(replace(found, confusion=pd.DataFrame(counts))).layout.yaxis
     assert (len(many.ticktext), many.ticktext[-2:], "of 60" in many.title.text) == (40, ("58", "59"), True)
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["a<b", None, 3], ["a&lt;b", "unlabelled", "3"]),
+        ([f"Capital letter {letter} from twenty typefaces" for letter in "AB"], ["…A…", "…B…"]),
+        (
+            ["k__Bacteria;p__Firmicutes;c__Bacilli", "k__Bacteria;p__Firmicutes;c__Clostridia", "x"],
+            ["…Bacilli", "…Clostridia", "x"],
+        ),
+        ([f"{'a' * 20}{digit}{'b' * 20}" for digit in "12"], [f"{'a' * 14}…{'b' * 13} ({digit})" for digit in "12"]),
+    ],
+)
+def test_long_names_are_shortened_and_still_differ(names, expected):
+    assert short_names(names) == expected

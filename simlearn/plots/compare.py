@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from simlearn.plots.style import NEUTRAL, colour, short_text, text
+from simlearn.plots.style import NEUTRAL, colour, short_names, text
 from simlearn.studies.compare_result import ALL, MIX, Comparison
 
 _MOST_ROWS = 15
@@ -54,11 +54,10 @@ def contributions(comparison: Comparison) -> go.Figure:
 
 
 def _panels(rows: pd.DataFrame, titles: list[str], hidden: int) -> go.Figure:
-    """Rows stand at numbers, since two long names may be shortened alike."""
     figure = make_subplots(cols=len(titles), shared_yaxes=True, horizontal_spacing=0.05)
     for column, title in enumerate(titles, start=1):
         figure.update_xaxes(title=title, tickformat=".1~%", showgrid=True, col=column)
-    names = [short_text(name) for name in rows["name"]]
+    names = short_names(rows["name"].tolist())
     figure.update_yaxes(tickvals=list(rows.index), ticktext=names, range=[len(rows) - 0.5, -0.5], zeroline=False)
     if hidden:
         figure.update_layout(title={"text": f"{hidden:,} more are in the table", "font_size": 12})

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from simlearn.plots.style import frame, short_text, text
+from simlearn.plots.style import frame, short_names, text
 from simlearn.studies.suspects import ItemReview
 
 _MOST_CLASSES = 40
@@ -23,10 +23,9 @@ def confusion(diagnosis: ItemReview) -> go.Figure:
     labels, looks = list(table.index[rows]), [_TIE if name is None else name for name in table.columns[columns]]
 
     title = "label" if len(rows) == total else f"label: the {len(rows)} most confused of {total:,} classes"
-    longest = max(len(short_text(name)) for name in looks)
+    longest = max(map(len, short_names(looks)))
     is_slanted = longest * len(looks) > 70
     figure = frame("looks like, held out", title, max(300, 130 + 22 * len(rows)) + 5 * longest * is_slanted)
-    # Rows and columns are numbered, since two long names can shorten to the same text.
     figure.add_heatmap(
         z=np.where(counts > 0, np.sqrt(shares), np.nan),  # the root keeps a rare mistake visible
         zmin=0,
@@ -54,4 +53,4 @@ def confusion(diagnosis: ItemReview) -> go.Figure:
 
 
 def _ticks(names: list[object]) -> dict[str, list[object]]:
-    return {"tickvals": list(range(len(names))), "ticktext": [short_text(name) for name in names]}
+    return {"tickvals": list(range(len(names))), "ticktext": short_names(names)}

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from simlearn.plots.histogram import margin_histogram
-from simlearn.plots.style import NEUTRAL, class_colour, colour, faint, frame, mark, short_text, text
+from simlearn.plots.style import NEUTRAL, class_colour, colour, faint, frame, mark, short_names, text
 from simlearn.studies.embedding_view import EmbeddingView
 
 _MARKERS: dict[str, dict[str, Any]] = {
@@ -32,7 +32,7 @@ def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, 
     else:
         points = view.along_margin(margin_of)
         axes = {
-            "score": f"learned score for {short_text(margin_of)}",
+            "score": f"learned score for {short_names([margin_of])[0]}",
             "rest1": "main direction left over",
             "rest2": "next",
         }
@@ -61,8 +61,8 @@ def embedding(view: EmbeddingView, classes: Sequence[Any], dimensions: int = 2, 
                     showlegend=False,
                 )
             )
-    for label in present:
-        key = {"name": short_text(label), "legendgroup": f"class {text(label)}"}
+    for label, name in zip(present, short_names(present), strict=True):
+        key = {"name": name, "legendgroup": f"class {text(label)}"}
         figure.add_trace(
             trace(**nowhere, **key, mode="markers", marker={"color": class_colour(label, classes), "size": 9})
         )
@@ -105,12 +105,13 @@ def transfer_function(view: EmbeddingView) -> go.Figure:
 def validation_curve(view: EmbeddingView, classes: Sequence[Any]) -> go.Figure:
     """FTUNE's validation accuracy over its family, with a star on each choice."""
     figure = frame("transfer function", "validation accuracy")
+    shortened = short_names(classes)
     for label, line in view.validation.groupby("class", sort=False, dropna=False):
         is_overall = pd.isna(label)
         figure.add_scatter(
             x=line["transfer"],
             y=line["accuracy"],
-            name="all classes" if is_overall else short_text(label),
+            name="all classes" if is_overall else shortened[classes.index(label)],
             mode="lines+markers",
             line_color=colour(0) if is_overall else class_colour(label, classes),
             marker={"symbol": np.where(line["chosen"], "star", "circle"), "size": np.where(line["chosen"], 16, 6)},

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from simlearn.goodness.verdict import CHANCE, GOOD_BELOW
-from simlearn.plots.style import NEUTRAL, colour, faint, frame, mark, short_text, text
+from simlearn.plots.style import NEUTRAL, colour, faint, frame, mark, short_names, text
 from simlearn.studies.family_result import Tuning
 
 _HOVER = (
@@ -21,7 +21,7 @@ def family_curve(tuning: Tuning) -> go.Figure:
     figure = frame(text(tuning.parameter), "held-out balanced error", height=440)
     band = {"mode": "none", "fill": "toself", "fillcolor": faint(colour(0)), "hoverinfo": "skip", "showlegend": False}
     figure.add_scatter(x=[*places, *places[::-1]], y=[*curve["high"], *curve["low"][::-1]], **band)
-    ticks = [short_text(tick) for tick in tuning.ticks]
+    ticks = short_names(tuning.ticks)
     figure.add_scatter(
         x=places,
         y=curve["balanced_error"],

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from simlearn.data.reading import counted
-from simlearn.plots.style import DISTINCT_COLOURS, NEUTRAL, colour, frame, mark, short_text, text
+from simlearn.plots.style import DISTINCT_COLOURS, NEUTRAL, colour, frame, mark, short_names, text
 
 _BINS = 40
 _MOST_ROWS = 40
@@ -33,6 +33,7 @@ def margin_histogram(
         codes = np.where(np.isin(codes, present), codes, _OTHERS)
 
     names = ["(the other classes)" if code == _OTHERS else classes[code] for code in present]
+    shortened = short_names(names)
     figure = frame(title, "held-out items" if is_stacked else "class", max(400, 100 + 18 * len(present)))
     for row, (code, name) in enumerate(zip(present.tolist(), names, strict=True)):
         filled, counts = np.unique(bins[codes == code], return_counts=True)
@@ -44,7 +45,7 @@ def margin_histogram(
             y=counts if is_stacked else heights,
             base=None if is_stacked else -row,
             width=width,
-            name=short_text(name),
+            name=shortened[row],
             marker={"color": NEUTRAL if code == _OTHERS else colour(code), "line_width": 0},
             customdata=[[code, number] for number in filled.tolist()],
             hovertext=[
@@ -56,7 +57,7 @@ def margin_histogram(
     mark(figure, 0, "0", side="left", dash="solid")
     if is_stacked:
         return figure.update_layout(barmode="stack", legend={"title": "class", "traceorder": "normal"})
-    ticks = {"tickvals": -np.arange(len(names)), "ticktext": [short_text(name) for name in names]}
+    ticks = {"tickvals": -np.arange(len(names)), "ticktext": shortened}
     figure.update_yaxes(**ticks, range=[0.5 - len(names), 1], zeroline=False, automargin=True)
     return figure.update_layout(barmode="overlay", showlegend=False)
 

@@ -3,10 +3,11 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from simlearn.plots.style import colour, frame, short_text, text
+from simlearn.plots.style import colour, frame, short_names, text
 from simlearn.studies.overview import Overview
 
 _MOST_CLASSES_OUTLINED = 40
+_LETTERS_ACROSS = 60
 # A browser takes half a second to draw a thousand markers.
 _MOST_MARKERS = 100
 
@@ -34,14 +35,17 @@ def heatmap(overview: Overview) -> go.Figure:
         corners = [{"x0": a, "y0": a, "x1": b, "y1": b} for a, b in zip(stops - sizes, stops, strict=True)]
         figure.update_layout(shapes=[outline | corner for corner in corners])
     step = 1 + len(sizes) // _MOST_CLASSES_OUTLINED
+    names = short_names(list(overview.class_sizes))[::step]
     ticks = {
         "type": "category",
         "tickvals": (stops - sizes / 2)[::step].tolist(),
-        "ticktext": [short_text(label) for label in overview.class_sizes][::step],
+        "ticktext": names,
         "showgrid": False,
         "constrain": "domain",
     }
-    return figure.update_xaxes(**ticks).update_yaxes(**ticks, autorange="reversed", scaleanchor="x")
+    # The columns are in the order of the rows, and long names under them would leave the matrix little room.
+    figure.update_xaxes(**ticks, showticklabels=len(names) * max(map(len, names)) <= _LETTERS_ACROSS)
+    return figure.update_yaxes(**ticks, autorange="reversed", scaleanchor="x")
 
 
 def spectrum(overview: Overview) -> go.Figure:

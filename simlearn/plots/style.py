@@ -1,7 +1,10 @@
 """What all figures share: colours, the frame, and users' text kept as text."""
 
 import html
+import re
+from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import pandas as pd
@@ -36,10 +39,26 @@ def text(value: Any) -> str:
     return "unlabelled" if pd.isna(value) else html.escape(str(value), quote=False)
 
 
-def short_text(value: Any) -> str:
-    """A long name loses its middle, since names that are alike tend to differ at one end."""
-    name, half = str(value), _LONGEST_NAME // 2
-    return text(value if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}")
+def short_names(values: Sequence[Any]) -> list[str]:
+    """Names that fit beside a plot and still differ. Long ones lose the words that all share, then their middle."""
+    names = ["unlabelled" if pd.isna(value) else str(value) for value in values]
+    long = [re.split(r"(?<=[\W_])", name) for name in names if len(name) > _LONGEST_NAME]
+    head = _shared_words(long)
+    tail = _shared_words([words[head:][::-1] for words in long])
+    kept = ("…" * bool(head) + "".join(words[head : len(words) - tail]).rstrip() + "…" * bool(tail) for words in long)
+    short = [_without_middle(next(kept)) if len(name) > _LONGEST_NAME else name for name in names]
+    counts = Counter(short)
+    return [text(name if counts[name] == 1 else f"{name} ({place + 1})") for place, name in enumerate(short)]
+
+
+def _shared_words(names: list[list[str]]) -> int:
+    """How many words all the names begin with."""
+    return len(list(takewhile(lambda words: len(set(words)) == 1 < len(words), zip(*names, strict=False))))
+
+
+def _without_middle(name: str) -> str:
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
 
 
 def frame(x: str, y: str, height: int = 400) -> go.Figure:

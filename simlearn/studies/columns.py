@@ -1,5 +1,7 @@
 """What the columns of results are called, and how their numbers are written, wherever they are shown."""
 
+import re
+
 import pandas as pd
 
 # name -> (title, shape). A shape is "percent", "localized", a printf format, or None.
@@ -41,6 +43,21 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
     "asks_for": ("asks for", "localized"),
     "delta": ("δ", "%.1g"),
 }
+
+_MEANINGS = {
+    "balanced_error": "The mean of the error on a class and the error on the rest, on held-out items. Chance is 50%.",
+    "epsilon": "The share of held-out items that miss the margin γ. Less is better.",
+    "gamma": "The margin: how much more like its own side than the other an item must be.",
+    "tau": "The share of the items in R, the set of representatives that an item is compared with.",
+    "hinge": "Like ε, but it counts how far each item misses the margin, so it can pass 1.",
+    "gamma_over_B": "The margin, for weights that are at most 1 in size.",
+    "delta": "The chance of an unlucky draw that the theorem allows.",
+    "comparisons": "How many similarities must be computed to classify one new item.",
+}
+
+
+def meaning_of(column: str) -> str | None:
+    return _MEANINGS.get(re.sub(r"_(class|rest)$", "", column))
 
 
 def title_of(column: object) -> str:

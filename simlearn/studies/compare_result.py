@@ -21,6 +21,8 @@ MOST_ITEMS_IN_A_MATRIX = 5_000
 MAIN_COLUMNS = ("name", "verdict", "balanced_error", "error_standing", "accuracy", "accuracy_standing", "comparisons")
 _SAME = "no real difference"
 _IN_WORDS = {"better": "a real gain", "worse": "a real loss", _SAME: _SAME}
+# The error of "all" is that of a classifier's one choice among the classes, which is a harder test than the check's.
+_ANOTHER_MEASURE = {"error_standing": "measured otherwise"}
 MIX_FLATTERS = "The saved mix has seen every label, so checking that file against the same labels would flatter it."
 
 
@@ -96,7 +98,7 @@ def summarise_comparison(
             "balanced_error": rival.error.error,
             "low": rival.error.low,
             "high": rival.error.high,
-            **_columns("error", None if name == best else in_error),
+            **(_ANOTHER_MEASURE if name == ALL else _columns("error", None if name == best else in_error)),
             "accuracy": accuracy,
             **dict(zip(("accuracy_low", "accuracy_high"), interval(accuracy, size), strict=True)),
             "balanced_accuracy": float(pd.Series(is_right).groupby(codes).mean().mean()),

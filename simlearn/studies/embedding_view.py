@@ -126,11 +126,12 @@ def _view(
 
     is_right = held["label"] == held["prediction"]
     accuracy, recalls = float(is_right.mean()), is_right.groupby(held["label"], sort=False).mean()
+    balanced = f" ({recalls.mean():.1%} balanced over the classes)" if abs(recalls.mean() - accuracy) > 5e-4 else ""
     linear = [head.scorer.l1_margins.min() for head in rule.heads if isinstance(head.scorer, Linear)]
     return EmbeddingView(
         summary=(
             f"With {len(rule.landmarks):,} landmarks and {features.shape[1]:,} features, the classifier is right on "
-            f"{accuracy:.1%} of {len(held):,} held-out items ({recalls.mean():.1%} balanced over the classes), where "
+            f"{accuracy:.1%} of {len(held):,} held-out items{balanced}, where "
             f"guessing the largest class gives {held['label'].value_counts(normalize=True).max():.1%}."
         ),
         accuracy=accuracy,

@@ -1,6 +1,8 @@
 """The verdict as a plain sentence."""
 
 import math
+from collections.abc import Sequence
+from itertools import accumulate
 
 import pandas as pd
 
@@ -16,6 +18,7 @@ _OPENINGS: dict[Verdict, str] = {
     "undecided": "Undecided: there are too few independent labels to tell a good similarity from a useless one",
 }
 _PAIRS_NAMED = 3
+_LETTERS_IN_A_LIST = 130
 _CLEARLY_BACKWARDS = 0.6
 
 
@@ -33,15 +36,21 @@ def summarise(verdict: Verdict, overall: Estimate, merged: pd.DataFrame, classes
     involved = {*merged["class"], *merged["other_class"]}
     apart = [label for label in classes if label not in involved]
     sentence += f" It does not tell {listed_pairs(merged)}."
-    return sentence + (f" It does set apart {name_some(apart)}." if apart else "")
+    return sentence + (f" It does set apart {name_some(apart, _as_many_as_fit(apart[:5]))}." if apart else "")
 
 
 def listed_pairs(pairs: pd.DataFrame, more: tuple[str, str] = ("pair merges", "pairs merge")) -> str:
     """The first few rows of class, other class and error."""
     first = pairs.iloc[:_PAIRS_NAMED, :3].to_numpy(object)
-    listed = ", or ".join(f"{str(a)!r} from {str(b)!r} ({error:.0%} error)" for a, b, error in first)
-    left = len(pairs) - _PAIRS_NAMED
+    worded = [f"{str(a)!r} from {str(b)!r} ({error:.0%} error)" for a, b, error in first]
+    count = _as_many_as_fit(worded)
+    listed, left = ", or ".join(worded[:count]), len(pairs) - count
     return f"{listed}, and {left:,} more {more[left > 1]}" if left > 0 else listed
+
+
+def _as_many_as_fit(names: Sequence[object]) -> int:
+    """At least one. Long names would otherwise bury the answer."""
+    return max(1, sum(total <= _LETTERS_IN_A_LIST for total in accumulate(len(str(name)) for name in names)))
 
 
 def other_kind(data: Dataset) -> Kind | None:

@@ -56,7 +56,8 @@ def draw() -> None:
     st.caption(
         f"On the {len(result.mix):,} items that they share, matched by {'id' if first.has_ids else 'position'}. "
         f"Lines are 95% intervals. Each classifier has the same {count:,} random landmarks and an L1 margin. **all** "
-        "sees them under every similarity (Theorem 4); **mix** is one weighted mean of the similarities."
+        "sees them under every similarity (Theorem 4), and its error is that classifier's. "
+        "**mix** is one weighted mean of the similarities."
     )
     show.table(result.ranking(), "comparison", shown=MAIN_COLUMNS)
     show.notes(result.notes)
@@ -85,7 +86,8 @@ def _mix(result: Comparison, request: Request) -> None:
     st.markdown(
         f"The mix is **{found.verdict}**, with a balanced error of {found.balanced_error:.1%}. For "
         f"{show.literal(repr(str(found.focus.label)))}, its held-out (ε, γ, τ) is "
-        f"**({found.epsilon:.2f}, {found.gamma:g}, {found.tau:.2g})**."
+        f"**({found.epsilon:.2f}, {found.gamma:g}, {found.tau:.2g})**.",
+        help=show.ABOUT_THE_TRIPLE,
     )
 
     def use() -> None:

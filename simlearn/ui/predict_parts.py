@@ -22,6 +22,7 @@ _UPLOADS = "new item uploads"
 _MOST_ROWS_SHOWN = 5_000
 _ROWS_WITHOUT_SCROLLING = 7
 _HEIGHT = 280
+_SUREST = 0.999
 _ABOUT_CONFIDENCE = (
     "The chance that the prediction is right, calibrated on held-out items. It holds for items like the labelled ones: "
     "something of none of the classes can still get a high one."
@@ -86,7 +87,8 @@ def table(predicted: pd.DataFrame, name: str) -> None:
     )
     shown = predicted.sort_values("confidence", kind="stable").iloc[:_MOST_ROWS_SHOWN]
     height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
-    st.dataframe(shown, hide_index=True, height=height, column_config={"confidence": confidence})
+    capped = shown.assign(confidence=shown["confidence"].clip(upper=_SUREST))  # rounding must not claim certainty
+    st.dataframe(capped, hide_index=True, height=height, column_config={"confidence": confidence})
     with st.container(horizontal=True, vertical_alignment="center"):
         _download("Predictions", lambda: to_csv(predicted), f"{name}.csv", "tertiary")
         if len(shown) < len(predicted):

@@ -26,7 +26,12 @@ _ICON = (
     '<g fill="#0072B2"><circle cx="3" cy="12" r="3"/><circle cx="13" cy="12" r="3"/></g>'
     '<circle cx="8" cy="4" r="3" fill="#E69F00"/></svg>'
 )
-_TIGHTER_TOP = "<style>.stMainBlockContainer {padding: 4rem 2.5rem 3rem}</style>"
+_TIGHTER = """<style>
+.stMainBlockContainer {padding: 4rem 2.5rem 3rem}
+[data-testid=stSidebarHeader] {height: 2rem; margin-bottom: 0}
+[data-testid=stSidebarUserContent] {padding-bottom: 1rem}
+[data-testid=stSidebarUserContent] .stVerticalBlock {gap: 0.5rem}
+</style>"""
 
 
 def run() -> None:
@@ -34,7 +39,7 @@ def run() -> None:
     hosting.keep_tracebacks_from_visitors()
     hosting.hide_unguarded_downloads()
     page = _navigation()
-    st.html(_TIGHTER_TOP)
+    st.html(_TIGHTER)
     if page.title != _WITHOUT_DATA:
         loading.settle()
         sidebar.draw()

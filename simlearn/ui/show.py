@@ -9,11 +9,15 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from simlearn.io.writing import to_csv
-from simlearn.studies.columns import shape_of, title_of
+from simlearn.studies.columns import meaning_of, shape_of, title_of
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji codes and arrows are recognised after escapes are undone, so an invisible joiner breaks them up.
 _RECOGNISED_ANYWAY = re.compile(r":(?=[^\s\d])|:(?=\w+:)|(?<=www)(?=\.)|@|[<>~-](?=[->=])")
+
+ABOUT_THE_TRIPLE = "\n".join(
+    f"- **{title_of(name)}**: {meaning_of(name)}" for name in ("epsilon", "gamma", "tau", "hinge")
+)
 
 
 def literal(text: str) -> str:
@@ -87,4 +91,6 @@ def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
 def _column(column: str) -> Any:
     if (shape := shape_of(column)) is None:
         return title_of(column)
-    return st.column_config.NumberColumn(title_of(column), format=shape, step=0.001 if shape == "percent" else None)
+    return st.column_config.NumberColumn(
+        title_of(column), help=meaning_of(column), format=shape, step=0.001 if shape == "percent" else None
+    )

@@ -28,9 +28,10 @@ def draw() -> None:
         for choice in loaded.data.reading.choices:
             if choice.option in OPTIONS_OF_LOAD and len(choice.options) > 1:
                 loading.control(choice, loaded.request)
-        if (measure := loaded.data.measure) is not None:
-            for parameter in SIMILARITIES[measure.name].parameters:
-                _parameter(parameter, measure.params[parameter.name], loaded.request)
+        if (measure := loaded.data.measure) is not None and (parameters := SIMILARITIES[measure.name].parameters):
+            with st.expander(f"Settings of {measure.name}"):
+                for parameter in parameters:
+                    _parameter(parameter, measure.params[parameter.name], loaded.request)
         st.session_state[keys.RECIPE] = _recipe(loaded.data)
         report_dialog.button(recipe())
 

@@ -1,11 +1,14 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
 import simlearn as sl
+from simlearn.goodness.verdict import Estimate
 from simlearn.studies import held_out_r
+from simlearn.studies.verdict_text import summarise
 from tests.problems import blobs, digit_similarities, gaussian
 
 HALVES = [(np.arange(60), np.arange(60, 120)), (np.arange(60, 120), np.arange(60))]
@@ -163,3 +166,15 @@ def test_progress_only_moves_forward(problem):
 def test_bad_options_are_named(problem, options, message):
     with pytest.raises(sl.InputError, match=message):
         sl.check_goodness(sl.Dataset.from_matrix(*problem), **options)
+
+
+def test_long_class_names_do_not_bury_the_verdict():
+    def summary(names):
+        merged = pd.DataFrame({"class": names[0:6:2], "other_class": names[1:6:2], "balanced_error": 0.5})
+        return summarise("weak", Estimate(0.1, 0.05, 0.15), merged, names, 0)
+
+    assert summary(list("abcdefghij")).count(" from ") == 3
+    long = summary([f"a class with a long and descriptive name, number {number}" for number in range(10)])
+    assert long.count(" from ") == 1
+    assert "and 2 more pairs merge" in long
+    assert long.endswith("number 7' and 2 more.")

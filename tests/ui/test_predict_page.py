@@ -7,16 +7,20 @@ LABELS = ["**a**", "=1+1"] * 18 + [""] * 4
 TABLE = "u,v,label\n" + "".join(f"{i % 2 + i / 50},{i % 7 / 3},{label}\n" for i, label in enumerate(LABELS))
 
 
+def as_shown(predicted):
+    return predicted.assign(confidence=predicted["confidence"].clip(upper=0.999))
+
+
 def test_it_predicts_unlabelled_rows_the_example_and_an_upload(app):
     open_page(upload(app, TABLE), "predict")
     model = sl.fit(loaded(app), **app.session_state[keys.RECIPE])
     assert words(app.info[0]) == describe_predictions(model.predict(), "unlabelled item")
-    assert app.dataframe[0].value.sort_index().equals(model.predict())
+    assert app.dataframe[0].value.sort_index().equals(as_shown(model.predict()))
 
     control(app.toggle, "Try the example").set_value(True).run()
     assert words(app.info[0]).startswith("Of 5 example items")
     app.file_uploader[0].upload("new.csv", b"id,v,u\n007,1,1.4\n").run()
-    assert app.dataframe[0].value.equals(model.predict([{"id": "007", "u": 1.4, "v": 1}]))
+    assert app.dataframe[0].value.equals(as_shown(model.predict([{"id": "007", "u": 1.4, "v": 1}])))
     app.file_uploader[0].set_value(("new.csv", b"id,v\n007,1\n", "text/csv")).run()
     assert "lack: 'u'" in words(app.error[0])
 
