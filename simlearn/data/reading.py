@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from simlearn.notebook import glance
+
 _TOPICS = (
     *("Form", "Part read", "Size", "Kind", "Ids"),
     *("Labels file", "Labels matched", "Label", "Threshold", "Classes"),
@@ -65,6 +67,9 @@ class Reading:
             self.notes,
             tuple(sorted(self.choices, key=lambda choice: _OPTIONS.index(choice.option))),
         )
+
+    def _repr_html_(self) -> str:
+        return glance("", self.notes, self.to_frame())
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame([asdict(finding) for finding in self.findings], columns=["topic", "value", "reason"])

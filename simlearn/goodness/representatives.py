@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from simlearn.errors import InputError
+from simlearn.notebook import ROWS_SHOWN, glance
 from simlearn.progress import Progress, part, silent
 from simlearn.solvers.capped_hinge import CappedHinge, Tasks
 
@@ -37,6 +38,13 @@ class Representatives:
     def to_frame(self) -> pd.DataFrame:
         index = pd.MultiIndex.from_product([self.taus, self.gammas], names=["tau", "gamma"])
         return pd.DataFrame({"hinge": self.hinge.ravel(), "gap": self.gap.ravel()}, index=index).reset_index()
+
+    def _repr_html_(self) -> str:
+        table, caution = (
+            self.to_frame(),
+            "The hinge loss of the best R, on the rows that it was fitted to, which flatters.",
+        )
+        return glance(caution, table=table.head(ROWS_SHOWN), rows=len(table))
 
     def to_dict(self) -> dict[str, Any]:
         return {name: values.tolist() for name, values in vars(self).items()}

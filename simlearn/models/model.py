@@ -17,6 +17,7 @@ from simlearn.models import stored
 from simlearn.models.calibration import class_scores, probabilities
 from simlearn.models.model_inputs import read_batch
 from simlearn.models.model_parts import Parts
+from simlearn.notebook import glance
 from simlearn.progress import Progress, silent
 
 _ROWS_AT_ONCE = 20_000
@@ -75,6 +76,9 @@ class Model:
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.classes):,} classes, with {counted(len(self.landmark_ids), 'landmark')}>"
+
+    def _repr_html_(self) -> str:
+        return glance(self.summary, self.notes, pd.DataFrame(self.needs.items(), columns=["for", "new items need"]))
 
     def to_dict(self) -> dict[str, Any]:
         return {
