@@ -2,11 +2,14 @@ import json
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
+from scipy.spatial.distance import cdist
 
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.cli import main
+from tests.problems import two_halves
 
 RINGS = SAMPLE_FOLDER / "rings.csv"
 
@@ -106,3 +109,36 @@ def test_bad_input_is_a_message_and_status_2(run, words, message):
 def test_help_imports_nothing_heavy():
     code = "import sys, simlearn.cli; print({'numpy', 'pandas', 'sklearn', 'streamlit'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.fixture
+def matrices(tmp_path):
+    """Two views of the same items, the second in another order, and a third whose ids differ."""
+    views, y = two_halves(60)
+    ids = [f"item{number}" for number in range(60)]
+    first, second = (pd.DataFrame(cdist(view, view), ids, ids) for view in views)
+    first.to_csv(tmp_path / "a.csv")
+    second.iloc[::-1, ::-1].to_csv(tmp_path / "b.csv")
+    second.rename(index="other{}".format, columns="other{}".format).to_csv(tmp_path / "c.csv")
+    pd.DataFrame({"id": [*ids, *map("other{}".format, ids)], "y": [*y, *y]}).to_csv(tmp_path / "y.csv", index=False)
+    return {name: tmp_path / f"{name}.csv" for name in ("a", "b", "c", "y", "mix")}
+
+
+def test_compare_aligns_its_files_and_saves_a_mix_that_loads(run, matrices):
+    a, b, _, labels, mix = matrices.values()
+    status, out, _ = run("compare", a, b, "--labels", labels, "--learner=svm", "--cv=3", "--save-mix", mix, "--json")
+    expected = sl.compare_similarities(
+        {path.stem: sl.load(path, labels=labels) for path in (a, b)}, learner="svm", cv=3
+    )
+    assert (status, json.loads(out)) == (0, expected.to_dict())
+    assert expected.table["accuracy"][2] > 0.85
+    saved = sl.read_matrix(mix)
+    assert (saved.kind, list(saved.row_ids)) == ("similarity", expected.mix.ids.tolist())
+    assert saved.values == pytest.approx(expected.mix_matrix().to_numpy(), abs=1e-6)
+
+
+def test_compare_refuses_files_without_a_common_id_and_spares_its_inputs(run, matrices):
+    status, out, err = run("compare", matrices["a"], matrices["c"], "--labels", matrices["y"])
+    assert (status, out) == (2, "")
+    assert "'c' has no id in common with 'a'" in err
+    assert "would overwrite" in run("compare", matrices["a"], matrices["b"], "--save-mix", matrices["b"])[2]

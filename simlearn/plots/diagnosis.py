@@ -52,5 +52,5 @@ def confusion(diagnosis: ItemReview) -> go.Figure:
     return figure.update_yaxes(**plain, **_ticks(labels), autorange="reversed")
 
 
-def _ticks(names: list[object]) -> dict[str, list[object]]:
+def _ticks(names: list[object]) -> dict[str, object]:
     return {"tickvals": list(range(len(names))), "ticktext": short_names(names)}
