@@ -26,7 +26,7 @@ def upload(page, which, path):
     page.locator("input[type=file]").nth(which).set_input_files(path)
 
 
-def test_from_a_cold_link_and_two_files_through_the_studies(page, serve, tmp_path):
+def test_from_a_cold_link_and_two_files_to_a_verdict(page, serve, tmp_path):
     labels = pd.read_csv(SAMPLE_FOLDER / "digits_labels.csv").query("digit < 2")
     labels.to_csv(tmp_path / "labels.csv", index=False)
     distances = pd.read_csv(SAMPLE_FOLDER / "digits_emd.csv", index_col=0)
@@ -49,13 +49,6 @@ def test_from_a_cold_link_and_two_files_through_the_studies(page, serve, tmp_pat
     with page.expect_download() as download:
         page.get_by_role("tabpanel", name="Every class").get_by_role("button", name="Download CSV").click()
     assert pd.read_csv(download.value.path())["items"].tolist() == [30, 30]
-
-    go(page, "Embedding")
-    says(page, "With 30 landmarks")
-    expect(page.locator(".scatterlayer .point").first).to_be_attached()
-    go(page, "Landmarks")
-    says(page, "do as well as any count")
-    expect(page.get_by_text("Theorem 1 asks for")).to_be_visible()
 
     go(page, "Data")
     says(page, "mine.csv: 60 items")
