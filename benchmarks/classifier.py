@@ -19,9 +19,9 @@ from sklearn.svm import SVC
 
 import simlearn as sl
 from simlearn.data.targets import gather_targets
-from simlearn.models.calibration import probabilities
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import train
+from simlearn.learn.calibration import probabilities
+from simlearn.learn.landmark_method import train
+from simlearn.learn.options import Recipe
 
 Row = dict[str, Any]
 

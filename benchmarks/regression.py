@@ -19,8 +19,8 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 
 import simlearn as sl
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import train
+from simlearn.learn.landmark_method import train
+from simlearn.learn.options import Recipe
 
 Row = dict[str, Any]
 Rng = np.random.Generator

@@ -9,7 +9,7 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.plots.style import MOST_COLOURED
 from simlearn.results.metrics import METRIC_OF
-from simlearn.studies.embedding_view import EmbeddingView, view_embedding
+from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.ui.shell import router, sidebar
 from simlearn.ui.state import classifier, loading, results, work
 from simlearn.ui.state.choices import kept

@@ -8,7 +8,7 @@ import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
-from simlearn.models.baselines import BASELINES, NUMBER_BASELINES
+from simlearn.learn.baselines import BASELINES, NUMBER_BASELINES
 from simlearn.results.columns import title_of
 from simlearn.results.metrics import R2
 from simlearn.results.plain_names import method_name, plain_name

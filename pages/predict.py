@@ -7,7 +7,7 @@ import streamlit as st
 
 import simlearn as sl
 from simlearn.data import Dataset
-from simlearn.prediction.model import Model
+from simlearn.model.model import Model
 from simlearn.ui.shell import router, sidebar
 from simlearn.ui.state import results, work, workspace
 from simlearn.ui.views import predict_parts, saved_model, trust

@@ -1,29 +1,104 @@
-"""How long work reports on itself."""
+"""How long work reports on itself.
+
+A public call hands its callback to `reporting_to`. Whatever runs inside finds it through a context variable, and says
+only how far along its own part is.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-Step = TypeVar("Step")
+Item = TypeVar("Item")
 
 Progress = Callable[[float, str], None]
 """Called with the share done, from 0 to 1, and what is being done. It may raise, to stop the work."""
 
 
-def silent(share: float, doing: str) -> None:
-    """Report to nobody."""
+@dataclass
+class _Listener:
+    callback: Progress
+    share: float = 0.0
 
 
-def each(steps: Sequence[Step], progress: Progress) -> Iterator[tuple[Step, Progress]]:
-    """The steps, each with the callback for an equal part of the work."""
-    for done, step in enumerate(steps):
-        yield step, part(progress, done / len(steps), (done + 1) / len(steps))
+@dataclass(frozen=True, eq=False)
+class _Span:
+    """The part of the whole work that the running code stands for."""
+
+    listener: _Listener
+    start: float = 0.0
+    stop: float = 1.0
+    doing: str | None = None
+
+    def at(self, share: float) -> float:
+        return self.start + share * (self.stop - self.start)
+
+    def part(self, start: float, stop: float, doing: str | None = None) -> "_Span":
+        return replace(self, start=self.at(start), stop=self.at(stop), doing=self.doing or doing)
+
+
+_SPAN: ContextVar[_Span | None] = ContextVar("span", default=None)
+
+
+def report(share: float, doing: str = "Working") -> None:
+    """Say how much of the present step is done. This is also where the work can be stopped."""
+    if (span := _SPAN.get()) is not None:
+        # Work that is put off until it is needed may report late, and a bar must not run backwards.
+        span.listener.share = min(max(span.listener.share, span.at(share)), 1.0)
+        span.listener.callback(span.listener.share, span.doing or doing)
+
+
+@contextmanager
+def reporting_to(callback: Progress | None) -> Iterator[None]:
+    """With None, the work reports to whoever listens already."""
+    with _within(_SPAN.get() if callback is None else _Span(_Listener(callback))):
+        yield
+
+
+@contextmanager
+def step(start: float = 0.0, stop: float = 1.0, doing: str | None = None) -> Iterator[None]:
+    """The block takes the work from `start` to `stop`. With `doing`, all of it goes under that name."""
+    span = _SPAN.get()
+    with _within(span and span.part(start, stop, doing)):
+        if doing is not None:
+            report(0.0)
+        yield
+
+
+def each(items: Sequence[Item]) -> Iterator[Item]:
+    """The items, each as an equal step of the work."""
+    whole = own = _SPAN.get()
+    try:
+        for done, item in enumerate(items):
+            _SPAN.set(own := whole and whole.part(done / len(items), (done + 1) / len(items)))
+            yield item
+    finally:
+        if _SPAN.get() is own:  # a loop that an exception ended may be closed much later
+            _SPAN.set(whole)
+
+
+@contextmanager
+def _within(span: _Span | None) -> Iterator[None]:
+    token = _SPAN.set(span)
+    try:
+        yield
+    finally:
+        _SPAN.reset(token)
+
+
+# The callbacks that are still handed down by hand.
+silent = report
+
+
+def each_with(steps: Sequence[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
+    for done, item in enumerate(steps):
+        yield item, part(progress, done / len(steps), (done + 1) / len(steps))
 
 
 def part(progress: Progress, start: float, stop: float) -> Progress:
-    """The callback for a step that takes the work from `start` to `stop`."""
     return lambda share, doing: progress(start + share * (stop - start), doing)
 
 
 def saying(progress: Progress, doing: str) -> Progress:
-    """The callback that reports all of a step's work under one name."""
     return lambda share, _: progress(share, doing)

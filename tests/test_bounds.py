@@ -3,7 +3,7 @@ import pytest
 
 import simlearn as sl
 from simlearn import bounds
-from simlearn.embedding.transfers import FAMILIES
+from simlearn.learn.transfers import FAMILIES
 
 
 def test_counts_worked_by_hand():

@@ -9,10 +9,11 @@ import pytest
 import simlearn as sl
 from simlearn.io import read, text
 from simlearn.io.cells import grid
-from simlearn.models import training, tuning
-from simlearn.models.baselines import train_baselines
-from simlearn.models.learners import LEARNERS
-from simlearn.models.recipe import Recipe
+from simlearn.learn import landmark_method as training
+from simlearn.learn import linear as tuning
+from simlearn.learn.baselines import train_baselines
+from simlearn.learn.learners import LEARNERS
+from simlearn.learn.options import Recipe
 from tests.problems import blobs
 
 X, y = blobs(120, classes=3, spread=2.0)

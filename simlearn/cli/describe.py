@@ -8,7 +8,7 @@ from simlearn.cli.shared import File, Json, Loading
 @with_data_options
 def inspect(loading: Loading, file: File, as_json: Json = False) -> None:
     """Show how a file is read, and why. It needs no labels."""
-    from simlearn.loading import inspect_file
+    from simlearn.data.loading import inspect_file
 
     reading = inspect_file(file, **loading)
     if as_json:
@@ -21,13 +21,13 @@ def choices() -> None:
     """List the file forms, similarities, probes, samplers, transfers, learners and losses."""
     import pandas as pd
 
-    from simlearn.embedding.samplers import SAMPLERS
-    from simlearn.embedding.transfers import TRANSFERS
-    from simlearn.goodness.pairs import LOSSES
     from simlearn.io import READERS
-    from simlearn.models.learners import LEARNERS
+    from simlearn.learn.learners import LEARNERS
+    from simlearn.learn.samplers import SAMPLERS
+    from simlearn.learn.transfers import TRANSFERS
     from simlearn.similarities import SIMILARITIES
     from simlearn.studies.goodness.probes import PROBES
+    from simlearn.theory.pairs import LOSSES
 
     for registry in (READERS, SIMILARITIES, PROBES, SAMPLERS, TRANSFERS, LEARNERS, LOSSES):
         entries = [(entry.name, entry.description) for entry in registry]

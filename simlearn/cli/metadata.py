@@ -8,7 +8,7 @@ from simlearn.cli.shared import File, Json, Loading, Study, with_study_options
 @with_study_options
 def metadata(loading: Loading, study: Study, file: File, as_json: Json = False) -> None:
     """Rank the other columns of the labels file, such as batch or age, by how well the similarity tells each."""
-    from simlearn.studies.metadata_ranking import MAIN_COLUMNS
+    from simlearn.studies.metadata import MAIN_COLUMNS
 
     data = sl.load(file, **loading)
     with study.running(data) as shared:

@@ -94,7 +94,7 @@ def predict(
 ) -> None:
     """Predict new items with a saved model."""
     from simlearn.io.writing import check_outputs
-    from simlearn.prediction.summary import describe_predictions
+    from simlearn.model.summary import describe_predictions
 
     check_outputs([output], [model, *new])
     with progress_bar() as progress:

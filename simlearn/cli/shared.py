@@ -29,7 +29,7 @@ Loading = dict[str, Any]
 
 def load_each(files: list[Path], loading: Loading) -> dict[str, Any]:
     """A dataset per file; and per similarity, for a table, where --similarity lists several. Each has its name."""
-    from simlearn.loading.several_files import load_several
+    from simlearn.data.loading.several_files import load_several
 
     if twice := [file for number, file in enumerate(files) if file in files[:number]]:
         raise InputError(f"{str(twice[0])!r} is given twice. For two similarities of one file, use --similarity a,b.")
@@ -56,8 +56,8 @@ class Study:
 
         `planner` takes `max_items` and plans the pairs to compute, where they are more than those of `data`.
         """
+        from simlearn.evaluate.costly import plan_pairs
         from simlearn.parallel import on_cluster
-        from simlearn.studies.heldout.costly import plan_pairs
 
         keywords = asdict(self)
         plan = plan_pairs(data, self.max_items) if planner is None else planner(self.max_items)

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.neighbour_graph import WIDTH, NeighbourGraph
+from simlearn.data.neighbours import WIDTH, NeighbourGraph
 
 REPLICATES, BLOCKS = "auto:replicates", "auto:blocks"
 """What `load` takes as `group` to use them."""

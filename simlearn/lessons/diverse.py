@@ -8,11 +8,11 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
+from simlearn.learn.landmark_method import Trainer
+from simlearn.learn.options import Recipe
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.scoring import accuracy
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import Trainer
 
 _FITTED = _HELD_OUT = 160
 _CLUMPS = 8

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.goodness.margins import errors
-from simlearn.goodness.representatives import RepresentativeFinder, default_tau
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.studies.goodness.check import check_goodness
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
+from simlearn.theory.margins import errors
+from simlearn.theory.representatives import RepresentativeFinder, default_tau
 
 _DIMENSIONS = 100
 _GAUSSIAN = {"width": 6.0, "standardize": False}

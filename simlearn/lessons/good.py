@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.goodness.margins import epsilon
-from simlearn.goodness.representatives import fit_representatives
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
+from simlearn.theory.margins import epsilon
+from simlearn.theory.representatives import fit_representatives
 
 _FITTED, _HELD_OUT = 120, 80
 _TAUS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)

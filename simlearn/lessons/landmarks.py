@@ -7,9 +7,9 @@ import pandas as pd
 
 from simlearn.bounds import bbs_theorem_1
 from simlearn.data import Dataset
-from simlearn.goodness.margins import epsilon, reported_gamma
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
+from simlearn.theory.margins import epsilon, reported_gamma
 
 _POPULATION = _HELD_OUT = 200
 _DRAWS = 200

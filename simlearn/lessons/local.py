@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import cdist
 
-from simlearn.goodness.margins import errors
-from simlearn.goodness.representatives import fit_representatives
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
+from simlearn.theory.margins import errors
+from simlearn.theory.representatives import fit_representatives
 
 _FITTED = _HELD_OUT = 300
 _ONE_IN = 5

@@ -9,12 +9,12 @@ import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
 from simlearn.data.aligning import Aligned, align
+from simlearn.learn.landmark_method import Trainer
+from simlearn.learn.learners import Linear
+from simlearn.learn.options import Recipe
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.scoring import accuracy
-from simlearn.models.learners import Linear
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import Trainer
 
 _HELD_OUT = 200
 _LANDMARKS = 10

@@ -8,14 +8,14 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
-from simlearn.embedding.transfers import TRANSFERS
+from simlearn.learn.options import SAMPLER_CHOICES, Recipe
+from simlearn.learn.rule import Rule
+from simlearn.learn.transfers import TRANSFERS
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.scoring import balanced_error
-from simlearn.models.recipe import SAMPLER_CHOICES, Recipe
-from simlearn.models.rule import Rule
 from simlearn.similarities import SIMILARITIES
-from simlearn.studies.embedding_view import EmbeddingStudy
+from simlearn.studies.embedding import EmbeddingStudy
 
 _ITEMS = 400
 _GRID = 60

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from simlearn.data import Dataset
-from simlearn.goodness.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.similarities import SIMILARITIES
 from simlearn.studies.goodness.check import check_goodness
+from simlearn.theory.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
 
 _ITEMS = 160
 _NOISE = 0.08

@@ -3,10 +3,10 @@
 import numpy as np
 
 from simlearn.data import Dataset
-from simlearn.goodness.margins import errors
-from simlearn.goodness.verdict import Estimate, balancing_weights, estimate
+from simlearn.evaluate.intervals import Estimate, balancing_weights, estimate
+from simlearn.learn.predictor import Predictor
 from simlearn.lessons.shapes import signs_of
-from simlearn.models.predictor import Predictor
+from simlearn.theory.margins import errors
 
 
 def accuracy(data: Dataset, predictor: Predictor, rows: np.ndarray) -> float:

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.embedding.transfers import FTUNE_SLOPES, plan_transfer
+from simlearn.learn.landmark_method import Trainer, train
+from simlearn.learn.options import Recipe
+from simlearn.learn.transfers import FTUNE_SLOPES, plan_transfer
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.scoring import accuracy
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import Trainer, train
 
 _FITTED, _HELD_OUT = 200, 300
 _LANDMARKS = _PAIRS = 30

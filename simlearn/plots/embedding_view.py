@@ -22,7 +22,7 @@ from simlearn.plots.style import (
     text,
 )
 from simlearn.results.plain_names import plain_name
-from simlearn.studies.embedding_view import EmbeddingView
+from simlearn.studies.embedding import EmbeddingView
 
 _MARKERS: dict[str, dict[str, Any]] = {
     "fitted": {"symbol": "circle-open", "size": 6, "opacity": 0.7},

@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 
 from simlearn.plots.style import NEUTRAL, colour, frame, mark, short_names, text
-from simlearn.studies.metadata_ranking import THE_LABEL, MetadataRanking, is_told
+from simlearn.studies.metadata import THE_LABEL, MetadataRanking, is_told
 
 _MOST_ROWS = 20
 _LEFT_EDGE = -0.25

@@ -4,8 +4,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from simlearn.errors import InputError
+from simlearn.model.model import Model
 from simlearn.plots.style import NEUTRAL, colour, frame, needs_classes, short_names
-from simlearn.prediction.model import Model
 
 _MOST_BARS = 12
 _HEIGHT = 300

@@ -4,13 +4,13 @@ from typing import Any
 
 from simlearn.data import Combination, Dataset
 from simlearn.data.reading import Topic, counted
-from simlearn.embedding.samplers import SAMPLERS
-from simlearn.models.recipe import Recipe
+from simlearn.evaluate.held_out import Holdout, strata_name
+from simlearn.learn.options import Recipe
+from simlearn.learn.samplers import SAMPLERS
 from simlearn.results.metrics import METRIC_OF, R2
 from simlearn.results.notes import has_note
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.verdict_text import p_as_text
-from simlearn.studies.heldout.holdout import Holdout, strata_name
 from simlearn.studies.sweep.result import Sweep, score_text
 
 _PROBES = {"r": "R", "sharpened": "ridge regression", "neighbours": "the neighbours"}

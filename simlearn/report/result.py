@@ -10,16 +10,16 @@ import pandas as pd
 from simlearn import __version__
 from simlearn.data import Dataset, Reading
 from simlearn.data.numeric import task_of
-from simlearn.models.recipe import Recipe
+from simlearn.data.splits import as_seed, reusable
+from simlearn.evaluate.costly import precompute_pairs
+from simlearn.learn.options import Recipe
 from simlearn.progress import Progress, part, silent
 from simlearn.report.methods_text import describe_methods
 from simlearn.results.plain import Result
-from simlearn.splits import as_seed, reusable
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study
-from simlearn.studies.embedding_view import EmbeddingView, view_embedding
+from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout.costly import precompute_pairs
 from simlearn.studies.overview import Overview, overview
 from simlearn.studies.sweep.result import Sweep
 from simlearn.studies.sweep.run import sweep_landmarks

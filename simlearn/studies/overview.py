@@ -8,10 +8,10 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.labelled import classes_or_ranges
-from simlearn.goodness.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
+from simlearn.data.splits import stratified_sample
 from simlearn.progress import Progress, silent
 from simlearn.results.plain import Result
-from simlearn.splits import stratified_sample
+from simlearn.theory.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
 
 _MOST_ITEMS = 1_000
 _COSTLY_ITEMS = (30, 200)

@@ -12,12 +12,12 @@ import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.cli.shared import Study
 from simlearn.data import aligning
-from simlearn.embedding.samplers import SAMPLERS
-from simlearn.embedding.transfers import TRANSFERS
-from simlearn.goodness.pairs import LOSSES
 from simlearn.io import READERS
-from simlearn.models.learners import LEARNERS
+from simlearn.learn.learners import LEARNERS
+from simlearn.learn.samplers import SAMPLERS
+from simlearn.learn.transfers import TRANSFERS
 from simlearn.similarities import SIMILARITIES
+from simlearn.theory.pairs import LOSSES
 from tests.problems import two_halves
 
 RINGS = SAMPLE_FOLDER / "rings.csv"

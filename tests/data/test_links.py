@@ -6,10 +6,10 @@ from scipy import sparse
 
 import simlearn as sl
 from simlearn.data.dataset import matrix_dataset
-from simlearn.data.nearest import nearest
-from simlearn.data.sharpening import fit_sharpening, sharpened
+from simlearn.data.neighbours import nearest
 from simlearn.data.sources.cells import Cells
 from simlearn.data.targets import gather_targets
+from simlearn.learn.sharpening import fit_sharpening, sharpened
 
 N = 90
 ALL, LABELS = np.arange(N), np.arange(N) % 3

@@ -5,7 +5,7 @@ import pytest
 import simlearn as sl
 from simlearn.data import side_by_side
 from simlearn.data.aligning import align
-from simlearn.loading.several_files import load_several, titles
+from simlearn.data.loading.several_files import load_several, titles
 from tests.problems import blobs, gaussian
 
 X, Y = blobs(30, 3)

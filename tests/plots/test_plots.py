@@ -7,7 +7,7 @@ import pytest
 import simlearn as sl
 from simlearn.plots.histogram import in_bars, margin_histogram
 from simlearn.plots.style import NEUTRAL, OTHER_CLASSES, short_names, text
-from simlearn.studies.embedding_view import view_embedding
+from simlearn.studies.embedding import view_embedding
 from simlearn.studies.overview import overview
 from tests.problems import blobs
 

@@ -3,9 +3,9 @@ import pytest
 from scipy.optimize import linprog, lsq_linear
 from sklearn.svm import LinearSVC
 
-from simlearn.goodness.kernel import separators
-from simlearn.goodness.pairs import LOSSES
 from simlearn.solvers.box import minimise_in_box
+from simlearn.theory.kernel import separators
+from simlearn.theory.pairs import LOSSES
 from tests.problems import blobs
 
 

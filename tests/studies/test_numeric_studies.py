@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import KernelCenterer
 
 import simlearn as sl
-from simlearn.models.baselines import Kernel, kernel_ridge, nearest_mean
+from simlearn.learn.baselines import Kernel, kernel_ridge, nearest_mean
 from simlearn.studies.compare.mixing import mix_of
 from tests.problems import gaussian, wave
 

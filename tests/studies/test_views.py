@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import simlearn as sl
-from simlearn.studies.embedding_view import view_embedding
+from simlearn.studies.embedding import view_embedding
 from simlearn.studies.goodness.theorem_counts import theorem_counts
 from simlearn.studies.overview import overview
 from tests.problems import blobs, gaussian, noise

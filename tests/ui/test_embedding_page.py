@@ -1,4 +1,4 @@
-from simlearn.studies.embedding_view import view_embedding
+from simlearn.studies.embedding import view_embedding
 from tests.ui.driving import control, loaded, open_page, upload, words
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import simlearn as sl
-from simlearn.prediction.summary import describe_predictions
+from simlearn.model.summary import describe_predictions
 from tests.ui.driving import control, loaded, open_page, recipe, snippet, upload, words
 
 LABELS = ["**a**", "=1+1"] * 18 + [""] * 4

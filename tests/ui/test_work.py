@@ -7,7 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 import simlearn as sl
 from simlearn import parallel
-from simlearn.studies.heldout import costly
+from simlearn.evaluate import costly
 from simlearn.ui.state import work
 from simlearn.ui.state.runs import Stopped
 from simlearn.ui.state.workspace import Workspace

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Combination, Dataset, side_by_side
-from simlearn.goodness.mix import fit_mix
-from simlearn.goodness.stacking import stack_mix
+from simlearn.data.splits import assign_folds, one_vs_rest, population_weights, stratified_sample
+from simlearn.evaluate.costly import precompute_pairs
 from simlearn.solvers.threads import one_blas_thread
-from simlearn.splits import assign_folds, one_vs_rest, population_weights, stratified_sample
-from simlearn.studies.heldout.costly import precompute_pairs
+from simlearn.theory.mix import fit_mix, stack_mix
 
 _MOST_ROWS = 800
 _FOLDS = 4

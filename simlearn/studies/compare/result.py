@@ -10,12 +10,12 @@ from simlearn.data import Combination
 from simlearn.data.aligning import notes_by_name
 from simlearn.data.numeric import Task
 from simlearn.errors import InputError, name_some
+from simlearn.evaluate.change import Change, Direction, Mistakes
+from simlearn.evaluate.held_out import Holdout
+from simlearn.evaluate.predictions import Judged
 from simlearn.results.plain import Result
 from simlearn.studies.compare.scoring import SimilarityScore
 from simlearn.studies.goodness.result import Goodness
-from simlearn.studies.heldout.change import Change, Direction, Mistakes
-from simlearn.studies.heldout.evidence import Judged
-from simlearn.studies.heldout.holdout import Holdout
 
 ALL, MIX = "all", "mix"
 MOST_ITEMS_IN_A_MATRIX = 5_000

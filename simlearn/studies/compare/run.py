@@ -9,16 +9,16 @@ import pandas as pd
 
 from simlearn.data import Combination, Dataset, side_by_side
 from simlearn.data.aligning import Aligned, align
+from simlearn.data.splits import as_seed, reusable
 from simlearn.errors import InputError
-from simlearn.models.recipe import Recipe, whole_number
+from simlearn.evaluate.change import Mistakes
+from simlearn.evaluate.cross_fit import run_each
+from simlearn.evaluate.held_out import hold_out
+from simlearn.learn.options import Recipe, whole_number
 from simlearn.progress import Progress, part, saying, silent
-from simlearn.splits import as_seed, reusable
 from simlearn.studies.compare.mixing import affordable, fitted_mix, handed_on
 from simlearn.studies.compare.result import ALL, MIX, Comparison, ranked_by_check, summarise_comparison, with_drop_costs
 from simlearn.studies.compare.scoring import Checked, Scorer, SimilarityScore
-from simlearn.studies.heldout.change import Mistakes
-from simlearn.studies.heldout.cross_fit import run_each
-from simlearn.studies.heldout.holdout import hold_out
 
 _MOST_DROPPED = 8
 

@@ -7,17 +7,16 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.models.recipe import Recipe
-from simlearn.models.rule import Rule
-from simlearn.models.training import train
+from simlearn.evaluate.change import Mistakes
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold, Holdout
+from simlearn.evaluate.predictions import Evidence, Judged, Residuals, unadjusted
+from simlearn.learn.landmark_method import train
+from simlearn.learn.options import Recipe
+from simlearn.learn.rule import Rule
 from simlearn.progress import Progress, part
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout.change import Mistakes
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.evidence import Evidence, Judged
-from simlearn.studies.heldout.holdout import Fold, Holdout
-from simlearn.studies.heldout.residuals import Residuals, unadjusted
 
 _UNEVEN_CLASSES = 1.5
 _ROWS_FOR_SHARES = 200

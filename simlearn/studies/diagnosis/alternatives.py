@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.data.splits import Split, stratified_sample
 from simlearn.errors import InputError
-from simlearn.goodness.verdict import Verdict
+from simlearn.evaluate.intervals import Verdict
+from simlearn.evaluate.predictions import Judged
 from simlearn.progress import Progress, part
 from simlearn.similarities import SIMILARITIES, fit_measure, suitable_similarities
-from simlearn.splits import Split, stratified_sample
 from simlearn.studies.diagnosis.neighbours import positions_of
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.verdict_text import other_kind
-from simlearn.studies.heldout.evidence import Judged
 
 _MOST_CLASSES = 26
 _ITEMS_TIMES_TASKS = 2_400

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.nearest import nearest
+from simlearn.data.neighbours import nearest
 from simlearn.errors import InputError
 from simlearn.similarities.items import as_text
 

@@ -10,7 +10,7 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
 from simlearn.errors import name_some
-from simlearn.goodness.verdict import GOOD_BELOW, effective_size
+from simlearn.evaluate.intervals import GOOD_BELOW, effective_size
 from simlearn.progress import Progress
 from simlearn.results.metrics import METRIC_OF, R2
 from simlearn.studies.diagnosis.alternatives import LEAST_GAIN, Improvement, Trials, try_alternatives

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from simlearn.data import Dataset
+from simlearn.data.splits import as_seed
 from simlearn.progress import Progress, part, silent
-from simlearn.splits import as_seed
 from simlearn.studies.diagnosis.next_steps import Step, next_steps
 from simlearn.studies.diagnosis.suspects import ItemReview, review_items
 from simlearn.studies.diagnosis.worst_residuals import review_residuals

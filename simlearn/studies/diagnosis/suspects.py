@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.nearest import nearest
+from simlearn.data.neighbours import nearest
 from simlearn.data.reading import NUMBERED_FROM_0, counted
-from simlearn.goodness.verdict import Verdict
-from simlearn.models.recipe import whole_number
+from simlearn.evaluate.intervals import Verdict
+from simlearn.learn.options import whole_number
 from simlearn.results.plain import Result, to_plain
 from simlearn.studies.diagnosis.neighbours import neighbours_of
 from simlearn.studies.goodness.result import Goodness

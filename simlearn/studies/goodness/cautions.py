@@ -12,13 +12,12 @@ from simlearn.data import Dataset
 from simlearn.data.reading import counted
 from simlearn.data.regrouping import regrouped, stratified
 from simlearn.errors import InputError, name_some
-from simlearn.goodness.leaks import LEAST_FALL
+from simlearn.evaluate.leaks import LEAST_FALL
+from simlearn.evaluate.predictions import Judged, Residuals
 from simlearn.results.metrics import R2
 from simlearn.results.notes import Note
 from simlearn.studies.goodness.confounders import EXPLAINED_BELOW, find_suspects, strata_of
 from simlearn.studies.goodness.probes import Probed
-from simlearn.studies.heldout.evidence import Judged
-from simlearn.studies.heldout.residuals import Residuals
 
 _MOST_CONFOUNDERS = 2
 # Shares of the target's variance; a multiple of the mean item's share; and a change in R².

@@ -8,9 +8,9 @@ import numpy as np
 
 from simlearn.data import Dataset
 from simlearn.data.labelled import refuse_for_numbers
+from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.progress import Progress, part, silent
-from simlearn.splits import as_seed
 from simlearn.studies.goodness.kernel_check import check_kernel
 from simlearn.studies.goodness.pair_check import check_pairs, single_transfer
 from simlearn.studies.goodness.permutation import permutation_p_value

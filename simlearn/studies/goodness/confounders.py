@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.loading.columns.clues import as_texts
 from simlearn.data.numeric import as_scale, whole_ranges
 from simlearn.data.targets import encode_strata
-from simlearn.goodness.scoring import Classes, Numbers
-from simlearn.goodness.verdict import estimate, skill_of
-from simlearn.goodness.vote import POWERS
-from simlearn.loading.columns.clues import as_texts
-from simlearn.studies.heldout.holdout import Holdout
+from simlearn.evaluate.held_out import Holdout
+from simlearn.evaluate.intervals import estimate, skill_of
+from simlearn.learn.scoring import Classes, Numbers
+from simlearn.learn.vote import POWERS
 
 EXPLAINED_BELOW = 0.5
 """A column explains the score if less than this share of its lead over guessing remains."""

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.splits import population_weights, stratified_sample
 from simlearn.errors import InputError
-from simlearn.goodness.margins import epsilon, errors, hinge, reported_gamma
-from simlearn.goodness.representatives import RepresentativeFinder
-from simlearn.goodness.scoring import Classes
+from simlearn.evaluate.cross_fit import cross_fit_together
+from simlearn.evaluate.held_out import Fold, Holdout
+from simlearn.evaluate.predictions import Evidence, Scorer
+from simlearn.learn.scoring import Classes
 from simlearn.progress import Progress, part, saying, silent
-from simlearn.splits import population_weights, stratified_sample
 from simlearn.studies.goodness.r_votes import Votes, even_votes, shortlisted_weights
 from simlearn.studies.goodness.triple import Triple
-from simlearn.studies.heldout.cross_fit import cross_fit_together
-from simlearn.studies.heldout.evidence import Evidence, Scorer
-from simlearn.studies.heldout.holdout import Fold, Holdout
+from simlearn.theory.margins import epsilon, errors, hinge, reported_gamma
+from simlearn.theory.representatives import RepresentativeFinder
 
 MOST_CANDIDATES = 3_000
 # Past this many classes x candidates², small classes are solved on shortlists.

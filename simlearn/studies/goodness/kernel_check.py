@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from simlearn.bounds import bbs_theorem_3
-from simlearn.goodness.kernel import KERNEL_NEGATIVE_SHARE, negative_share, separators, spectrum
-from simlearn.goodness.margins import errors
-from simlearn.goodness.verdict import balancing_weights
+from simlearn.data.splits import population_weights, stratified_sample
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold
+from simlearn.evaluate.intervals import balancing_weights
 from simlearn.progress import Progress, silent
 from simlearn.results.plain import Result
 from simlearn.solvers.threads import one_blas_thread
-from simlearn.splits import population_weights, stratified_sample
 from simlearn.studies.goodness.held_out_r import HeldOutR
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.holdout import Fold
+from simlearn.theory.kernel import KERNEL_NEGATIVE_SHARE, negative_share, separators, spectrum
+from simlearn.theory.margins import errors
 
 _MOST_ITEMS = 800
 _CS = np.geomspace(1e-2, 1e2, 9).tolist()

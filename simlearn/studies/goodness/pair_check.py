@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simlearn.embedding.features import FeatureMap, opposed_pairs
-from simlearn.embedding.transfers import Transfer, plan_transfer
 from simlearn.errors import InputError
-from simlearn.goodness.margins import epsilon, errors, reported_gamma
-from simlearn.goodness.pairs import LOSSES, fit_pair_weights
-from simlearn.goodness.verdict import balancing_weights, estimate
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold
+from simlearn.evaluate.intervals import balancing_weights, estimate
+from simlearn.learn.maps import FeatureMap, opposed_pairs
+from simlearn.learn.transfers import Transfer, plan_transfer
 from simlearn.progress import Progress, silent
 from simlearn.results.plain import Result
 from simlearn.solvers.threads import one_blas_thread
 from simlearn.studies.goodness.held_out_r import HeldOutR
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.holdout import Fold
+from simlearn.theory.margins import epsilon, errors, reported_gamma
+from simlearn.theory.pairs import LOSSES, fit_pair_weights
 
 _FITTED_PAIRS = 300
 _PAIRS_FOR_A_MEAN = 4_000

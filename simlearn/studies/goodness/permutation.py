@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.evaluate.cross_fit import run_each
+from simlearn.evaluate.held_out import Holdout
+from simlearn.evaluate.predictions import Judged
 from simlearn.progress import Progress
-from simlearn.studies.heldout.cross_fit import run_each
-from simlearn.studies.heldout.evidence import Judged
-from simlearn.studies.heldout.holdout import Holdout
 
 _Shared = tuple[Dataset, np.ndarray, int, Callable[[Dataset], Judged]]
 

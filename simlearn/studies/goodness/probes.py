@@ -7,20 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from simlearn.data.neighbour_graph import NeighbourGraph
-from simlearn.data.sharpening import Sharpening, fit_sharpening
+from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.sources.cells import passes
-from simlearn.goodness.least_squares import RowMap
-from simlearn.goodness.vote import POWERS
+from simlearn.data.splits import assign_folds, stratified_sample
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold, Holdout
+from simlearn.evaluate.predictions import Evidence, Residuals, Scorer, gather, guessed, pooled
+from simlearn.learn.sharpening import Sharpening, fit_sharpening
+from simlearn.learn.vote import POWERS
 from simlearn.progress import Progress, part, silent
 from simlearn.registry import Registry
-from simlearn.splits import assign_folds, stratified_sample
 from simlearn.studies.goodness.held_out_r import MOST_CANDIDATES, HeldOutR
 from simlearn.studies.goodness.r_probe import RProbe
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.evidence import Evidence, Scorer
-from simlearn.studies.heldout.holdout import Fold, Holdout
-from simlearn.studies.heldout.residuals import Residuals, gather, guessed, pooled
+from simlearn.theory.least_squares import RowMap
 
 
 @dataclass(frozen=True)

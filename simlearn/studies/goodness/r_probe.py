@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from simlearn.data.scale import Scale
-from simlearn.data.sharpening import sharpened
+from simlearn.data.splits import make_splits
+from simlearn.evaluate.held_out import Fold
+from simlearn.evaluate.predictions import Evidence
+from simlearn.learn.sharpening import sharpened
 from simlearn.progress import Progress
-from simlearn.splits import make_splits
 from simlearn.studies.goodness.held_out_r import HeldOutR
-from simlearn.studies.heldout.evidence import Evidence
-from simlearn.studies.heldout.holdout import Fold
 
 _INNER_FOLDS, _INNER_CANDIDATES = 4, 1_000
 # A mean under this many standard deviations is no offset. On more cells x classes, the other probes make up for that.

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from simlearn.data import Dataset
 from simlearn.data.sources.cells import passes
-from simlearn.goodness.representatives import RepresentativeFinder
 from simlearn.progress import Progress
+from simlearn.theory.representatives import RepresentativeFinder
 
 _MEMBERS_AT_ONCE = 150
 _LEAST_RIVALS, _OTHERS = 6, 100

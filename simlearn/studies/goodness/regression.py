@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.sources.cells import passes
-from simlearn.goodness.regression import fit_weighted_mean
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold, Holdout
+from simlearn.evaluate.predictions import Residuals, guessed
 from simlearn.progress import Progress
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.holdout import Fold, Holdout
-from simlearn.studies.heldout.residuals import Residuals, guessed
+from simlearn.theory.regression import fit_weighted_mean
 
 _LANDMARKS, _ROWS = 300, 3_000
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.numeric import Task
-from simlearn.goodness.verdict import Verdict
+from simlearn.evaluate.intervals import Verdict
 from simlearn.results.plain import Result, for_classes, for_numbers, no_interval
 from simlearn.studies.goodness.cautions import Caution
 from simlearn.studies.goodness.kernel_check import KernelGoodness

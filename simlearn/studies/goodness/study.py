@@ -11,21 +11,20 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.regrouping import stratified
-from simlearn.data.sharpening import sharpened
-from simlearn.goodness.margins import epsilon, hinge
+from simlearn.data.splits import reusable
+from simlearn.evaluate.class_pairs import unproven_pairs
+from simlearn.evaluate.costly import precompute_pairs
+from simlearn.evaluate.held_out import hold_out, strata_name
+from simlearn.evaluate.predictions import Evidence, Judged, Residuals
+from simlearn.learn.sharpening import sharpened
 from simlearn.progress import Progress, part, silent
-from simlearn.splits import reusable
 from simlearn.studies.goodness.cautions import Caution, Recheck, casts_doubt, find_cautions
 from simlearn.studies.goodness.held_out_r import HeldOutR
 from simlearn.studies.goodness.probes import PROBES, Probed, Probes
 from simlearn.studies.goodness.regression import regression_figures
 from simlearn.studies.goodness.result import ClassGoodness, Goodness, SharpenedGoodness
 from simlearn.studies.goodness.verdict_text import backwards_note, summarise, unproven_note
-from simlearn.studies.heldout.class_pairs import unproven_pairs
-from simlearn.studies.heldout.costly import precompute_pairs
-from simlearn.studies.heldout.evidence import Evidence, Judged
-from simlearn.studies.heldout.holdout import hold_out, strata_name
-from simlearn.studies.heldout.residuals import Residuals
+from simlearn.theory.margins import epsilon, hinge
 
 _TAUS_IN_DEFAULTS = (0.25, 0.5, 1.0, 1.5)
 _POINTS_ON_A_CURVE = 60

@@ -8,13 +8,12 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.errors import name_some
-from simlearn.goodness.verdict import Estimate, Verdict
+from simlearn.evaluate.intervals import Estimate, Verdict
+from simlearn.evaluate.predictions import Evidence, Residuals
 from simlearn.io.contents import Kind
 from simlearn.results.metrics import Metric
 from simlearn.studies.goodness.probes import Probed
 from simlearn.studies.goodness.result import Goodness
-from simlearn.studies.heldout.evidence import Evidence
-from simlearn.studies.heldout.residuals import Residuals
 
 _OPENINGS: dict[Verdict, str] = {
     "good": "Good: this similarity separates the classes",

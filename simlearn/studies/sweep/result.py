@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.reading import counted
-from simlearn.goodness.r_squared import Unexplained
-from simlearn.goodness.verdict import Estimate, effective_size
+from simlearn.evaluate.held_out import Holdout
+from simlearn.evaluate.intervals import Estimate, Unexplained, effective_size
 from simlearn.results.metrics import ACCURACY, R2
 from simlearn.results.plain import Result
 from simlearn.results.plain_names import method_name
-from simlearn.studies.heldout.holdout import Holdout
 
 METRICS = ("accuracy", "balanced_accuracy")
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from simlearn.data import Dataset
 from simlearn.data.numeric import task_of
+from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
-from simlearn.models.recipe import Recipe, whole_number
-from simlearn.progress import Progress, each, part, silent
+from simlearn.evaluate.costly import precompute_pairs
+from simlearn.evaluate.held_out import hold_out
+from simlearn.learn.options import Recipe, whole_number
+from simlearn.progress import Progress, each_with, part, silent
 from simlearn.results.metrics import R2
-from simlearn.splits import as_seed
-from simlearn.studies.heldout.costly import precompute_pairs
-from simlearn.studies.heldout.holdout import hold_out
 from simlearn.studies.sweep.result import METRICS, Sweep, summarise_sweep
 from simlearn.studies.sweep.scoring import Curves, score_baselines
 
@@ -109,7 +109,7 @@ def sweep_landmarks(
 
     middle = share * (0.6 if may_grow and first[-1] < curves.available else 1.0)
     stages = [[count] for count in first] if so_far is not None and curves.keeps_its_work else [first]
-    for stage, report in each(stages, part(progress, 0.0, middle)):
+    for stage, report in each_with(stages, part(progress, 0.0, middle)):
         sweep = add(stage, report)
     if may_grow:
         sweep = _while_rising(sweep, curves, add, part(progress, middle, share))
@@ -142,7 +142,7 @@ def _while_rising(
 ) -> Sweep:
     """Larger counts, until half as many do as well and no still larger one is expected to do better."""
     largest, goal = int(sweep.curves["n_landmarks"].max()), None
-    for (count, names), report in each(list(curves.steps_above(largest).items()), progress):
+    for (count, names), report in each_with(list(curves.steps_above(largest).items()), progress):
         if 2 * (sweep.sufficient_count or 0) <= largest:
             if goal is None:
                 best = sweep.curves.loc[sweep.curves[sweep.metric].idxmax(), "method"]

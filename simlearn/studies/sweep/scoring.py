@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simlearn.models.baselines import MOST_BASELINE_ROWS, train_baselines
-from simlearn.models.predictor import Predictor, predict
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import Trainer
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold, Holdout
+from simlearn.evaluate.tally import accuracies, r2_and_mae, tally
+from simlearn.learn.baselines import MOST_BASELINE_ROWS, train_baselines
+from simlearn.learn.landmark_method import Trainer
+from simlearn.learn.options import Recipe
+from simlearn.learn.predictor import Predictor, predict
 from simlearn.parallel import is_serial
-from simlearn.progress import Progress, each, saying, silent
+from simlearn.progress import Progress, each_with, saying, silent
 from simlearn.results.plain_names import method_name
 from simlearn.solvers.threads import one_blas_thread
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.holdout import Fold, Holdout
-from simlearn.studies.heldout.tally import accuracies, r2_and_mae, tally
 
 Row = dict[str, Any]
 
@@ -82,7 +82,7 @@ class Curves:
 
     def _score(self, entrants: list[tuple[str, Recipe]], fold: Fold, progress: Progress) -> list[Row]:
         trainer, rows = self._trainer(fold), []
-        for (name, recipe), report in each(entrants, progress):
+        for (name, recipe), report in each_with(entrants, progress):
             doing = f"{method_name(name, fold.data.values is not None)}, with {recipe.n_landmarks:,} landmarks"
             predictor = trainer.fit(recipe, progress=saying(report, doing))
             about = {"sampler": recipe.sampler_name, "transfer": recipe.transfer.name, "learner": recipe.learner.name}

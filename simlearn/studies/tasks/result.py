@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.reading import counted
-from simlearn.goodness.verdict import Estimate, estimate
+from simlearn.evaluate.change import Change, Direction, paired_change
+from simlearn.evaluate.intervals import Estimate, estimate
 from simlearn.results.plain import Result
-from simlearn.studies.heldout.change import Change, Direction, paired_change
 from simlearn.studies.tasks.sharing import METHODS
 from simlearn.studies.tasks.task_set import TaskSet
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
-from simlearn.models.recipe import whole_number
+from simlearn.evaluate.costly import plan_pairs
+from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.evaluate.held_out import Fold, Holdout, hold_out
+from simlearn.learn.options import whole_number
 from simlearn.progress import Progress, part, saying, silent
-from simlearn.splits import as_seed
-from simlearn.studies.heldout.costly import plan_pairs
-from simlearn.studies.heldout.cross_fit import cross_fit
-from simlearn.studies.heldout.holdout import Fold, Holdout, hold_out
 from simlearn.studies.tasks.result import FoldScores, SharedLandmarks, summarise_sharing
 from simlearn.studies.tasks.sharing import METHODS, Sharing
 from simlearn.studies.tasks.task_set import TaskSet, gather_tasks

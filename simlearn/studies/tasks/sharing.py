@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from simlearn.models.learners import Problem, svm
-from simlearn.splits import one_vs_rest
+from simlearn.data.splits import one_vs_rest
+from simlearn.learn.learners import Problem, svm
 from simlearn.studies.tasks.selection import select
 
 METHODS = {

@@ -10,10 +10,10 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.aligning import align
 from simlearn.data.labelled import refuse_for_numbers
+from simlearn.data.loading.labels.label_columns import label_name
 from simlearn.data.reading import Reading
 from simlearn.data.targets import gather_targets
 from simlearn.errors import InputError
-from simlearn.loading.labels.label_columns import label_name
 from simlearn.similarities.items import spread_sample
 
 _ITEMS_COMPARED = 32

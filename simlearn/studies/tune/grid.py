@@ -12,10 +12,10 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.data.combination import side_by_side
 from simlearn.errors import InputError, name_some
-from simlearn.models.recipe import whole_number
+from simlearn.evaluate.costly import PairPlan, plan_pairs
+from simlearn.learn.options import whole_number
 from simlearn.similarities import Measure
 from simlearn.similarities.entry import multiples
-from simlearn.studies.heldout.costly import PairPlan, plan_pairs
 
 _MOST_VALUES = 50
 

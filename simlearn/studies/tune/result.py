@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.numeric import Task
-from simlearn.goodness.verdict import Verdict
+from simlearn.evaluate.change import Change, Direction
+from simlearn.evaluate.intervals import Verdict
+from simlearn.evaluate.predictions import Evidence, Judged, Residuals, pooled
 from simlearn.results.plain import Result, for_classes, for_numbers, no_interval
 from simlearn.studies.goodness.result import Goodness
-from simlearn.studies.heldout.change import Change, Direction
-from simlearn.studies.heldout.evidence import Evidence, Judged
-from simlearn.studies.heldout.residuals import Residuals, pooled
 from simlearn.studies.tune.grid import Members, shown
 
 # While the interval reaches this far, the data has not shown that the present value will do.

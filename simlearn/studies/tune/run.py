@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
-from simlearn.models.recipe import whole_number
+from simlearn.data.splits import as_seed, reusable
+from simlearn.evaluate.costly import PairPlan, can_split_a_sample, unsampled_note
+from simlearn.evaluate.cross_fit import run_each
+from simlearn.learn.options import whole_number
 from simlearn.progress import Progress, part, saying, silent
-from simlearn.splits import as_seed, reusable
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout.costly import PairPlan, can_split_a_sample, unsampled_note
-from simlearn.studies.heldout.cross_fit import run_each
 from simlearn.studies.tune.grid import Members, members_of, shown
 from simlearn.studies.tune.result import Trial, Tuning, summarise_tuning
 

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from simlearn.data import Dataset
-from simlearn.embedding.transfers import FAMILIES, TRANSFERS
+from simlearn.learn.transfers import FAMILIES, TRANSFERS
 from simlearn.results import glossary
 from simlearn.results.plain_names import menu_name, plain_name
 from simlearn.similarities import Parameter

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from simlearn.data import Dataset
-from simlearn.embedding.transfers import FAMILIES, TRANSFERS
-from simlearn.models.learners import COUNTERPARTS, LEARNERS_OF
-from simlearn.models.recipe import NEED_CLASSES, SAMPLER_CHOICES
+from simlearn.learn.learners import COUNTERPARTS, LEARNERS_OF
+from simlearn.learn.options import NEED_CLASSES, SAMPLER_CHOICES
+from simlearn.learn.transfers import FAMILIES, TRANSFERS
 from simlearn.registry import Named
 from simlearn.ui.state.choices import chosen
 

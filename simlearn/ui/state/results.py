@@ -5,9 +5,9 @@ from typing import Any
 
 import simlearn as sl
 from simlearn.data import Dataset
-from simlearn.prediction.model import Model
+from simlearn.model.model import Model
 from simlearn.progress import Progress
-from simlearn.studies.embedding_view import EmbeddingView, view_embedding
+from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.studies.sweep.result import Sweep
 from simlearn.studies.sweep.run import FIRST_COUNTS, sweep_landmarks
 from simlearn.studies.sweep.scoring import score_baselines

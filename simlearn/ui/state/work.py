@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from simlearn.data import Dataset
+from simlearn.evaluate.costly import plan_pairs, precompute_pairs
 from simlearn.progress import Progress, part, silent
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout.costly import plan_pairs, precompute_pairs
 from simlearn.ui.state import workspace
 from simlearn.ui.state.requests import File
 from simlearn.ui.state.runs import Stopped, this_run

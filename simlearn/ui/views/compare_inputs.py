@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from simlearn.data import Dataset
+from simlearn.data.loading.several_files import titles
 from simlearn.data.reading import Choice
 from simlearn.errors import ChoiceNeeded, InputError
-from simlearn.loading.several_files import titles
 from simlearn.similarities import SIMILARITIES
 from simlearn.ui.state import loading, workspace
 from simlearn.ui.state.choices import kept

@@ -9,6 +9,7 @@ import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
+from simlearn.evaluate.costly import plan_pairs
 from simlearn.io.writing import to_csv
 from simlearn.plots.compare import early_ranking
 from simlearn.progress import Progress, part
@@ -24,7 +25,6 @@ from simlearn.studies.compare.result import (
 )
 from simlearn.studies.compare.run import ComparisonStudy, compare_similarities
 from simlearn.studies.compare.scoring import SimilarityScore
-from simlearn.studies.heldout.costly import plan_pairs
 from simlearn.ui.state import choices, loading, work
 from simlearn.ui.state.requests import Request
 from simlearn.ui.views import compare_inputs

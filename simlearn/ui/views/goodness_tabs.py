@@ -8,13 +8,13 @@ import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
-from simlearn.embedding.transfers import FTUNE_SLOPES
-from simlearn.goodness.pairs import LOSSES
+from simlearn.learn.transfers import FTUNE_SLOPES
 from simlearn.results import glossary
 from simlearn.results.plain_names import menu_name
 from simlearn.studies.goodness.kernel_check import check_kernel
 from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
 from simlearn.studies.goodness.result import ClassGoodness, Goodness
+from simlearn.theory.pairs import LOSSES
 from simlearn.ui.state import work
 from simlearn.ui.state.choices import chosen, kept
 from simlearn.ui.views import diagnosing

@@ -8,7 +8,7 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.studies.goodness.result import Goodness
-from simlearn.studies.metadata_ranking import MAIN_COLUMNS, rank_metadata, rankable_columns
+from simlearn.studies.metadata import MAIN_COLUMNS, rank_metadata, rankable_columns
 from simlearn.ui.state import loading, work
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code, TabCode

@@ -12,10 +12,10 @@ from simlearn.data import Dataset
 from simlearn.data.reading import NUMBERED_FROM_0
 from simlearn.errors import InputError, name_some
 from simlearn.io.writing import to_csv
-from simlearn.models.numbers.spread import USUAL_COVERAGE
-from simlearn.prediction.examples import example_items
-from simlearn.prediction.model import Model, inputs_of, left_empty_below
-from simlearn.prediction.summary import describe_predictions
+from simlearn.learn.calibration import USUAL_COVERAGE
+from simlearn.model.examples import example_items
+from simlearn.model.model import Model, inputs_of, left_empty_below
+from simlearn.model.summary import describe_predictions
 from simlearn.results.glossary import MEANINGS
 from simlearn.ui.state import loading, work, workspace
 from simlearn.ui.state.choices import kept

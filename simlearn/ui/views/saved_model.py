@@ -3,7 +3,7 @@
 import streamlit as st
 
 from simlearn.errors import InputError
-from simlearn.prediction.model import inputs_of, load_model
+from simlearn.model.model import inputs_of, load_model
 from simlearn.ui.state import work, workspace
 from simlearn.ui.state.requests import File
 from simlearn.ui.state.workspace import Workspace

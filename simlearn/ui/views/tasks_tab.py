@@ -8,10 +8,15 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.data.combination import Combination
 from simlearn.data.digest import digest_of
+from simlearn.data.loading.labels.label_columns import (
+    label_name,
+    load_label_columns,
+    options_of_tasks,
+    other_label_columns,
+)
 from simlearn.errors import InputError
-from simlearn.loading.labels.label_columns import label_name, load_label_columns, options_of_tasks, other_label_columns
+from simlearn.evaluate.costly import plan_pairs
 from simlearn.progress import Progress
-from simlearn.studies.heldout.costly import plan_pairs
 from simlearn.studies.tasks.result import SharedLandmarks
 from simlearn.studies.tasks.run import DEFAULT_COUNTS, share_landmarks
 from simlearn.studies.tasks.sharing import METHODS

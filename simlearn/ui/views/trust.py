@@ -3,7 +3,7 @@
 import streamlit as st
 
 from simlearn import plots
-from simlearn.prediction.model import Model
+from simlearn.model.model import Model
 from simlearn.results.notes import has_note
 from simlearn.ui.state.choices import chosen, kept
 from simlearn.ui.widgets import show, snippets

@@ -9,7 +9,7 @@ import streamlit as st
 
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.data import Dataset
-from simlearn.studies.heldout.costly import plan_pairs
+from simlearn.evaluate.costly import plan_pairs
 from simlearn.ui.state import loading
 from simlearn.ui.state.choices import chosen, kept
 from simlearn.ui.state.requests import File, Request

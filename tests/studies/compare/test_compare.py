@@ -6,10 +6,10 @@ from sklearn.model_selection import KFold
 
 import simlearn as sl
 from simlearn.data import side_by_side
+from simlearn.evaluate.change import paired_change
 from simlearn.studies.compare.mixing import fitted_mix
 from simlearn.studies.compare.run import ComparisonStudy
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout.change import paired_change
 from tests.problems import blobs, two_halves
 
 QUICK = {"n_landmarks": 10, "cv": 3}

@@ -6,11 +6,11 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import confusion_matrix
 
 import simlearn as sl
-from simlearn.goodness.verdict import MERGED_FROM, balancing_weights, estimate
+from simlearn.evaluate.class_pairs import unproven_pairs
+from simlearn.evaluate.intervals import MERGED_FROM, balancing_weights, estimate
 from simlearn.studies.diagnosis import suspects
 from simlearn.studies.diagnosis.run import diagnose_study
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout.class_pairs import unproven_pairs
 from tests.problems import blobs, digit_similarities, gaussian, noise
 
 

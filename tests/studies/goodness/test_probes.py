@@ -6,12 +6,12 @@ from scipy import sparse
 from sklearn import metrics
 
 import simlearn as sl
-from simlearn.data.neighbour_graph import NeighbourGraph
-from simlearn.goodness.verdict import Estimate
+from simlearn.data.neighbours import NeighbourGraph
+from simlearn.evaluate import held_out as holdout
+from simlearn.evaluate.intervals import Estimate
 from simlearn.studies.goodness import held_out_r
 from simlearn.studies.goodness.permutation import shuffled
 from simlearn.studies.goodness.study import GoodnessStudy
-from simlearn.studies.heldout import holdout
 from tests.problems import blobs, gaussian, noise, xor
 
 

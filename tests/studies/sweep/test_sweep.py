@@ -8,9 +8,9 @@ import pytest
 from sklearn.model_selection import LeaveOneOut, StratifiedShuffleSplit
 
 import simlearn as sl
-from simlearn.models.recipe import Recipe
-from simlearn.models.training import Trainer
-from simlearn.studies.heldout.holdout import hold_out
+from simlearn.evaluate.held_out import hold_out
+from simlearn.learn.landmark_method import Trainer
+from simlearn.learn.options import Recipe
 from simlearn.studies.sweep.result import summarise_sweep
 from tests.problems import blobs, digit_similarities, families, gaussian, noise, xor
 
@@ -183,7 +183,7 @@ def test_equal_classes_hold_for_the_baselines_too():
 
 @pytest.mark.parametrize("cells", [10**7, 100])
 def test_similarities_kept_for_the_test_rows_give_each_rules_own_predictions(cells, monkeypatch):
-    monkeypatch.setattr("simlearn.models.predictor._MOST_CELLS", cells)
+    monkeypatch.setattr("simlearn.learn.predictor._MOST_CELLS", cells)
     data, train, test = sl.Dataset.from_items(*blobs(90, spread=2.5)), np.arange(50), np.arange(50, 90)
     options = {"sampler": ["random", "greedy"], "transfer": "sign", "n_pairs": ["all", 3], "C": 1}
     found = sl.sweep_landmarks(data, [2, 4, 9], cv=[(train, test)], **options).splits["accuracy"]

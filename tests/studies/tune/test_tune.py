@@ -6,9 +6,9 @@ import pytest
 from sklearn.model_selection import ShuffleSplit
 
 import simlearn as sl
+from simlearn.evaluate import costly
+from simlearn.evaluate.change import paired_change
 from simlearn.studies.goodness import held_out_r
-from simlearn.studies.heldout import costly
-from simlearn.studies.heldout.change import paired_change
 from simlearn.studies.tune.grid import members_of
 from tests.problems import blobs, xor
 

@@ -1,0 +1,98 @@
+"""The cells of the label's column: as classes, as numbers, or as numbers cut in two."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data.loading.columns.clues import as_texts, is_measurement, parse_numbers, sample_of
+from simlearn.data.loading.columns.roles import Roles
+from simlearn.data.numeric import TASKS
+from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
+from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
+from simlearn.io.cells.numbers import EITHER_WAY, MISSING_MARKS
+from simlearn.similarities.items import is_numeric
+
+
+def read_label(column: pd.Series, roles: Roles) -> tuple[pd.Series, Reading]:
+    """Numbers for regression. Otherwise text, cut in two if there is a threshold."""
+    texts, numbers = as_texts(column), pd.Series(parse_numbers(column))
+    cut = None if roles.threshold is None else _as_threshold(roles.threshold)
+    hint = "Classification names a class. Regression predicts the number."
+    task = offered(Choice("task", "Task", hint, roles.task or "classification", tuple(TASKS)))
+    if roles.task == "regression":
+        _check_numbers(column, texts, numbers, "Regression", "task")
+        return numbers, task
+    hint = "For a label that is a number. Values above this are one class."
+    choices = task + offered(Choice("threshold", "Make two classes, cut at", hint, cut, (), "number", optional=True))
+    if cut is None:
+        _check_classes(texts, numbers, is_stated=roles.task is not None)
+        is_scale = numbers.count() == texts.count() and numbers.nunique() > 2
+        return texts, choices if is_scale else Reading()
+    _check_numbers(column, texts, numbers, "A threshold", "the threshold")
+    if not numbers.min() <= cut < numbers.max():
+        raise InputError(
+            f"The threshold {cut:g} leaves one class: {column.name!r} runs from {numbers.min():g} to "
+            f"{numbers.max():g}. Choose a value in between."
+        )
+    sides = pd.Series(np.where(numbers > cut, f"> {cut:.10g}", f"<= {cut:.10g}"), dtype=object)
+    return sides.where(numbers.notna().to_numpy(), None), found(Topic.THRESHOLD, f"{cut:.10g}", "As given.") + choices
+
+
+def without_missing(column: pd.Series, missing: Any) -> tuple[pd.Series, Reading]:
+    """The labels with a gap in place of each of the values in `missing`. The number -9 is also -9.0."""
+    values = as_texts(pd.Series([missing] if np.isscalar(missing) else list(missing), dtype=object)).dropna()
+    texts, numbers = as_texts(column), parse_numbers(values)
+    is_missing = texts.isin(values) | np.isin(parse_numbers(column), numbers[~np.isnan(numbers)])
+    if len(values) and not is_missing.any():
+        return column, noted(f"No item's label is {name_some(values)}, so the option missing changed nothing.")
+    why = f"Their label is {name_some(texts[is_missing].unique())}, as given in missing."
+    reading = found(Topic.UNLABELLED, counted(int(is_missing.sum()), "item"), why) if len(values) else Reading()
+    return column.mask(is_missing), reading
+
+
+def _as_threshold(value: Any) -> float:
+    try:
+        cut = float(value)
+    except (TypeError, ValueError):
+        cut = math.nan
+    if not math.isfinite(cut):
+        raise InputError(f"The threshold must be a number, not {value!r}.")
+    return cut
+
+
+def _check_numbers(column: pd.Series, texts: pd.Series, numbers: pd.Series, purpose: str, option: str) -> None:
+    strays = texts[numbers.isna() & ~texts.str.lower().isin(MISSING_MARKS)].dropna()
+    if len(strays):
+        raise InputError(
+            f"{purpose} needs numbers, but the label {column.name!r} has {strays.iloc[0]!r} for item "
+            f"{strays.index[0] + 1:,}. Correct that cell, or leave {option} out."
+        )
+    # Read as 1.234, the number 1,234 would be a thousand times too small.
+    cells = [] if is_numeric(column) else [text for text in texts.dropna() if "," in text]
+    if cells and all(map(EITHER_WAY.fullmatch, cells)):
+        raise InputError(
+            f"The label {column.name!r} holds {cells[0]!r}, and no cell tells whether that comma marks decimals or "
+            "thousands. Save the numbers with decimal points and no thousands marks."
+        )
+
+
+def _check_classes(texts: pd.Series, numbers: pd.Series, is_stated: bool) -> None:
+    is_unique = sample_of(texts).dropna().is_unique and texts.nunique() == texts.count() > 4
+    if is_measurement(texts) and (is_unique or not is_stated):
+        cuts = dict.fromkeys(f"{cut:.10g}" for cut in numbers.quantile([0.5, 0.25, 0.75], interpolation="lower"))
+        raise ChoiceNeeded(
+            f"The label {texts.name!r} holds {numbers.nunique():,} different numbers, not classes. Set task to "
+            f"'regression' to predict the number, or set threshold to cut it in two (its median is {next(iter(cuts))})."
+            + " If they are classes after all, set task to 'classification'."
+            * (not is_unique),
+            "threshold",
+            cuts,
+        )
+    if is_unique:
+        way_out = ", or set task to 'regression' if it is a number to predict" * bool(numbers.count() == texts.count())
+        raise LabelsNeeded(
+            f"Every item has its own value of {texts.name!r}, so it holds ids, not classes. "
+            f"Choose another label{way_out}."
+        )

@@ -1,0 +1,183 @@
+"""From a file's own columns and a file of labels to each item's id, label, group and side of the split."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from simlearn.data.dataset import Dataset
+from simlearn.data.loading.columns.clues import as_texts
+from simlearn.data.loading.columns.features import id_candidates
+from simlearn.data.loading.columns.label_values import read_label, without_missing
+from simlearn.data.loading.columns.roles import Roles, find_column, guess_label, offer_roles
+from simlearn.data.loading.labels import borrowed_labels
+from simlearn.data.loading.labels.joining import join_labels, shuffled_index
+from simlearn.data.loading.labels.orientation import ItemsAreColumns, labels_name_columns
+from simlearn.data.loading.labels.shared_columns import column_shared_with, columns_shared_with, joint_ids
+from simlearn.data.loading.options import Options
+from simlearn.data.reading import NUMBERED_FROM_0, Choice, Reading, Topic, found, noted, offered
+from simlearn.data.targets import Targets, gather_targets
+from simlearn.errors import InputError, LabelsNeeded, name_some
+from simlearn.io import Graph, Matrix, Table, read_labels
+from simlearn.io.ids import are_positions, positions
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """Every column that could play a role, with a row per item, and the roles that were given out."""
+
+    columns: pd.DataFrame
+    roles: Roles
+    ids: list[str] | None
+    id_column: str | None
+    own_columns: set[str]
+    """Those of the data's own table, which describe the items unless they have a role."""
+    reading: Reading
+    giveaways: tuple[str, ...] = ()
+    """Own columns that would tell labels which were borrowed from another dataset."""
+    key_columns: tuple[str, ...] = ()
+    """Own columns that name the items together."""
+
+    @property
+    def taken(self) -> list[str]:
+        """The data's own columns that have a role."""
+        roles = [name for name in self.roles.columns if name in self.own_columns]
+        return [
+            name
+            for name in dict.fromkeys((self.id_column, *roles, *self.giveaways, *self.key_columns))
+            if name is not None
+        ]
+
+    def to_targets(self) -> Targets:
+        labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
+        groups, split, strata = (name and as_texts(self.columns[name]) for name in self.roles.columns[1:])
+        targets = gather_targets(len(labels), labels, self.ids, groups, split, self.roles.task, strata)
+        targets = replace(targets, strata_column=self.roles.strata)
+        choices = offer_roles(self.columns, self.roles, self.own_columns, self.id_column)
+        return replace(targets, reading=self.reading + choices + about_labels + targets.reading)
+
+
+def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Options) -> Annotations:
+    if isinstance(contents, Table):
+        own, count = contents.frame.reset_index(drop=True), len(contents.frame)
+    else:
+        count = len(contents.ids if isinstance(contents, Graph) else contents.row_ids)
+        own = pd.DataFrame(index=range(count))
+    beside = pd.DataFrame(dict(contents.variables), index=range(count))
+    id_column, ids, reading = _own_ids(contents, own, options)
+    declared = contents.label_column if isinstance(contents, Table) else None
+    is_certain = isinstance(contents, Table) and contents.is_label_certain
+    guess_among, own_columns, key_columns = list(beside.columns), set(own.columns), []
+
+    if options.labels is None:
+        _refuse_blank_ids(contents, id_column, ids)
+    else:
+        if isinstance(options.labels, Dataset):
+            table = borrowed_labels.as_table(options.labels)
+        else:
+            table = read_labels(options.labels, known_ids=ids or (), expected_rows=count, encoding=options.encoding)
+        if (
+            options.transpose is None
+            and isinstance(contents, Table)
+            and labels_name_columns(contents, ids, table.frame)
+        ):
+            raise ItemsAreColumns
+        is_named = options.id_column is not None or options.ids is not None
+        lacks_ids = own.shape[1] and not is_named and (ids is None or are_positions(ids))
+        if lacks_ids and (shared := column_shared_with(own, table.frame)):
+            id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
+        elif lacks_ids and (key_columns := columns_shared_with(own, table.frame, options.label)):
+            ids, key = joint_ids(own[key_columns]), ", ".join(key_columns)
+            table = replace(
+                table, frame=table.frame.assign(**{key: joint_ids(table.frame[key_columns])}), id_column=key
+            )
+            reading = found(Topic.IDS, name_some(ids, 3), f"From the columns {name_some(key_columns)} together.")
+        elif ids is None and isinstance(contents, Table) and contents.has_row_numbers and shuffled_index(table):
+            ids = positions(count)
+        _refuse_blank_ids(contents, id_column, ids)  # only now, since the rows may have turned out to be no items
+        joined = join_labels(table, count, ids, options.id_matching or options.mend)
+        if ids is None and joined.ids is not None:
+            reading = found(Topic.IDS, name_some(joined.ids, 3), "From the labels file.") + reading
+        ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
+        guess_among = [name for name in guess_among if name not in (*key_columns, *table.set_aside)] or guess_among
+        beside, is_certain = _side_by_side(beside, joined.columns), table.is_label_certain
+        # Without headers both files have a column "0", and the feature is not the label.
+        own_columns -= {name for name in guess_among if name.isdigit()}
+        reading += found(Topic.LABELS_FILE, table.form, " ".join(table.notes)) + joined.reading
+
+    columns = _side_by_side(own, beside)
+    if options.label is None and columns.shape[1] == 0:
+        raise LabelsNeeded(
+            f"This file ({contents.form}) holds no labels. Give them as labels: a second file with an id and a label "
+            "in each row."
+        )
+    group = None if options.group is None else find_column(columns, options.group, "group")
+    split = None if options.split is None else find_column(columns, options.split, "split")
+    strata = None if options.strata is None else find_column(columns, options.strata, "strata")
+    if options.label is not None:
+        label, why = find_column(columns, options.label, "label"), "As given."
+    elif is_certain and declared in columns and declared not in (group, split, strata):
+        label, why = str(declared), "The file says that it is the label."
+    else:
+        busy = {group, split, strata, *own_columns.intersection([id_column, *ignore])}
+        free = [name for name in guess_among or own.columns if name not in busy]
+        is_number = options.label_is_numeric
+        label, why = guess_label(columns[free], declared=declared, holds_features=not guess_among, numeric=is_number)
+    for role, name in (("group", group), ("split", split), ("strata", strata)):
+        if name == label:
+            raise InputError(
+                f"Column {label!r} cannot be both the label and the {role}. Choose another for one of them."
+            )
+    roles = Roles(label, group, split, options.threshold, strata, options.task)
+    reading += found(Topic.LABEL, label, why)
+    uncut = {group, split, None if options.label_is_numeric else label}
+    if isinstance(contents, Table):
+        columns = columns.assign(**{name: contents.exact(name) for name in own_columns & uncut - set(beside.columns)})
+    if options.missing is not None:
+        known, about_missing = without_missing(columns[label], options.missing)
+        columns, reading = columns.assign(**{label: known}), reading + about_missing
+    for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata), (Topic.SPLIT_COLUMN, split)):
+        reading += found(topic, name, "As given.") if name else Reading()
+    giveaways = []
+    if isinstance(options.labels, Dataset):
+        giveaways = borrowed_labels.giveaway_columns(own.drop(columns=id_column or []), columns[label], options.labels)
+    if giveaways:
+        reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(giveaways)}.")
+    return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(giveaways), tuple(key_columns))
+
+
+def _refuse_blank_ids(contents: Matrix | Table | Graph, column: str | None, ids: list[str] | None) -> None:
+    if isinstance(contents, Table) and column is not None and ids is not None and "" in ids:
+        place = contents.place(ids.index(""))
+        raise InputError(f"Column {column!r} holds the ids, but {place} has none. Give that item an id.")
+
+
+def _side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    """Where a name occurs twice, the right one stands."""
+    if right.shape[1] == 0:
+        return left
+    return pd.concat([left.drop(columns=left.columns.intersection(right.columns)), right], axis=1)
+
+
+def _own_ids(
+    contents: Matrix | Table | Graph, own: pd.DataFrame, options: Options
+) -> tuple[str | None, list[str] | None, Reading]:
+    """The column that holds the ids, the ids, and what to say about them."""
+    numbered = found(Topic.IDS, "'0', '1', '2', ...", NUMBERED_FROM_0)
+    if not isinstance(contents, Table):
+        if isinstance(contents, Matrix) and not contents.has_ids:
+            return None, None, numbered
+        ids = contents.ids if isinstance(contents, Graph) else contents.row_ids
+        return None, ids, found(Topic.IDS, name_some(ids, 3), "From the file.")
+    if contents.given_ids is not None:
+        return contents.id_column, contents.given_ids, found(Topic.IDS, name_some(contents.given_ids, 3), "As given.")
+    taken = [name for name in (options.label, options.group, options.split, options.strata) if name is not None]
+    has_labels = options.labels is not None or options.label is not None or bool(contents.variables)
+    candidates = id_candidates(contents, taken, has_labels=has_labels)
+    if options.id_column is None and not candidates:
+        return None, None, numbered
+    name = candidates[0] if options.id_column is None else find_column(own, options.id_column, "ids")
+    ids = as_texts(contents.exact(name)).fillna("").tolist()
+    reading = found(Topic.IDS, name_some(ids, 3), f"From column {name!r}.")
+    if len(names := tuple(dict.fromkeys([*candidates, name]))) > 1:
+        reading += offered(Choice("id_column", "Ids", "The column that names the items.", name, names))
+    return name, ids, reading

@@ -1,0 +1,259 @@
+"""From a file, and perhaps a file of labels, to a dataset."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simlearn.data.dataset import Dataset
+from simlearn.data.gaps import check_gap_rule
+from simlearn.data.loading.columns.roles import find_column
+from simlearn.data.loading.item_file import graph_dataset, table_dataset
+from simlearn.data.loading.labels.annotations import Annotations, annotate
+from simlearn.data.loading.labels.metadata import FOUND_GROUPS, with_found_groups, with_metadata
+from simlearn.data.loading.labels.orientation import TRANSPOSED, ItemsAreColumns
+from simlearn.data.loading.matrix_file import KINDS, check_matrix, dataset_of_matrix
+from simlearn.data.loading.options import Options
+from simlearn.data.numeric import as_task
+from simlearn.data.reading import Choice, Reading, Topic, found, noted, offered
+from simlearn.errors import InputError
+from simlearn.io import Graph, Matrix, PathOrFile, Table, read
+from simlearn.io.limits import MAX_SIDE
+from simlearn.io.reading import GivenIds
+from simlearn.io.writing import paths_of
+from simlearn.progress import Progress, part, silent
+from simlearn.similarities import SIMILARITIES
+from simlearn.similarities.catalog import takes_strings
+
+Contents = Matrix | Table | Graph
+
+
+def load(
+    path: PathOrFile,
+    *,
+    labels: PathOrFile | Dataset | None = None,
+    label: str | None = None,
+    group: str | None = None,
+    split: str | None = None,
+    kind: str | None = None,
+    similarity: str | Callable[..., float] = "auto",
+    similarity_params: Mapping[str, Any] | None = None,
+    name: str | None = None,
+    order: str | None = None,
+    gaps: str = "auto",
+    symmetrize: bool = False,
+    threshold: float | str | None = None,
+    scale: str = "auto",
+    id_column: str | None = None,
+    ignore: str | Sequence[str] | None = None,
+    normalize: bool = False,
+    id_matching: str | None = None,
+    mend: str | None = None,
+    columns: str | None = None,
+    ids: GivenIds = None,
+    transpose: bool | None = None,
+    missing: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    task: str | None = None,
+    strata: str | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """Load a matrix, a table or a graph with its labels. The result's `reading` says what was decided and why.
+
+    Parameters
+    ----------
+    path : path or binary file
+        The data, in any of the forms that `simlearn choices` lists.
+    labels : path, binary file or Dataset, optional
+        A second file with the labels, joined by id; or a dataset of the same items, whose labels are taken.
+    label : str, optional
+        The column or variable of either file that holds the classes or the number. By default it is guessed.
+    group : str, optional
+        A column whose equal values, such as one patient's, stay in one fold. "auto:replicates" groups
+        near-duplicates instead, and "auto:blocks" adjacent rows.
+    split : str, optional
+        A column that marks each item train or test, used in place of folds.
+    kind : {"similarity", "distance", "items"}, optional
+        What the file holds; by default it tells. If `similarity` is a function, what that function is.
+    similarity : str or callable, default "auto"
+        How items are compared: a name from `SIMILARITIES`, or a function f(a, b).
+    similarity_params : dict, optional
+        The parameters of that similarity, such as {"width": 2}.
+    name : str, optional
+        The sheet, the variable, or the value column of a pair list.
+    order : {"upper", "lower"}, optional
+        The triangle that a condensed vector lists.
+    gaps : {"auto", "far", "reverse", "typical"}, default "auto"
+        What a missing value in a matrix means.
+    symmetrize : bool, default False
+        Give both directions of a pair their mean.
+    threshold : float, optional
+        Cut a numeric label into the values up to this one and those above.
+    scale : {"auto", "linear", "soft"}, default "auto"
+        The map into [-1, 1].
+    id_column : str, optional
+        The column of a table that names the items.
+    ignore : str or list of str, optional
+        Columns of a table to leave out.
+    normalize : bool, default False
+        Divide each score by the geometric mean of the two self scores, as is usual for BLAST.
+    id_matching : {"case", "zeros", "punctuation", "r-names", "paths", "first-word"}, optional
+        Match the ids of the two files loosely. An error or a note suggests a rule where one helps.
+    mend : str, optional
+        Another name for `id_matching`.
+    columns : str, optional
+        The names of the columns of a pair list without a header, parted by spaces or commas. BLAST's -outfmt works.
+    ids : path, binary file or list of str, optional
+        The items' ids in their order, one to a line. Of PLINK's two columns, the second counts.
+    transpose : bool, optional
+        Whether the file's columns are the items. By default they are if the labels' ids name them and not the rows.
+    missing : str or list of str, optional
+        Values of the label that mean unlabelled, such as "unknown" or "-9".
+    encoding : str, optional
+        That of any of the files whose text is not UTF-8, such as "cp1251" or "shift_jis".
+    task : {"classification", "regression"}, optional
+        Whether the label is classes, or a number to predict. Without it, a measured label raises `ChoiceNeeded`.
+    strata : str, optional
+        A column such as the batch, site or sex. The verdict is then about items that share its value.
+    progress : callable, optional
+        Called with the share that is done and a short message.
+
+    Returns
+    -------
+    Dataset
+
+    Raises
+    ------
+    InputError
+        Naming the cause, the place and the way out. It is a `ChoiceNeeded` where a keyword must be given.
+
+    Examples
+    --------
+    >>> from io import BytesIO
+    >>> data = load(BytesIO(b"id,length,site\\na,1.5,gut\\nb,1.7,gut\\nc,4.2,palm\\nd,4.6,palm"), label="site")
+    >>> data
+    <Dataset of 4 items in 2 classes, under the rbf similarity>
+    >>> data.ids.tolist()
+    ['a', 'b', 'c', 'd']
+    """
+    task = task or (labels.task if isinstance(labels, Dataset) and threshold is None else None)
+    options = Options(**locals())
+    check_gap_rule(options.gaps)
+    if as_task(task) == "regression" and threshold is not None:
+        raise InputError("A threshold cuts the label into two classes, so it has no meaning for regression. Give one.")
+    options = replace(options, group=None) if group in FOUND_GROUPS else options
+    try:
+        contents, ignored, annotations = _read_with_labels(options, progress)
+    except ItemsAreColumns:
+        options = replace(options, transpose=True)
+        contents, ignored, annotations = _read_with_labels(options, progress)
+        annotations = replace(annotations, reading=noted(TRANSPOSED) + annotations.reading)
+    targets = annotations.to_targets()
+    progress(0.85, "Preparing the similarity")
+    if isinstance(contents, Matrix):
+        data = dataset_of_matrix(contents, targets, options)
+    elif isinstance(contents, Graph):
+        data = graph_dataset(contents, targets, options)
+    else:
+        data = table_dataset(contents, annotations, ignored, targets, options)
+    data = with_metadata(data, annotations)
+    data = with_found_groups(data, str(group)) if group in FOUND_GROUPS else data
+    data = data.explained_by(describe_file(contents, options.kind) + _note_unused(contents, options))
+    origin = replace(
+        data.origin,
+        label_column=annotations.roles.label,
+        group_column=annotations.roles.group,
+        split_column=annotations.roles.split,
+        file=options.file,
+        files=paths_of(path, ids, *(labels.files if isinstance(labels, Dataset) else [labels])),
+        has_borrowed_labels=isinstance(labels, Dataset),
+    )
+    return replace(data, reading=data.reading.in_order(), origin=origin)
+
+
+def _read_with_labels(options: Options, progress: Progress) -> tuple[Contents, list[str], Annotations]:
+    """What the file holds, the columns to ignore, and the roles of the others."""
+    contents = read_contents(options, part(progress, 0.0, 0.7))
+    progress(0.7, "Finding the labels")
+    if isinstance(contents, Matrix):
+        check_matrix(contents)
+    ignored = []
+    if isinstance(contents, Table):
+        ignored = [find_column(contents.frame, name, "one to ignore") for name in options.ignored]
+    return contents, ignored, annotate(contents, ignored, options)
+
+
+def _read(options: Options, kind: str | None, progress: Progress) -> Contents:
+    roles = [options.group, options.split, None if options.label_is_numeric else options.label]
+    # With a file of labels these may be its columns, and naming "target" would hide an edge list from the reader.
+    texts = [str(name) for name in [options.id_column, *(roles if options.labels is None else [])] if name is not None]
+    takes_text = callable(options.similarity) or takes_strings(options.similarity)
+    return read(
+        options.path,
+        kind=kind,
+        name=options.name,
+        order=options.order,
+        file=options.file,
+        ids=options.ids,
+        text_columns=texts,
+        ignored=options.ignored,
+        splits_bits=not takes_text,
+        progress=progress,
+    )
+
+
+def read_contents(options: Options, progress: Progress = silent) -> Contents:
+    is_chosen = options.similarity != "auto"
+    if is_chosen and not callable(options.similarity) and SIMILARITIES[options.similarity].suits == ("nodes",):
+        return _read(options, options.kind or "items", progress)
+    contents = _read(options, options.file_kind, progress)
+    if not isinstance(contents, Matrix) or options.kind is not None:
+        return contents
+    if is_chosen:
+        raise InputError(
+            f"This file ({contents.form}) holds a matrix, which is a similarity already. Leave similarity out, or set "
+            "kind to 'items' to compare its rows."
+        )
+    return _read(options, "items", progress) if _is_rather_a_graph(contents) else contents
+
+
+def _is_rather_a_graph(matrix: Matrix) -> bool:
+    """Edges without weights say little as a similarity: nearly every pair is 0."""
+    if not (matrix.is_edges and matrix.absent_is_zero):
+        return False
+    if matrix.kind is None:
+        return len(matrix.row_ids) > MAX_SIDE
+    return matrix.kind == "similarity" and bool(np.isin(matrix.cells.data, (0, 1)).all())
+
+
+def describe_file(contents: Contents, kind: str | None) -> Reading:
+    reading = found(Topic.FORM, contents.form, " ".join(contents.notes))
+    if contents.name is not None:
+        others = "The file holds others." if len(contents.names) > 1 else ""
+        reading += found(Topic.PART, contents.name, others)
+    if len(contents.names) > 1:
+        hint = "The sheet, variable or column that holds the data."
+        reading += offered(Choice("name", "Part to read", hint, contents.name, tuple(contents.names)))
+    hint = "Larger is more alike in a similarity, smaller in a distance; items are compared by a named similarity."
+    if isinstance(contents, Matrix):
+        reading += offered(Choice("kind", "The file holds", hint, contents.kind, KINDS))
+        if contents.order is not None:
+            hint = "Which triangle the vector lists, row by row: upper as SciPy and MATLAB do, lower as RDKit does."
+            reading += offered(Choice("order", "Order of the vector", hint, contents.order, ("upper", "lower")))
+    elif isinstance(contents, Graph) or kind is not None or abs(contents.frame.shape[0] - contents.frame.shape[1]) <= 2:
+        reading += offered(Choice("kind", "The file holds", hint, kind or "items", KINDS))
+    return reading
+
+
+def _note_unused(contents: Contents, options: Options) -> Reading:
+    for_matrices = {"gaps": options.gaps != "auto", "symmetrize": options.symmetrize, "normalize": options.normalize}
+    for_items = {"similarity": options.similarity != "auto", "similarity_params": bool(options.similarity_params)}
+    for_tables = {"id_column": options.id_column is not None, "ignore": bool(options.ignore)}
+    idle, held = for_matrices, "a table"
+    if isinstance(contents, Matrix):
+        idle, held = for_items | for_tables, "a matrix"
+    elif isinstance(contents, Graph):
+        idle, held = for_matrices | for_tables, "a graph"
+    unused = [option for option, is_set in idle.items() if is_set]
+    return noted(f"Not used, since the file was read as {held}: {', '.join(unused)}.") if unused else Reading()

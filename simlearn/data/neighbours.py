@@ -1,0 +1,103 @@
+"""Each item's nearest neighbours, without building n x n."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simlearn.data.dataset import Dataset
+from simlearn.data.sources.cells import passes
+from simlearn.data.splits import stratified_sample
+
+VOTERS = 30
+"""How many neighbours have a say in an item's class."""
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """Rows x count, nearest first. Past a row's last link the position is -1, and the value that of no link."""
+
+    positions: np.ndarray
+    values: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Nearest":
+        return Nearest(self.positions[rows], self.values[rows])
+
+    def where(self, is_kept: np.ndarray, count: int) -> "Nearest":
+        """The first `count` that are kept. A row that runs out is filled with its last value."""
+        is_kept = is_kept & (self.positions >= 0)
+        order = np.argsort(~is_kept, axis=1, kind="stable")[:, :count]
+        is_kept, positions, values = (np.take_along_axis(a, order, 1) for a in (is_kept, self.positions, self.values))
+        return Nearest(np.where(is_kept, positions, -1), np.where(is_kept, values, self.values[:, -1:]))
+
+
+def nearest(
+    data: Dataset, rows: np.ndarray, among: np.ndarray, count: int, groups: np.ndarray | None = None
+) -> Nearest:
+    """Among others than the item itself, or than its group. Items that tie for the farthest are nobody's neighbours."""
+    # Ties must not follow the file's order, which is often that of the classes.
+    among = np.random.default_rng(0).permutation(among)
+    units = np.arange(len(data)) if groups is None else groups
+    positions, values = np.full((len(rows), count), -1, dtype=np.int32), np.empty((len(rows), count))
+    if data.links is not None:
+        links = data.links.between(rows, among).tocoo()
+        is_kept = (links.data > 0) & (units[rows][links.row] != units[among][links.col])
+        row, column, value = links.row[is_kept], links.col[is_kept], links.data[is_kept]
+        order = np.lexsort((column, -value, row))
+        rank = np.arange(len(row)) - np.searchsorted(row[order], row[order])
+        order, rank = order[rank < count], rank[rank < count]
+        values[:] = data.links.far
+        positions[row[order], rank], values[row[order], rank] = among[column[order]], data.links.far + value[order]
+        return Nearest(positions, values)
+
+    most = min(count, len(among))
+    for band in passes(len(rows), len(among)):
+        block, is_own = data.block(rows[band], among), units[rows[band], None] == units[among]
+        block[is_own] = np.inf
+        least = np.minimum(block.min(axis=1, keepdims=True), 1.0)
+        is_tied = np.count_nonzero(block == least, axis=1, keepdims=True) > 1
+        block[is_own] = -np.inf
+        best = np.sort(np.argpartition(block, -most, axis=1)[:, -most:], axis=1)
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(block, best, 1), axis=1, kind="stable"), 1)
+        found = np.take_along_axis(block, best, 1)
+        values[band] = least
+        values[band, :most] = np.maximum(found, least)
+        positions[band, :most] = np.where((found > least) | ((found == least) & ~is_tied), among[best], -1)
+    return Nearest(positions, values)
+
+
+WIDTH = 64
+_MOST_PAIRS = 200_000_000
+LEAST_POOL = 3_000
+
+
+class NeighbourGraph:
+    """Rows are positions in the dataset. Neighbours come from `pool`: all of `rows`, or a sample if they are many.
+
+    A sparse similarity is never sampled, since its few links are all that it has.
+    """
+
+    def __init__(self, data: Dataset, rows: np.ndarray, seed: int, most: int | None = None) -> None:
+        size = len(rows) if data.links is not None else most or max(LEAST_POOL, _MOST_PAIRS // len(rows))
+        self.data = data
+        self.pool = np.sort(rows[stratified_sample(data.codes[rows], size, np.random.default_rng(seed))])
+
+    @cached_property
+    def whole(self) -> Nearest:
+        """For each item of the pool, among the other groups."""
+        return nearest(self.data, self.pool, self.pool, WIDTH, self.data.groups)
+
+    def voters(self, rows: np.ndarray, among: np.ndarray, groups: np.ndarray | None = None) -> Nearest:
+        """The nearest of `among` to each of `rows`, leaving out its own group, and its own of `groups` as well."""
+        place = np.minimum(np.searchsorted(self.pool, rows), len(self.pool) - 1)
+        is_among, known = np.zeros(len(self.data), dtype=bool), self.whole[place]
+        is_among[among] = True
+        is_kept = is_among[known.positions]
+        if groups is not None:
+            is_kept &= groups[known.positions] != groups[rows, None]
+        found = known.where(is_kept, VOTERS + 1)
+        is_open = (self.pool[place] != rows) | ((found.positions[:, -1] < 0) & (known.positions[:, -1] >= 0))
+        if is_open.any() and len(pool := self.pool[is_among[self.pool]]):
+            again = nearest(self.data, rows[is_open], pool, VOTERS + 1, self.data.groups if groups is None else groups)
+            found.positions[is_open], found.values[is_open] = again.positions, again.values
+        return found

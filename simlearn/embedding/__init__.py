@@ -1,1 +1,0 @@
-"""From similarities to features: landmark samplers, pairs and transfer functions."""

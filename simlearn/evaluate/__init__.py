@@ -1,0 +1,1 @@
+"""Held-out folds, the predictions made on them, and what those prove."""

@@ -1,0 +1,1 @@
+"""From training rows to a predictor: landmarks, maps, learners, the vote, and the choice among methods."""

@@ -1,0 +1,84 @@
+"""Choosing the landmarks and their pairs from one set of training items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simlearn.data.splits import one_vs_rest
+from simlearn.errors import InputError
+from simlearn.learn.maps import FeatureMap, all_pairs, opposed_pairs, under_each
+from simlearn.learn.samplers import Pool, Sampler
+
+_REUSED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """Landmarks (positions in the dataset) and their pairs: one map for all tasks, or one for each."""
+
+    landmarks: np.ndarray
+    maps: tuple[FeatureMap, ...]
+
+
+@dataclass(frozen=True)
+class Landmarking:
+    """`count` landmarks (None: any item), with all their pairs or `n_pairs` opposed pairs per task.
+
+    They are the first of the `searched` that the sampler chooses, by default `count`. Any further ones are random.
+    """
+
+    sampler: Sampler
+    count: int | None
+    n_pairs: int | None = None
+    searched: int | None = None
+
+
+class LandmarkChooser:
+    """Layouts over one pool. None depends on which others were asked for."""
+
+    def __init__(self, pool: Pool, seed: tuple[int, ...], width: int = 1) -> None:
+        """`width` is the number of similarities that stand side by side."""
+        self.pool, self.seed, self.width = pool, seed, width
+        self._choices: dict[tuple[str, int, bool], np.ndarray] = {}
+
+    def layout(self, wanted: Landmarking) -> Layout:
+        count, n_pairs = wanted.count, wanted.n_pairs
+        chosen = self._order(wanted)[:count]
+        rng = np.random.default_rng([*self.seed, 1])
+        if n_pairs is None:
+            return Layout(self.pool.items[chosen], (FeatureMap(all_pairs(len(chosen), rng, self.width), plain=True),))
+
+        classes = np.unique(self.pool.codes[self.pool.codes >= 0])
+        if len(classes) < 2:
+            raise InputError("n_pairs draws (positive, negative) pairs, so it needs labels of at least two classes.")
+        if len(chosen) < len(classes):
+            raise InputError(
+                f"Pairs need a landmark from each of the {len(classes)} classes, but n_landmarks is {count}. "
+                'Raise it, or use n_pairs="all".'
+            )
+        signs = one_vs_rest(self.pool.codes[chosen], classes)
+        pairs = np.array([opposed_pairs(task > 0, n_pairs, rng) for task in signs.T])
+        used, renumbered = np.unique(pairs, return_inverse=True)
+        maps = tuple(FeatureMap(under_each(own, self.width), plain=False) for own in renumbered.reshape(pairs.shape))
+        return Layout(self.pool.items[chosen[used]], maps)
+
+    def _order(self, wanted: Landmarking) -> np.ndarray:
+        """Positions in the pool. For pairs they are labelled, and begin with one of each class."""
+        for_pairs = wanted.n_pairs is not None
+        order = eligible = np.flatnonzero((self.pool.codes >= 0) | (not for_pairs))
+        if wanted.count is not None:
+            order = self._chosen(wanted.sampler, wanted.searched or wanted.count, eligible, for_pairs)
+            if for_pairs or len(order) < wanted.count:
+                rest = np.random.default_rng([*self.seed, 3]).permutation(eligible)
+                order = np.append(order, rest[~np.isin(rest, order)])
+        if for_pairs:
+            firsts = np.sort(np.unique(self.pool.codes[order], return_index=True)[1])
+            order = np.append(order[firsts], np.delete(order, firsts))
+        return order
+
+    def _chosen(self, sampler: Sampler, count: int, eligible: np.ndarray, for_pairs: bool) -> np.ndarray:
+        run = min(max(count, _REUSED) if sampler.reusable else count, len(eligible))
+        if (key := (sampler.name, run, for_pairs)) not in self._choices:
+            rng = np.random.default_rng([*self.seed, 0])
+            self._choices[key] = eligible[sampler.choose(self.pool.subset(eligible), run, rng)]
+        return self._choices[key][:count]

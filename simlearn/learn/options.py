@@ -1,0 +1,164 @@
+"""The choices that make a landmark classifier, checked once."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from simlearn.data.numeric import Task
+from simlearn.errors import InputError, name_some
+from simlearn.learn.landmarks import Landmarking
+from simlearn.learn.learners import COUNTERPARTS, LEARNERS, NUMBER_LEARNERS, Learner
+from simlearn.learn.samplers import SAMPLERS, Sampler
+from simlearn.learn.transfers import TransferPlan, plan_transfer
+
+USUAL_COUNT = 100
+"""The count from which "auto" sets out, upwards and downwards."""
+MOST_SEARCHED = 400
+"""Past this many landmarks a sampler gains little on random ones, and its time grows as the cube."""
+
+NEED_CLASSES = ("representative", "ftune-m")
+AUTO_SAMPLERS = ("greedy", "kmedoids")
+SAMPLER_CHOICES = {
+    "auto": f"{' or '.join(AUTO_SAMPLERS)}, whichever validates best",
+    **{sampler.name: sampler.description for sampler in SAMPLERS},
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """None stands for "auto" in `sampler` and `Cs`, for "all" in `n_pairs`, and for any number in `n_landmarks`."""
+
+    sampler: Sampler | None
+    transfer: TransferPlan
+    learner: Learner
+    Cs: tuple[float, ...] | None
+    n_pairs: int | None
+    n_landmarks: int | Literal["auto"] | None
+
+    @classmethod
+    def of(
+        cls,
+        sampler: Any,
+        transfer: Any,
+        learner: Any,
+        C: Any = "auto",
+        n_pairs: Any = "all",
+        n_landmarks: Any = None,
+        task: Task = "classification",
+    ) -> "Recipe":
+        if not isinstance(sampler, str) or sampler not in SAMPLER_CHOICES:
+            raise InputError(f"Unknown sampler {sampler!r}. Choose one of: {', '.join(SAMPLER_CHOICES)}.")
+        plan = plan_transfer(transfer)
+        entry = LEARNERS[learner] if task == "classification" else _for_a_number(sampler, plan, learner, n_pairs)
+        if not plan.candidates and entry.auto_transfer:
+            plan = TransferPlan("auto", plan_transfer(entry.auto_transfer).candidates)
+        pairs = None if _is(n_pairs, "all") else whole_number("n_pairs", n_pairs, ', or "all"')
+        return cls(
+            None if sampler == "auto" else SAMPLERS[sampler],
+            plan,
+            entry,
+            None if _is(C, "auto") else _values_of_C(C),
+            None if plan.candidates == (None,) else pairs,
+            n_landmarks
+            if n_landmarks is None or _is(n_landmarks, "auto")
+            else whole_number("n_landmarks", n_landmarks, ', "auto" or None'),
+        )
+
+    def at(self, n_landmarks: int) -> "Recipe":
+        return replace(self, n_landmarks=n_landmarks)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether every choice is as the defaults have it, which leaves the kind of model open too."""
+        choices = self.sampler, self.Cs, self.n_pairs
+        is_usual = self.learner in (LEARNERS["svm"], NUMBER_LEARNERS["least-squares"])
+        return choices == (None, None, None) and not self.transfer.candidates and is_usual
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether validation rows settle more than C."""
+        return self.n_landmarks == "auto" or self.sampler is None or len(self.transfer.candidates) != 1
+
+    @property
+    def budget(self) -> int | None:
+        """The count that was given, if any."""
+        return self.n_landmarks if isinstance(self.n_landmarks, int) else None
+
+    def landmarking(self, sampler: Sampler, count: int | None) -> Landmarking:
+        """An "auto" sampler runs for one of two counts, so that a curve costs little more than a point on it."""
+        searched = count
+        if count is not None and self.sampler is None:
+            searched = USUAL_COUNT if count <= USUAL_COUNT else MOST_SEARCHED
+        elif count is not None and self.n_landmarks == "auto":
+            searched = min(count, MOST_SEARCHED)
+        return Landmarking(sampler, count, self.n_pairs, searched)
+
+    @property
+    def sampler_name(self) -> str:
+        return "auto" if self.sampler is None else self.sampler.name
+
+    @property
+    def name(self) -> str:
+        pairs = [] if self.n_pairs is None else [f"{self.n_pairs} pairs"]
+        return " / ".join([self.sampler_name, self.transfer.name, *pairs, self.learner.name])
+
+
+def _for_a_number(sampler: str, plan: TransferPlan, learner: Any, n_pairs: Any) -> Learner:
+    """The learner, after refusing the choices that need classes."""
+    name = COUNTERPARTS.get(learner, learner) if isinstance(learner, str) else learner
+    for choice, needs_classes, instead in (
+        (f"The sampler {sampler!r}", sampler in NEED_CLASSES, "'greedy'"),
+        (f"The transfer {plan.name!r}", plan.per_class, "'ftune-s'"),
+        (f"The learner {learner!r}", name in LEARNERS and name not in NUMBER_LEARNERS, "'least-squares' or 'lasso'"),
+        ("A number of pairs, n_pairs,", not _is(n_pairs, "all"), "'all'"),
+    ):
+        if needs_classes:
+            raise InputError(f"{choice} needs classes, but the target is a number. Use {instead}.")
+    return NUMBER_LEARNERS[name]
+
+
+def class_weights(class_weight: Any, classes: Sequence[Any], codes: np.ndarray) -> np.ndarray:
+    """A positive weight for each of `classes`, from None, "balanced" or a dict by label. `codes` are the rows'."""
+    if class_weight is None:
+        return np.ones(len(classes))
+    if _is(class_weight, "balanced"):
+        sizes = np.bincount(codes, minlength=len(classes))
+        return len(codes) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
+    is_valid = isinstance(class_weight, Mapping) and all(
+        isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in class_weight.values()
+    )
+    if not is_valid:
+        raise InputError(f'class_weight is {class_weight!r}. Give None, "balanced", or a dict of weights from 0 up.')
+    # A file's labels are text, so 1 stands for "1" unless both are classes.
+    code_of = {str(label): code for code, label in enumerate(classes)}
+    code_of |= {label: code for code, label in enumerate(classes)}
+    weights, unknown = np.full(len(classes), np.nan), []
+    for label, weight in class_weight.items():
+        if (code := code_of.get(label, code_of.get(str(label)))) is None:
+            unknown.append(label)
+        else:
+            weights[code] = max(weight, 1e-9)
+    # A fold may lack a class, so an unknown label is a slip only if some class is left without a weight.
+    if unknown and np.isnan(weights).any():
+        raise InputError(f"class_weight names {unknown[0]!r}, but the classes are {name_some(classes, 10)}.")
+    return np.nan_to_num(weights, nan=1.0)
+
+
+def whole_number(name: str, value: Any, otherwise: str = "") -> int:
+    if isinstance(value, bool) or not (isinstance(value, Real) and float(value).is_integer() and float(value) >= 1):
+        raise InputError(f"{name} must be a whole number from 1 up{otherwise}, but it is {value!r}.")
+    return int(float(value))
+
+
+def _values_of_C(C: Any) -> tuple[float, ...]:
+    values = list(C) if isinstance(C, list | tuple | np.ndarray) else [C]
+    if not values or not all(isinstance(value, Real) and 0 < float(value) < np.inf for value in values):
+        raise InputError(f'C must be a number above 0, a list of them to choose from, or "auto", but it is {C!r}.')
+    return tuple(sorted(map(float, values)))
+
+
+def _is(value: Any, word: str) -> bool:
+    return isinstance(value, str) and value == word

@@ -1,6 +1,0 @@
-"""From a file, and perhaps a file of labels, to a dataset."""
-
-from simlearn.loading.inspection import inspect_file
-from simlearn.loading.loader import load
-
-__all__ = ["inspect_file", "load"]

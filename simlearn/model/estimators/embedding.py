@@ -1,0 +1,154 @@
+"""The landmark embedding, as a scikit-learn transformer."""
+
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils.multiclass import type_of_target
+from sklearn.utils.validation import check_is_fitted
+
+from simlearn.data import Dataset
+from simlearn.data.splits import as_seed
+from simlearn.errors import InputError
+from simlearn.learn.landmark_method import train
+from simlearn.learn.landmarks import LandmarkChooser
+from simlearn.learn.maps import FeatureMap, side_by_side
+from simlearn.learn.options import Recipe
+from simlearn.learn.samplers import Pool
+from simlearn.learn.transfers import name_of
+from simlearn.model.estimators.base import LandmarkEstimator
+from simlearn.model.estimators.inputs import checked_items, encoded_labels, is_precomputed, with_unlabelled_columns
+from simlearn.similarities import count_items
+from simlearn.solvers.threads import one_blas_thread
+
+
+@dataclass(eq=False, repr=False)
+class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LandmarkEstimator):
+    """Features from an item's similarities to a few landmarks, mapped into [-1, 1], for any linear model.
+
+    Without a transfer this is Balcan, Blum and Srebro's embedding, K(x, landmark). With one, Kar and Jain's features
+    f(K(x, a) - K(x, b)) follow for every pair of landmarks, or stand alone for `n_pairs` pairs per one-vs-rest task.
+    With k similarities, each landmark has k columns.
+
+    Parameters
+    ----------
+    similarity, similarity_params, kind
+        How two items are compared, as in `LandmarkClassifier`.
+    n_landmarks, sampler, transfer, n_pairs
+        The landmarks and their features, as in `LandmarkClassifier`; by default, 100 at random without a transfer.
+    cv : int, splitter or list of index pairs
+        The validation folds of "auto" and FTUNE.
+    n_jobs : int or None
+        Workers that compare new items with the landmarks.
+    random_state : int, generator or None
+        Seeds the folds and the choice of landmarks.
+
+    Attributes
+    ----------
+    landmark_indices_ : array
+        Positions among the training items, followed by any unlabelled ones.
+    pairs_ : array of shape (n_pair_features, 2)
+        The same positions, of a and b, for each of the last columns.
+    sampler_ : str
+        The sampler that was used.
+    transfer_ : list of str
+        The function of each run of pairs.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(50, 3))
+    >>> LandmarkEmbedding(n_landmarks=5, transfer="ramp:5").fit_transform(X).shape
+    (50, 15)
+    """
+
+    similarity: Any = "rbf"
+    _: KW_ONLY
+    n_landmarks: int | None = 100
+    sampler: str = "random"
+    transfer: Any = None
+    n_pairs: int | str = "all"
+    similarity_params: Any = None
+    kind: Any = None
+    cv: Any = 5
+    n_jobs: int | None = None
+    random_state: Any = 0
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None, unlabelled: Any = None) -> Self:
+        """Choose the landmarks and their pairs.
+
+        Parameters
+        ----------
+        X, groups, unlabelled
+            The training items, their groups, and further items that may be landmarks, as in `LandmarkClassifier.fit`.
+        y : array of shape (n_items,), optional
+            The labels. Only "auto", FTUNE, `n_pairs`, and the "greedy" and "representative" samplers need them.
+        """
+        recipe = Recipe.of(self.sampler, self.transfer, "svm", n_pairs=self.n_pairs, n_landmarks=self.n_landmarks)
+        X = checked_items(self, X, reset=True)
+        has_to_choose = recipe.has_choices
+        needs_labels = (
+            has_to_choose or recipe.n_pairs is not None or bool(recipe.sampler and recipe.sampler.needs_labels)
+        )
+        if needs_labels and y is None:
+            raise InputError(
+                f"With sampler={self.sampler!r}, transfer={self.transfer!r} and n_pairs={self.n_pairs!r}, "
+                "LandmarkEmbedding requires y to be passed, but the target y is None."
+            )
+        # Labels that nothing would use are not read, so that the embedding can also precede a regressor.
+        uses_labels = needs_labels or (
+            self.sampler == "dselect" and y is not None and type_of_target(y) in ("binary", "multiclass")
+        )
+        data = self._dataset(X, encoded_labels(y)[1] if uses_labels else None, groups, unlabelled)
+        with one_blas_thread():
+            landmarks, self.sampler_, self._maps = (self._tune if has_to_choose else self._draw)(data, recipe)
+
+        self._keep_landmarks(data, landmarks)
+        self.transfer_ = [name_of(features.shape) for features in self._maps]
+        pairs = [features.pairs for features in self._maps if features.transfer is not None]
+        self.pairs_ = landmarks[np.concatenate([np.empty((0, 2), dtype=int), *pairs]) // data.blend.width]
+        self._n_features_out = side_by_side(self._maps, np.zeros((1, data.blend.width * len(landmarks)))).shape[1]
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The features of each item.
+
+        Parameters
+        ----------
+        X : array, DataFrame, sparse matrix or list
+            New items; with "precomputed", new x training.
+        """
+        check_is_fitted(self, "landmark_indices_")
+        return self._apply(partial(side_by_side, self._maps), X)
+
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """Fit, and give the features of the items of `X`.
+
+        Parameters
+        ----------
+        X, y, **fit_params
+            The arguments of `fit`.
+        """
+        self.fit(X, y, **fit_params)
+        unlabelled = fit_params.get("unlabelled")
+        if is_precomputed(self.similarity) and unlabelled is not None and np.size(unlabelled):
+            X = with_unlabelled_columns(X, unlabelled)[: count_items(unlabelled)]
+        return self.transform(X)
+
+    def _draw(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
+        assert recipe.sampler is not None
+        pool = Pool(data.block, np.arange(len(data)), data.codes, data.costly)
+        chooser = LandmarkChooser(pool, (as_seed(self.random_state), 0), data.blend.width)
+        layout = chooser.layout(recipe.landmarking(recipe.sampler, recipe.budget))
+        return (
+            layout.landmarks,
+            recipe.sampler.name,
+            [pairs.under(recipe.transfer.candidates[0]) for pairs in layout.maps],
+        )
+
+    def _tune(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
+        labelled, unlabelled = np.flatnonzero(data.codes >= 0), np.flatnonzero(data.codes < 0)
+        seed = as_seed(self.random_state)
+        rule = train(data, labelled, recipe, seed, unlabelled=unlabelled, cv=self.cv, local=False).rule
+        return rule.landmarks, rule.sampler, [head.features for head in rule.heads]

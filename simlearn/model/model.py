@@ -1,0 +1,352 @@
+"""A fitted model that reads new items as its training data was read, and that can be saved."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from numbers import Real
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data import Dataset
+from simlearn.data.numeric import Task
+from simlearn.data.reading import counted
+from simlearn.errors import InputError
+from simlearn.io import PathOrFile
+from simlearn.io.writing import write_whole
+from simlearn.learn.calibration import USUAL_COVERAGE, class_scores, probabilities
+from simlearn.learn.predictor import rule_blocks
+from simlearn.model import file
+from simlearn.model.inputs import read_batch
+from simlearn.model.parts import Parts
+from simlearn.model.summary import CANNOT_JUDGE, describe_model, unfamiliar_note
+from simlearn.progress import Progress, silent
+from simlearn.results.notebook import glance
+from simlearn.results.plain import to_plain
+from simlearn.similarities.items import blank_rows
+
+_FOR_CLASSES = ("accuracy", "balanced_accuracy", "per_class", "by_confidence", "test_accuracy")
+_FOR_A_NUMBER = ("r2", "mae", "guess_mae")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A landmark classifier or regressor with its ids, column handling and map. Make one with `fit` or `load_model`.
+
+    Attributes
+    ----------
+    task, classes
+        "classification" or "regression", and the classes that it can predict. What the task lacks below is None.
+    landmark_ids : tuple of str
+        The only training items that a new item is compared with, in the order of the training data.
+    needs : dict
+        Each similarity's name, and what new items must come as, in words.
+    accuracy, balanced_accuracy : float or None
+        On held-out items: the share that it gets right, and the mean of the classes' recalls. None if no item could be
+        held out.
+    per_class : DataFrame or None
+        Each `class` with its held-out `items`, its `recall` and its `precision`.
+    by_confidence : DataFrame or None
+        For each `min_confidence`, the share of held-out items that is `answered`, and the `accuracy` among those.
+    test_accuracy : float or None
+        On the test side of a fixed split, which the fit never saw. None without a split.
+    r2, mae, guess_mae : float or None
+        For a number, on held-out items: R², the mean absolute error, and that of guessing the median.
+    summary : str
+        The model and its accuracy, in words.
+    notes : tuple of str
+        What to bear in mind about the data and the fit.
+    """
+
+    _parts: Parts
+    _data: Dataset | None = None
+    """The training data, while it has unlabelled items to predict. It is never saved."""
+    _n_jobs: int | None = None
+    _is_loaded: bool = False
+    _files: tuple[str, ...] = ()
+    """Those of the training data, which `save` must not overwrite."""
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self._parts.rule.spread is None else "regression"
+
+    @property
+    def classes(self) -> tuple[Any, ...]:
+        return self._parts.classes
+
+    @property
+    def landmark_ids(self) -> tuple[str, ...]:
+        return tuple(self._parts.landmark_ids[place] for place in np.argsort(self._parts.rule.landmarks))
+
+    @property
+    def needs(self) -> dict[str, str]:
+        views = self._parts.landmarks.views
+        return {view.name: form.wanted for view, form in zip(views, self._parts.forms, strict=True)}
+
+    @property
+    def accuracy(self) -> float | None:
+        held = self._parts.training.held_out
+        return self.test_accuracy if held is None else held.accuracy
+
+    @property
+    def balanced_accuracy(self) -> float | None:
+        held = self._parts.training.held_out
+        return None if held is None else held.balanced_accuracy
+
+    @property
+    def per_class(self) -> pd.DataFrame | None:
+        held = self._parts.training.held_out
+        return None if held is None else held.per_class(_typed(self.classes))
+
+    @property
+    def by_confidence(self) -> pd.DataFrame | None:
+        held = self._parts.training.held_out
+        return None if held is None else held.by_confidence()
+
+    @property
+    def test_accuracy(self) -> float | None:
+        return self._parts.training.test_accuracy
+
+    @property
+    def r2(self) -> float | None:
+        return getattr(self._parts.training.errors, "r2", None)
+
+    @property
+    def mae(self) -> float | None:
+        return getattr(self._parts.training.errors, "mae", None)
+
+    @property
+    def guess_mae(self) -> float | None:
+        return getattr(self._parts.training.errors, "guess_mae", None)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self._parts.training.notes
+
+    @property
+    def summary(self) -> str:
+        return describe_model(self._parts)
+
+    def __repr__(self) -> str:
+        target = f"{len(self.classes):,} classes" if self.classes else "a number"
+        return f"<Model of {target}, with {counted(len(self.landmark_ids), 'landmark')}>"
+
+    def _repr_html_(self) -> str:
+        return glance(self.summary, self.notes, pd.DataFrame(self.needs.items(), columns=["for", "new items need"]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The attributes and what "auto" chose, ready for JSON."""
+        scores = _FOR_CLASSES if self.classes else _FOR_A_NUMBER
+        return {
+            "summary": self.summary,
+            "task": self.task,
+            "classes": [label if isinstance(label, int | str) else _as_json(label) for label in self.classes],
+            "landmark_ids": list(self.landmark_ids),
+            "needs": self.needs,
+            "chosen": f"{self._parts.rule.choices}; learner {self._parts.training.learner}",
+            **{name: to_plain(getattr(self, name)) for name in scores},
+            "notes": list(self.notes),
+        }
+
+    def predict(
+        self,
+        *new: Any,
+        name: str | None = None,
+        min_confidence: float | None = None,
+        coverage: float | None = None,
+        n_jobs: int | None = None,
+        progress: Progress = silent,
+    ) -> pd.DataFrame:
+        """Predict new items; or, without any, the unlabelled items of the data that the model was fitted to.
+
+        Parameters
+        ----------
+        *new : path, binary file, DataFrame, array, list or Dataset
+            What `needs` describes. With several similarities, one for each in turn, or a dict by their names; those
+            of one table take that one table.
+        name : str, optional
+            The sheet, the variable, or the value column of a pair list.
+        min_confidence : float, optional
+            From 0 to 1. Below it the prediction is left empty. `by_confidence` tells what each value gives.
+        coverage : float, optional
+            For a number: the share of items whose true value should lie in their interval. By default, 0.9.
+        n_jobs : int, optional
+            Workers that compare the items with the landmarks.
+        progress : callable
+            Called with the share done and what is being done.
+
+        Returns
+        -------
+        DataFrame
+            A row per item: `id`, `prediction`, `confidence` and `familiar`. The confidence is the calibrated chance
+            that the prediction is right. It holds only for a familiar item: one that is like the training items, and
+            linked to a landmark. `attrs["notes"]` says what to bear in mind, such as gaps that were filled.
+            For a number, `lower` and `upper` take the place of `confidence`: the ends of the prediction interval.
+        """
+        if (spread := self._parts.rule.spread) is not None:
+            _refuse("min_confidence", min_confidence)
+            coverage = USUAL_COVERAGE if coverage is None else coverage
+            about_interval = spread.notes(coverage)
+            ids, found, familiar, notes = self._apply(self._parts.rule.answers, new, name, n_jobs, progress)
+            lower, upper = spread.interval(found[:, 0], coverage).T
+            return _table(
+                ids, {"prediction": found[:, 0], "lower": lower, "upper": upper}, familiar, notes + about_interval
+            )
+        if coverage is not None:
+            raise InputError("coverage is for a number, but this model predicts classes. Use min_confidence instead.")
+        _check_confidence(min_confidence)
+
+        def best(scores: np.ndarray) -> np.ndarray:
+            confidence = probabilities(scores, self._parts.rule.temperature).max(axis=1)
+            return np.column_stack([class_scores(scores).argmax(axis=1), confidence])
+
+        ids, found, familiar, notes = self._apply(best, new, name, n_jobs, progress)
+        labels, confidence = _typed(self.classes).take(found[:, 0].astype(int)), found[:, 1]
+        frame = _table(ids, {"prediction": labels, "confidence": confidence}, familiar, notes)
+        return left_empty_below(min_confidence, frame)
+
+    def predict_proba(
+        self, *new: Any, name: str | None = None, n_jobs: int | None = None, progress: Progress = silent
+    ) -> pd.DataFrame:
+        """The chance of every class: a row per id, and a column per class.
+
+        Parameters
+        ----------
+        *new, name, n_jobs, progress
+            As in `predict`.
+        """
+        _refuse("predict_proba", self._parts.rule.spread)
+        calibrated = partial(probabilities, temperature=self._parts.rule.temperature)
+        ids, chances, _, notes = self._apply(calibrated, new, name, n_jobs, progress)
+        frame = pd.DataFrame(chances, pd.Index(ids, dtype="str", name="id"), _typed(self.classes))
+        frame.attrs["notes"] = notes
+        return frame
+
+    def save(self, path: str | os.PathLike[str] | IO[bytes]) -> None:
+        """Write one file, which every later release opens. If that fails, what was at `path` is still there.
+
+        Parameters
+        ----------
+        path : path or binary file
+            Where to write. A read-only file is refused, and so is any that the training data was read from.
+        """
+        content = file.to_bytes(self._parts)
+        if isinstance(path, str | os.PathLike):
+            write_whole(path, content, self._files)
+        else:
+            path.write(content)
+
+    def _apply(
+        self,
+        function: Callable[[np.ndarray], np.ndarray],
+        new: tuple[Any, ...],
+        name: str | None,
+        n_jobs: int | None,
+        progress: Progress,
+    ) -> tuple[list[str], np.ndarray, Any, tuple[str, ...]]:
+        """The ids, `function` of their scores, which of them are familiar, and the notes."""
+        rule, familiarity = self._parts.rule, self._parts.familiarity
+        progress(0.0, "Reading the items")
+        ids: list[str] = []
+        blocks: Iterable[Any] = ()
+        notes: tuple[str, ...] = ()
+        blank_ids: set[str] = set()
+        if new:
+            batch = read_batch(self._parts, new, name)
+            ids, notes, blank_ids = batch.ids, batch.notes, batch.blank_ids
+            blocks = batch.landmarks.place(batch.values, self._n_jobs if n_jobs is None else n_jobs, rule)
+        elif self._is_loaded:
+            raise InputError("A model's file does not hold the training data. Give predict the items to predict.")
+        elif (data := self._data) is not None:
+            rows = np.flatnonzero(data.codes < 0)
+            ids = data.ids[rows].tolist()
+            blank_ids = set.intersection(*(set(one.ids[blank_rows(one.originals)]) for one in data.parts.values()))
+            blocks = rule_blocks(data, rows, rule)
+        found, flags = [function(np.empty((0, len(rule.task_heads))))], [np.empty(0, dtype=bool)]
+        for block in blocks:
+            found.append(function(rule.task_scores(block)))
+            if familiarity is not None:
+                flags.append(familiarity(block))
+            progress(sum(map(len, found)) / len(ids), "Comparing the items with the landmarks")
+        if familiarity is None:
+            return ids, np.concatenate(found), pd.array([None] * len(ids), dtype="boolean"), (*notes, CANNOT_JUDGE)
+        familiar = np.concatenate(flags) & ~pd.Index(ids, dtype=object).isin(blank_ids)
+        return ids, np.concatenate(found), familiar, unfamiliar_note(ids, familiar) + notes
+
+
+def load_model(
+    path: PathOrFile,
+    *,
+    similarity: Callable[..., float] | Mapping[str, Callable[..., float]] | None = None,
+    transfer: Callable[[Any], Any] | None = None,
+) -> Model:
+    """Open a saved model. Nothing in the file is ever run.
+
+    Parameters
+    ----------
+    path : path or binary file
+        What `Model.save` wrote. A file that is damaged, foreign or from a newer release raises `InputError`.
+    similarity : callable or dict of callables, optional
+        Your own function again, if the model was fitted with one: it is not stored. With several, a dict by name.
+    transfer : callable, optional
+        The same for your own transfer function.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> import io
+    >>> import simlearn as sl
+    >>> data = sl.Dataset.from_items(["aaaa", "aaab", "abaa", "zzzz", "zzyz", "yzzz"], [*"AAAZZZ"])
+    >>> sl.fit(data, n_landmarks=2).save(file := io.BytesIO())
+    >>> sl.load_model(file).predict(["zzzy"])["prediction"].tolist()
+    ['Z']
+    """
+    return Model(file.from_file(path, similarity, transfer), _is_loaded=True)
+
+
+def left_empty_below(min_confidence: float | None, predicted: pd.DataFrame) -> pd.DataFrame:
+    if min_confidence is None:
+        return predicted
+    labels = predicted["prediction"]
+    # Whole numbers and booleans need a type that can be empty, or they would turn into floats.
+    labels = labels.convert_dtypes() if labels.dtype.kind in "bi" else labels
+    return predicted.assign(prediction=labels.mask(predicted["confidence"] < min_confidence))
+
+
+def _table(ids: list[str], columns: dict[str, Any], familiar: Any, notes: tuple[str, ...]) -> pd.DataFrame:
+    frame = pd.DataFrame({"id": pd.array(ids, dtype="str"), **columns, "familiar": familiar})
+    frame.attrs["notes"] = notes
+    return frame
+
+
+def _refuse(name: str, given: Any) -> None:
+    if given is not None:
+        raise InputError(
+            f"{name} needs classes, but this model predicts a number. Use its prediction interval instead."
+        )
+
+
+def _check_confidence(value: Any) -> None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1):
+        raise InputError(f"min_confidence must be a number from 0 to 1, such as 0.8, but it is {value!r}.")
+
+
+def _typed(classes: tuple[Any, ...]) -> pd.Index:
+    """Labels of one plain type get its dtype. A mixture stays objects, or 1 would become 1.0 beside 1.5."""
+    is_plain = len(set(map(type, classes))) == 1 and type(classes[0]) in (bool, int, float, str)
+    return pd.Index(list(classes), dtype=None if is_plain else object, tupleize_cols=False)
+
+
+def inputs_of(model: Model) -> list[str]:
+    """For each file of new items that the model takes, the name of a similarity that reads it."""
+    names, inputs = list(model.needs), model._parts.inputs
+    return [names[inputs.index(number)] for number in range(max(inputs) + 1)]
+
+
+def _as_json(label: Any) -> Any:
+    return label if isinstance(label, float) and np.isfinite(label) else str(label)

@@ -1,0 +1,172 @@
+"""Cells as a matrix of new items against old ones, in whatever way round it comes, or as a list of pairs."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from simlearn.errors import InputError, name_some
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.header import shows_header
+from simlearn.io.cells.margins import find_margins
+from simlearn.io.cells.numbers import NUMBER, PADDED, TEXT
+from simlearn.io.cells.pair_layout import PairLayout
+from simlearn.io.cells.pair_list import Pairs, list_pairs
+from simlearn.io.cells.pairs import find_pair_layout
+from simlearn.io.cells.programs import BLAST_COLUMNS, named_columns
+from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.ids import are_positions, check_ids, respelling
+from simlearn.io.names import is_annotation_name, names_rows
+from simlearn.io.patterns import are_whole
+from simlearn.io.request import FileOptions, Request
+from simlearn.model.new_items.forms import MatrixForm
+
+_MOST_TEXT_COLUMNS = 5
+
+SELF = "self"
+"""The column in which a matrix may give each new item's score against itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Values, dense or sparse, with the ids of each side where it has them."""
+
+    values: Any
+    rows: Sequence[str] | None = None
+    columns: Sequence[str] | None = None
+    notes: tuple[str, ...] = ()
+    absent: float = 0.0
+    """What a cell is that sparse values do not store."""
+
+    def respelled(self, form: MatrixForm) -> "Block":
+        rows, columns = (ids and respelling(form.ids)(ids) for ids in (self.rows, self.columns))
+        if rows and columns and len(rows) == len(columns):  # R changes the header alone
+            columns = respelling(rows)(columns) if form.known.intersection(rows) else columns
+        check_ids(rows or (), "row")
+        check_ids(columns or (), "column")
+        return replace(self, rows=rows, columns=columns)
+
+    def transposed(self) -> "Block":
+        return replace(self, values=self.values.T, rows=self.columns, columns=self.rows)
+
+    def between(self, rows: Sequence[str], columns: Sequence[str]) -> Any:
+        """Sparse if the block is. None unless it has all of these."""
+        at_rows, at_columns = _places(self.rows, rows), _places(self.columns, columns)
+        if (at_rows < 0).any() or (at_columns < 0).any():
+            return None
+        if sparse.issparse(self.values):
+            return sparse.csr_array(self.values, dtype=float)[at_rows][:, at_columns]
+        return np.array(self.values[np.ix_(at_rows, at_columns)], dtype=float)
+
+    def self_scores(self, ids: Sequence[str]) -> np.ndarray:
+        """From the diagonal, and NaN for an item that is not on both sides."""
+        at_rows, at_columns = _places(self.rows, ids), _places(self.columns, ids)
+        scores, is_there = np.full(len(ids), np.nan), (at_rows >= 0) & (at_columns >= 0)
+        if is_there.any():
+            scores[is_there] = self.values[at_rows[is_there], at_columns[is_there]]
+        return scores
+
+
+def _places(side: Sequence[str] | None, ids: Sequence[str]) -> np.ndarray:
+    return pd.Index(side or [], dtype=object).get_indexer(pd.Index(ids, dtype=object))
+
+
+def pairs_in(grid: Grid, form: MatrixForm, name: str | None) -> Pairs | None:
+    """None if the cells are rather a matrix, whose whole values may pass for ids."""
+    header, landmarks = respelling(form.ids)(grid.row(0)), set(form.landmarks)
+    if landmarks <= set(header[1:]) and (len(landmarks) > 2 or grid.states[0, 0] < NUMBER):
+        return None
+    layout = pair_layout(grid, name or form.value_name, landmarks, form.file.columns)
+    if layout is None or not (header[0] or layout.first_row):
+        return None
+    if layout.value_names and name not in (None, grid.sheet, *layout.value_names):
+        raise InputError(f"There is no value column {name!r}. Set name to one of {name_some(layout.value_names)}.")
+    is_numeric = grid.numeric_columns()
+    could_be_matrix = is_numeric[1:].all() and is_numeric.sum() in (len(landmarks), len(form.ids))
+    if could_be_matrix and not layout.first_row and not landmarks <= {*grid.column(0), *grid.column(1)}:
+        return None
+    return list_pairs(grid, layout, form.ids)
+
+
+def pair_layout(grid: Grid, name: str | None, known_ids: Collection[str], columns: str | None) -> PairLayout | None:
+    """`name` is the value column to read, if there is one so called. The training file's `columns` name a bare list."""
+    names = named_columns(columns) if columns else []
+    is_bare = len(names) == grid.width and not shows_header(grid)
+    if not is_bare:
+        names, columns = grid.row(0), None
+    offered = names if is_bare or shows_header(grid) else [*names, *BLAST_COLUMNS.split()]
+    request = Request(wants="matrix", name=name if name in offered else None, known_ids=known_ids)
+    return find_pair_layout(grid, replace(request, file=FileOptions(columns=columns)))
+
+
+def block_in(grid: Grid, form: MatrixForm) -> Block:
+    """The landmarks' ids tell which margins there are, even where ids are numbers and there is one row."""
+    respell = respelling(form.ids)
+    if grid.height > 1 and grid.lengths[0] + 1 == grid.lengths[1:].min() and names_landmarks(grid.row(0), form):
+        grid = grid.with_records([SEPARATOR + grid.records[0], *grid.records[1:]], grid.lines)  # as R heads row names
+    header = respell(grid.row(0))
+    id_column: int | None = None
+    if names_landmarks(header, form):
+        top, id_column = 1, _column_of_new_ids(grid, header, form)
+    elif (id_column := _column_of_old_ids(grid, form)) is not None:
+        top = int(header[id_column] not in form.known)
+    else:
+        has_top, has_side = find_margins(grid) if grid.width > 1 else (grid.states[0, 0] == TEXT, False)
+        top, id_column = int(has_top or grid.has_header), 0 if has_side else None
+    grid.check_lengths(top)
+    rows = None if id_column is None else grid.column(id_column, top)
+    kept = [place for place in range(grid.width) if place != id_column]
+    notes = grid.notes
+    if top:
+        items, is_text = form.known.union(rows or ()), (grid.states[1:] == TEXT).sum(axis=0)
+        is_words = is_text > (grid.states[1:] >= NUMBER).sum(axis=0)
+        is_spare = [
+            name not in items and (not name or is_annotation_name(name) or words)
+            for name, words in zip(header, is_words, strict=True)
+        ]
+        if spare := [header[place] for place in kept if is_spare[place] and header[place]]:
+            notes += (f"Not read as values: the column {', '.join(map(repr, spare[:5]))}.",)
+        kept = [place for place in kept if not is_spare[place]]
+    columns = [header[place] for place in kept] if top else None
+    for row, column in np.argwhere(grid.states[top:, kept] == TEXT):
+        if not (rows and columns and rows[row] == columns[column]):  # a mark such as * for an item with itself
+            raise grid.not_a_number(row + top, kept[column], columns[column] if columns else None)
+    if rows is None and columns and len(columns) == grid.height - 1 and form.known.intersection(columns):
+        # A square matrix is often saved with its ids in the header alone.
+        rows = None if form.known.issuperset(set(columns) - {SELF}) or are_positions(columns) else columns
+    return Block(grid.numbers[top:, kept], rows, columns, notes)
+
+
+def names_landmarks(cells: list[str], form: MatrixForm) -> bool:
+    """Whether these cells are ids of which many are landmarks. Whole values may match a few by chance, or repeat."""
+    names = [name for name in cells if name]
+    found = set(form.landmarks).intersection(names)
+    if any(not name.replace(".", "").isdigit() for name in found):
+        return True
+    return len(found) > len(form.landmarks) / 2 and len(set(names)) >= 0.9 * len(names)
+
+
+def _column_of_old_ids(grid: Grid, form: MatrixForm) -> int | None:
+    named = [place for place, name in enumerate(grid.row(0)) if names_rows(name)]
+    places = dict.fromkeys([*named, 0, *np.flatnonzero(~grid.numeric_columns())[:_MOST_TEXT_COLUMNS].tolist()])
+    return next((place for place in places if names_landmarks(respelling(form.ids)(grid.column(place)), form)), None)
+
+
+def _column_of_new_ids(grid: Grid, header: list[str], form: MatrixForm) -> int | None:
+    others = [place for place, name in enumerate(header) if name not in form.known and name != SELF]
+    if named := [place for place in others if names_rows(header[place])]:
+        return named[-1] if named == [0, 1] else named[0]  # pandas' row numbers may come before the ids
+    if others[:1] == [0] and not header[0] and grid.states[1:, 0].any():
+        return 0
+    is_text = 2 * np.isin(grid.states[1:, others], (TEXT, PADDED)).sum(axis=0) >= grid.height
+    if texts := [place for place in compress(others, is_text) if not is_annotation_name(header[place])]:
+        return texts[0]
+    if others[:1] != [0] or is_annotation_name(header[0]):
+        return None
+    if np.isin(grid.states[1:, 0], (TEXT, PADDED)).any():
+        return 0
+    return 0 if are_whole(grid.numbers[1:, 0]) and grid.height != grid.width + 1 else None

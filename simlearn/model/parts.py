@@ -1,0 +1,43 @@
+"""All that a model is, in memory and in its file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from simlearn.learn.rule import Rule
+from simlearn.model.accuracy import Errors, HeldOut
+from simlearn.model.familiar import Familiarity
+from simlearn.model.landmarks import Landmarks
+from simlearn.model.new_items import Form
+
+
+@dataclass(frozen=True)
+class Training:
+    """What to tell of the fit. Prediction needs none of it."""
+
+    items: int
+    learner: str
+    test_items: int = 0
+    test_accuracy: float | None = None
+    notes: tuple[str, ...] = ()
+    test_majority: float | None = None
+    """The largest class's share of the test items."""
+    held_out: HeldOut | None = None
+    errors: Errors | None = None
+    """In place of the accuracies, for a number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    classes: tuple[Any, ...]
+    """The label of each of the rule's scores. A number has none."""
+    rule: Rule
+    landmarks: Landmarks
+    landmark_ids: tuple[str, ...]
+    """In the order of the rule's columns."""
+    forms: tuple[Form, ...]
+    """How new items are read, for each of the landmarks' views."""
+    inputs: tuple[int, ...]
+    """A number per view. Views of one table or graph share theirs, and take their new items from one file."""
+    training: Training
+    familiarity: Familiarity | None = None
+    """None in a model from a file of format 1."""

@@ -1,0 +1,109 @@
+"""A model and its predictions, in words."""
+
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data.reading import counted
+from simlearn.errors import name_some
+from simlearn.model.parts import Parts
+from simlearn.results.metrics import R2
+from simlearn.results.notes import Note
+
+_CLASSES_NAMED = 3
+_CONFIDENT = 0.8
+_VISIBLE = 0.02
+
+CANNOT_JUDGE = Note(
+    "cannot_judge",
+    "This model was made by an earlier release, so it cannot judge which items are familiar. Fit it again to see that.",
+)
+
+
+def describe_model(parts: Parts) -> str:
+    training, held, count = parts.training, parts.training.held_out, len(parts.landmarks.views)
+    under = f" under {count} similarities" if count > 1 else ""
+    does = f"picks one of {len(parts.classes):,} classes" if parts.classes else "predicts a number"
+    text = (
+        f"Fitted to {counted(training.items, 'labelled item')}, the model {does}. "
+        f"It compares each new item with {counted(len(parts.landmark_ids), 'landmark')}{under}."
+    )
+    if (errors := training.errors) is not None:
+        items = f"the {counted(errors.items, 'test item')}" if errors.source == "test" else "held-out items"
+        text += f" Its R² on {items} is {R2.text(errors.r2)}." * bool(np.isfinite(errors.r2))
+        text += f" Its mean absolute error is {errors.mae:.3g}; that of guessing the median is {errors.guess_mae:.3g}."
+    if training.test_accuracy is not None:
+        guess = f" Guessing their largest class gets {training.test_majority:.1%}." if training.test_majority else ""
+        text += (
+            f" It is right for {training.test_accuracy:.1%} of the "
+            f"{counted(training.test_items, 'test item')}, which it never saw.{guess}"
+        )
+    elif held is not None:
+        guess = f"Guessing the largest class gets {held.majority:.1%}."
+        text += f" It is right for {held.accuracy:.1%} of held-out items. {guess}"
+    if held is not None and abs(held.accuracy - held.balanced_accuracy) >= _VISIBLE:
+        text += f" With every class counting equally, it is right for {held.balanced_accuracy:.1%}."
+    return text
+
+
+def unfamiliar_note(ids: list[str], is_familiar: np.ndarray) -> tuple[str, ...]:
+    if not (count := int((~is_familiar).sum())):
+        return ()
+    text = (
+        f"{count:,} of {counted(len(ids), 'item')} {'is' if count == 1 else 'are'} unfamiliar, being unlike the "
+        f"training items or linked to no landmark: {name_some(compress(ids, ~is_familiar), 3)}. "
+        "Do not trust such a prediction, whatever its confidence."
+    )
+    if count > 1 and 2 * count > len(ids):
+        text += " Check that the values are the same measure as in training, in the same unit."
+    return (Note("unfamiliar", text),)
+
+
+def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
+    """`noun` is what one row is, such as "new item"."""
+    if "lower" in predicted:
+        return _describe_numbers(predicted, noun)
+    unfamiliar, empty = int(predicted["familiar"].eq(False).sum()), int(predicted["prediction"].isna().sum())
+    if len(predicted) == 1:
+        label, confidence = predicted["prediction"].iloc[0], min(predicted["confidence"].iloc[0], 0.99)
+        if empty:
+            return f"The model leaves the one {noun} unanswered, as its confidence is only {confidence:.0%}."
+        if unfamiliar:
+            return f"The one {noun} is unfamiliar, so the model's answer, {str(label)!r}, cannot be trusted."
+        return f"The model classifies the one {noun} as {str(label)!r}, with a confidence of {confidence:.0%}."
+    counts = predicted["prediction"].value_counts()
+    named = counts if len(counts) <= _CLASSES_NAMED + 1 else counts.iloc[:_CLASSES_NAMED]
+    shares = [f"{count:,} as {str(label)!r}" for label, count in named.items()] or ["none"]
+    if others := int(counts.sum() - named.sum()):
+        shares.append(f"{others:,} as other classes")
+    listed = " and ".join(filter(None, [", ".join(shares[:-1]), shares[-1]]))
+    text = f"Of {counted(len(predicted), noun)}, the model classifies {listed}"
+    if empty:
+        text += f". It leaves {empty:,} unanswered, for lack of confidence."
+    elif doubtful := int((predicted["confidence"] < _CONFIDENT).sum()):
+        text += f"; {doubtful:,} {'has' if doubtful == 1 else 'have'} a confidence below {_CONFIDENT:.0%}."
+    else:
+        text += "." if unfamiliar else f"; none has a confidence below {_CONFIDENT:.0%}."
+    if unfamiliar:
+        text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unfamiliar, and cannot be trusted."
+    return text
+
+
+def _describe_numbers(predicted: pd.DataFrame, noun: str) -> str:
+    values, unfamiliar = predicted["prediction"], int(predicted["familiar"].eq(False).sum())
+    if len(predicted) == 1:
+        value, lower, upper = predicted[["prediction", "lower", "upper"]].iloc[0]
+        if unfamiliar:
+            return f"The one {noun} is unfamiliar, so the model's answer, {value:.4g}, cannot be trusted."
+        return f"The model predicts {value:.4g} for the one {noun}. Its interval is {lower:.4g} to {upper:.4g}."
+    if predicted.empty:
+        return f"There is no {noun} to predict."
+    width = (predicted["upper"] - predicted["lower"]).mean()
+    text = (
+        f"The model has a prediction for each of {counted(len(predicted), noun)}. They run from {values.min():.4g} to "
+        f"{values.max():.4g}. Each one's prediction interval is {width:.3g} wide."
+    )
+    return text + f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unfamiliar, and cannot be trusted." * bool(
+        unfamiliar
+    )

@@ -1,1 +1,0 @@
-"""Classifiers over landmark features, and the scikit-learn estimators that wrap them."""
