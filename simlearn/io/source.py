@@ -9,11 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from traceback import walk_tb
 from typing import IO, Any, cast
 
 from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, report, silent
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
 
@@ -125,19 +126,34 @@ def file_name(given: Any) -> str:
 
 @contextmanager
 def reading_as(form: str) -> Iterator[None]:
-    """Turn whatever a library raises on damaged bytes into an `InputError`. Report no progress inside it."""
+    """Turn what a library raises on damaged bytes into an `InputError`."""
     try:
         yield
-    except InputError:
-        raise
     except BaseException as error:
-        # A panic in a Rust extension is no Exception, and its class cannot be imported.
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+        if not is_damage(error):
             raise
-        cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
         raise InputError(
-            f"The file cannot be read as {form} ({cause}). It may be damaged or cut short: save or copy it again."
+            f"The file cannot be read as {form} ({in_brief(error)}). It may be damaged or cut short: save or copy it "
+            "again."
         ) from error
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether a file's bytes can be the cause. Parsers raise nearly any type over them, so the rest is ruled out."""
+    if not isinstance(error, Exception):
+        return type(error).__name__ == "PanicException"  # from Rust; the class cannot be imported
+    if isinstance(error, InputError | Warning | MemoryError | ImportError):
+        return False
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    if any(frame.f_code is report.__code__ for frame in frames):  # the callback stopped the work
+        return False
+    # A wrong keyword or name is raised in the caller's frame; a parser that trips over the bytes raises in its own.
+    is_ours = frames[-1].f_globals.get("__name__", "").startswith("simlearn.")
+    return not (is_ours and isinstance(error, TypeError | AttributeError | NameError | AssertionError))
+
+
+def in_brief(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
 
 
 def _existing(path: Path) -> Path:

@@ -53,6 +53,7 @@ def test_an_orange_header_gives_the_roles(header):
     assert (data.labels.tolist(), list(data.originals.columns)) == (["a", "a", "b", None, "b"], ["size"])
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_merged_cell_labels_every_row_that_it_spans():
     sheet = (book := Workbook()).active
     for row in [

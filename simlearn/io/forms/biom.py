@@ -61,9 +61,12 @@ def _in_hdf5(file: Any) -> tuple[Any, Any, csr_array]:
 
 
 def _in_json(table: dict[str, Any]) -> tuple[Any, Any, csr_array]:
-    samples, features = ([entry["id"] for entry in table[side]] for side in ("columns", "rows"))
-    cells = table["data"]
-    if table["matrix_type"] == "sparse":
-        rows, columns, values = zip(*cells, strict=True)
-        cells = (values, (rows, columns))
+    try:
+        samples, features = ([entry["id"] for entry in table[side]] for side in ("columns", "rows"))
+        cells = table["data"]
+        if table["matrix_type"] == "sparse":
+            rows, columns, values = zip(*cells, strict=True)
+            cells = (values, (rows, columns))
+    except TypeError as error:  # JSON may hold any type anywhere
+        raise ValueError("its rows, columns or data are not laid out as in BIOM") from error
     return samples, features, coo_array(cells, shape=(len(features), len(samples)), dtype=float).T.tocsr()

@@ -21,8 +21,11 @@ _BLOCK_BYTES = 1 << 22
 
 
 def recognises(source: Source) -> bool:
-    is_open_document = b"opendocument.spreadsheet" in source.head[:200] and "content.xml" in source.members
-    return "xl/workbook.xml" in source.members or is_open_document or source.head.startswith(_COMPOUND_FILE)
+    return "xl/workbook.xml" in source.members or _is_open_document(source) or source.head.startswith(_COMPOUND_FILE)
+
+
+def _is_open_document(source: Source) -> bool:
+    return b"opendocument.spreadsheet" in source.head[:200] and "content.xml" in source.members
 
 
 def read(source: Source, request: Request) -> Reading:
@@ -43,25 +46,27 @@ def _chosen_sheet(source: Source, request: Request) -> tuple[Grid, str, list[str
     source = source.unpacked()
     if source.members:
         _check_sizes(source)
+    has_merges = not _is_open_document(source)  # Calamine refuses to look for them there.
     with source.open() as stream, reading_as("a spreadsheet"):
         try:
             workbook = CalamineWorkbook.from_filelike(stream)
         except PasswordError:
             raise InputError("The workbook is protected by a password. Save a copy without one.") from None
-        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=has_merges) for name in workbook.sheet_names}
         names = [name for name, sheet in sheets.items() if sheet.height]
         if not names:
             raise InputError("The workbook is empty: no sheet holds any cells.")
-        grids = {name: _grid(sheets[name], request) for name in names if request.name in (None, name)}
+        grids = {name: _grid(sheets[name], has_merges, request) for name in names if request.name in (None, name)}
     name = request.choose("sheet", names, [name for name, grid in grids.items() if _holds_data(grid, request)])
     return replace(grids[name], sheet=name), name, names
 
 
-def _grid(sheet: Any, request: Request) -> Grid:
+def _grid(sheet: Any, has_merges: bool, request: Request) -> Grid:
     limits.check_count(sheet.height * sheet.width, limits.MAX_SHEET_CELLS, "cells in one sheet")
     rows = sheet.to_python()
+    merges = sheet.merged_cell_ranges if has_merges else []
     # A merged cell speaks for every item that it spans. Across a table's columns it is a title, and stays one cell.
-    for (top, left), (bottom, right) in np.array(sheet.merged_cell_ranges or [], int).reshape(-1, 2, 2) - sheet.start:
+    for (top, left), (bottom, right) in np.array(merges, int).reshape(-1, 2, 2) - sheet.start:
         if 0 <= top < sheet.height and 0 <= left < sheet.width:
             is_across = request.file.transpose and left > 0
             for cells in rows[top : bottom + 1]:

@@ -4,14 +4,17 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from pandas.api.types import is_hashable
 
 from simlearn.data import Blend, Scale, UnitMap
 from simlearn.data.gaps import Filling
 from simlearn.errors import InputError, name_some
 from simlearn.io import PathOrFile
+from simlearn.io.source import in_brief, is_damage
 from simlearn.learn.rule import Rule
+from simlearn.learn.transfers import plan_transfer
 from simlearn.model.file import plain_values
-from simlearn.model.file.archive import Damaged, unpack
+from simlearn.model.file.archive import unpack
 from simlearn.model.file.fields import Field
 from simlearn.model.file.forms import read_form
 from simlearn.model.file.heads import read_heads
@@ -27,27 +30,25 @@ Function = Callable[..., Any]
 def from_file(
     file: PathOrFile, similarity: Function | Mapping[str, Function] | None, transfer: Function | None
 ) -> Parts:
+    if callable(transfer):
+        plan_transfer(transfer)  # so that the file is not blamed if the function fails
     try:
         with naming(file):
             archive = unpack(file)
             return _read_parts(Field(archive.document, "model", archive), similarity, transfer)
-    except (InputError, Warning):
-        raise
-    except Exception as error:  # zipfile, json and NumPy each have several of their own for damaged bytes
-        cause = str(error).strip().partition("\n")[0][:200] if isinstance(error, Damaged) else _in_brief(error)
+    except Exception as error:
+        if not is_damage(error):
+            raise
+        cause = "its end is missing" if "not a zip file" in str(error) else in_brief(error)
         raise InputError(
             f"{file_name(file)}: The model is damaged or cut short ({cause}). Copy it again, or fit it again."
         ) from error
 
 
-def _in_brief(error: Exception) -> str:
-    return "its end is missing" if "not a zip file" in str(error) else str(error)[:200] or type(error).__name__
-
-
 def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | None, transfer: Function | None) -> Parts:
     classes = tuple(map(plain_values.read, model["classes"].entries()))
     spread = read_spread(model["number"]) if model.optional("number") else None
-    are_labels = len(set(classes) - {None}) == len(classes) > 1
+    are_labels = is_hashable(classes) and len(set(classes) - {None}) == len(classes) > 1
     model["classes"].require(are_labels or spread, "are not two or more different labels")
     model["classes"].require(not (classes and spread), "do not suit a number")
     ids = model["landmarks"]["ids"].texts()

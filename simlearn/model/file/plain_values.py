@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.errors import InputError
+from simlearn.model.file.archive import Damaged
 from simlearn.model.file.fields import Field, sparse_rows
 
 _COLLECTIONS = {"list": list, "tuple": tuple, "set": set, "frozenset": frozenset}
@@ -46,6 +47,13 @@ def written(value: Any, what: str) -> Any:
 
 
 def read(field: Field) -> Any:
+    try:
+        return _read(field)
+    except (TypeError, AttributeError) as error:  # such as a list for the key of a dict
+        raise Damaged(f"{field.path} holds a value of the wrong type") from error
+
+
+def _read(field: Field) -> Any:
     if not isinstance(field.value, dict | list):
         return field.value
     if "array" in field:
