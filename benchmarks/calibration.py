@@ -10,7 +10,7 @@ import pandas as pd
 
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
-from simlearn.data.targets import gather_targets
+from simlearn.data.item_info import gather_info
 
 FOLDS, LANDMARKS, DOUBTFUL = 5, 30, 0.8
 SAMPLES = {
@@ -25,7 +25,7 @@ def hidden_in_turn(data: sl.Dataset) -> pd.DataFrame:
     """Each item's prediction by the model that was fitted without its fold's labels."""
     folds, predictions = np.random.default_rng(0).permutation(len(data)) % FOLDS, []
     for fold in range(FOLDS):
-        targets = gather_targets(len(data), np.where(folds == fold, None, data.labels), data.ids, None, None)
+        targets = gather_info(len(data), np.where(folds == fold, None, data.labels), data.ids, None, None)
         predicted = sl.fit(data.take(np.arange(len(data)), targets), n_landmarks=LANDMARKS).predict()
         predictions.append(predicted.assign(right=predicted["prediction"].to_numpy() == data.labels[folds == fold]))
     return pd.concat(predictions, ignore_index=True)

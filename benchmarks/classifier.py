@@ -18,7 +18,7 @@ from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.svm import SVC
 
 import simlearn as sl
-from simlearn.data.targets import gather_targets
+from simlearn.data.item_info import gather_info
 from simlearn.learn.calibration import probabilities
 from simlearn.learn.landmark_method import train
 from simlearn.learn.options import Recipe
@@ -112,7 +112,7 @@ def familiar(folder: Path, *names: str) -> Iterator[Row]:
 
 def _with_labels_of(data: sl.Dataset, rows: np.ndarray) -> sl.Dataset:
     labels = np.where(np.isin(np.arange(len(data)), rows), data.labels, None)
-    return data.take(np.arange(len(data)), gather_targets(len(data), labels, data.ids, None, None))
+    return data.take(np.arange(len(data)), gather_info(len(data), labels, data.ids, None, None))
 
 
 def _as_given(data: sl.Dataset, rows: np.ndarray) -> np.ndarray | None:

@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.data.dataset import Dataset
+from simlearn.data.item_info import ItemInfo, gather_info
 from simlearn.data.reading import Reading, Topic, found, noted
-from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError, name_some
 from simlearn.similarities.items import as_text
 
@@ -21,7 +21,7 @@ class Aligned:
     """Datasets with the same items in the same order, and the same labels, groups and split."""
 
     members: dict[str, Dataset]
-    targets: Targets
+    info: ItemInfo
     overlap: pd.DataFrame
     """A row per dataset: its name, its items, and how many are shared and left out."""
     reading: Reading
@@ -47,17 +47,17 @@ def align(datasets: Mapping[str, Dataset] | Aligned) -> Aligned:
     groups = _joined([data.groups[rows[name]] for name, data in named.items() if data.groups is not None])
     has_ids = named[first].has_ids
     try:
-        targets = gather_targets(count, labels, ids if has_ids else None, groups, split, task, strata)
+        info = gather_info(count, labels, ids if has_ids else None, groups, split, task, strata)
     except InputError as error:
         raise InputError(f"Among the {count:,} items that the similarities share: {error}") from error
     metadata = pd.concat(
         [data.metadata.iloc[rows[name]].reset_index(drop=True) for name, data in named.items()], axis=1
     )
-    targets = replace(
-        targets,
+    info = replace(
+        info,
         metadata=metadata.loc[:, ~metadata.columns.duplicated()],
-        compared=frozenset().union(*(data._targets.compared for data in named.values())),
-        strata_column=next((named[name]._targets.strata_column for name in layered), None),
+        compared=frozenset().union(*(data._info.compared for data in named.values())),
+        strata_column=next((named[name]._info.strata_column for name in layered), None),
     )
 
     sizes = np.array([len(data) for data in named.values()])
@@ -69,8 +69,8 @@ def align(datasets: Mapping[str, Dataset] | Aligned) -> Aligned:
         reading += noted(
             f"Only the {count:,} items that every similarity has are used. Left out: {', '.join(losses[:5])}{more}."
         )
-    members = {name: data.take(rows[name], targets) for name, data in named.items()}
-    return Aligned(members, targets, overlap, reading + targets.reading + _notes_of(named, targets.reading.notes))
+    members = {name: data.take(rows[name], info) for name, data in named.items()}
+    return Aligned(members, info, overlap, reading + info.reading + _notes_of(named, info.reading.notes))
 
 
 def _checked(datasets: Any) -> dict[str, Dataset]:

@@ -11,10 +11,10 @@ from simlearn.data.aligning import Aligned, align
 from simlearn.data.blend import Blend
 from simlearn.data.dataset import Dataset
 from simlearn.data.gaps import Filling, UnitMap
+from simlearn.data.item_info import ItemInfo
 from simlearn.data.reading import Reading, Topic, counted, found
 from simlearn.data.scale import Scale
 from simlearn.data.sources.links import Links
-from simlearn.data.targets import Targets
 from simlearn.progress import Progress, part
 from simlearn.similarities.items import spread_sample
 
@@ -118,10 +118,10 @@ class Combination(Dataset):
             weights = self._fits[key] = self.weigh(self, np.sort(rows))
         return weights
 
-    def take(self, rows: np.ndarray, targets: Targets | None = None) -> "Combination":
-        targets = targets or self._targets_at(rows)
-        members = {name: member.take(rows, targets) for name, member in self.members.items()}
-        return replace(self._with(members, self.weights), _targets=targets)
+    def take(self, rows: np.ndarray, info: ItemInfo | None = None) -> "Combination":
+        info = info or self._info_at(rows)
+        members = {name: member.take(rows, info) for name, member in self.members.items()}
+        return replace(self._with(members, self.weights), _info=info)
 
     def _compute(self, rows: np.ndarray, n_jobs: int | None, progress: Progress) -> Dataset:
         costly = [name for name, member in self.members.items() if member.costly]
@@ -130,7 +130,7 @@ class Combination(Dataset):
             report = part(progress, done / len(costly), (done + 1) / len(costly))
             members[name] = self.members[name].computed(rows, (), n_jobs, report)
         in_order = {name: members[name] for name in self.members}
-        return replace(self._with(in_order, self.weights), _targets=self._targets_at(rows))
+        return replace(self._with(in_order, self.weights), _info=self._info_at(rows))
 
     def _with(self, members: dict[str, Dataset], weights: np.ndarray) -> "Combination":
         source = WeightedSum(tuple(members.values()), weights)
@@ -145,10 +145,10 @@ def side_by_side(datasets: Mapping[str, Dataset] | Aligned) -> Combination:
     # A constant similarity says nothing, and must not be blown up.
     weights = 1 / np.where(spreads > 1e-9, spreads, max(spreads.max(), 1e-9))
     weights /= weights.sum()
-    reading = found(Topic.SIZE, counted(len(aligned.targets.codes), "item")) + aligned.reading
+    reading = found(Topic.SIZE, counted(len(aligned.info.codes), "item")) + aligned.reading
     reading += found(Topic.SIMILARITY, ", ".join(members), "Side by side, each scaled to the same spread.")
     source = WeightedSum(tuple(members.values()), weights)
-    return Combination("similarity", _AS_IT_IS, reading, aligned.targets, source, members, weights, weights, True)
+    return Combination("similarity", _AS_IT_IS, reading, aligned.info, source, members, weights, weights, True)
 
 
 def _spread(data: Dataset) -> float:

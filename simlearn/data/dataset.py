@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from simlearn.data.blend import Blend
 from simlearn.data.descriptions import describe_measure, describe_scale
 from simlearn.data.digest import digest_of
 from simlearn.data.gaps import UnitMap
+from simlearn.data.item_info import ItemInfo, gather_info, info_for
 from simlearn.data.labelled import Labelled
 from simlearn.data.origin import Origin
 from simlearn.data.reading import Reading, Topic, counted, found
@@ -22,7 +23,6 @@ from simlearn.data.sources.item_source import ItemSource, open_items
 from simlearn.data.sources.links import Links
 from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_matrix
 from simlearn.data.sources.picked import Picked, Source
-from simlearn.data.targets import Targets, gather_targets, targets_for
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind
 from simlearn.io.sparse_cells import absent_distance
@@ -81,7 +81,7 @@ class Dataset(Labelled):
     kind: Kind
     to_unit: UnitMap
     reading: Reading
-    _targets: Targets
+    _info: ItemInfo
     _source: Source
     origin: Origin = field(default_factory=Origin, kw_only=True)
 
@@ -129,11 +129,11 @@ class Dataset(Labelled):
         values, column_of = as_square(K), None
         if isinstance(K, pd.DataFrame) and K.columns.is_unique and set(K.index) == set(K.columns):
             column_of = None if K.index.equals(K.columns) else K.columns.get_indexer(K.index)
-        targets = targets_for(K, values.shape[0], y, ids, groups, split, task, strata)
+        info = info_for(K, values.shape[0], y, ids, groups, split, task, strata)
         cells = Cells(values, column_of)
         if cells.is_sparse and kind == "distance":
             cells = replace(cells, absent=absent_distance(values) if gaps == "auto" else np.nan)
-        return _with_index(matrix_dataset(cells, targets, kind, gaps, symmetrize, scale), K)
+        return _with_index(matrix_dataset(cells, info, kind, gaps, symmetrize, scale), K)
 
     @classmethod
     def from_items(
@@ -171,8 +171,8 @@ class Dataset(Labelled):
         >>> Dataset.from_items(["kitten", "mitten", "sitting"], ["noun", "noun", "verb"])
         <Dataset of 3 items in 2 classes, under the edit distance>
         """
-        targets = targets_for(X, count_items(X), y, ids, groups, split, task, strata)
-        return _with_index(item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), targets, scale), X)
+        info = info_for(X, count_items(X), y, ids, groups, split, task, strata)
+        return _with_index(item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), info, scale), X)
 
     def __repr__(self) -> str:
         target = f"in {counted(len(self.classes), 'class')}" if self.values is None else "with a numeric target"
@@ -241,27 +241,31 @@ class Dataset(Labelled):
         """
         return self
 
-    def take(self, rows: np.ndarray, targets: Targets | None = None) -> "Dataset":
+    def take(self, rows: np.ndarray, info: ItemInfo | None = None) -> "Dataset":
         """The items at `rows`, under the same map.
 
         Parameters
         ----------
         rows : array of int
             Positions of items.
-        targets : Targets, optional
+        info : ItemInfo, optional
             Their labels, ids, groups and split, in place of their own.
         """
         source = self._source
         if not np.array_equal(rows, np.arange(len(self))):
             source = source.take(rows) if isinstance(source, ItemSource) else Picked(source, rows)
-        return replace(self, _targets=targets or self._targets_at(rows), _source=source)
+        return replace(self, _info=info or self._info_at(rows), _source=source)
+
+    def _with_info(self, info: ItemInfo) -> Self:
+        """The same items and similarity under other labels, ids, groups or split."""
+        return cast(Self, self.take(np.arange(len(self)), info))
 
     def named_by_index(self) -> "Dataset":
         """With a DataFrame's index as the ids, if it has none: new items will come under such labels too."""
         if self.has_ids or self.origin.index is None:
             return self
-        ids = gather_targets(len(self), None, self.origin.index, None, None).ids
-        return replace(self, _targets=replace(self._targets, ids=ids), origin=replace(self.origin, ids=ids))
+        ids = gather_info(len(self), None, self.origin.index, None, None).ids
+        return replace(self, _info=replace(self._info, ids=ids), origin=replace(self.origin, ids=ids))
 
     def with_params(self, params: Mapping[str, Any]) -> "Dataset":
         """The same items under the same similarity, with some parameters changed. Fitted ones are fitted again.
@@ -276,7 +280,7 @@ class Dataset(Labelled):
         similarity = measure.function or measure.name
         changed = fit_measure(similarity, self.originals, {**measure.given, **params}, kind=measure.kind)
         scale = next(choice.value for choice in self.reading.choices if choice.option == "scale")
-        return replace(item_dataset(self.originals, changed, self._targets, scale), origin=self.origin)
+        return replace(item_dataset(self.originals, changed, self._info, scale), origin=self.origin)
 
     def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None, progress: Progress) -> "Dataset":
         """The items at `rows` as a matrix under the same map, with further notes. The last one is kept.
@@ -301,7 +305,7 @@ class Dataset(Labelled):
         assert isinstance(self._source, ItemSource)
         cells = Cells(all_pairs(self._source, rows, n_jobs, progress))
         source = MatrixSource(cells, self._source.filling, 0.0, has_gaps=False, uses_reverse=False, symmetrize=False)
-        return replace(self, _targets=self._targets_at(rows), _source=source)
+        return replace(self, _info=self._info_at(rows), _source=source)
 
     @cached_property
     def _computed(self) -> dict[tuple[bytes, tuple[str, ...]], "Dataset"]:
@@ -309,7 +313,7 @@ class Dataset(Labelled):
 
     @cached_property
     def digest(self) -> str:
-        per_item = (self._targets.ids, self.codes, self.values, self.groups, self.strata, self.is_test, self.metadata)
+        per_item = (self._info.ids, self.codes, self.values, self.groups, self.strata, self.is_test, self.metadata)
         return digest_of([self.kind, self.to_unit, self.reading, self.classes, *per_item, *self._source.contents()])
 
     def block(self, rows: Any, columns: Any) -> np.ndarray:
@@ -362,22 +366,22 @@ class Dataset(Labelled):
         return replace(self, reading=reading + self.reading)
 
 
-def matrix_dataset(cells: Cells, targets: Targets, kind: str, gaps: str, symmetrize: bool, scale: str) -> Dataset:
+def matrix_dataset(cells: Cells, info: ItemInfo, kind: str, gaps: str, symmetrize: bool, scale: str) -> Dataset:
     if kind not in ("similarity", "distance"):
         raise InputError(f"Unknown kind {kind!r} for a matrix. Choose one of: similarity, distance.")
     source, to_unit, about_cells = open_matrix(cells, kind, gaps, bool(symmetrize), scale)
     reading = found(Topic.SIZE, f"{len(cells):,} x {len(cells):,}") + found(Topic.KIND, kind, "As given.")
-    reading += targets.reading + about_cells + describe_scale(to_unit.scale, scale)
-    origin = Origin(ids=targets.ids, matrix=source, gaps=gaps)
-    return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, targets, source, origin=origin)
+    reading += info.reading + about_cells + describe_scale(to_unit.scale, scale)
+    origin = Origin(ids=info.ids, matrix=source, gaps=gaps)
+    return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, info, source, origin=origin)
 
 
-def item_dataset(items: Any, measure: Measure, targets: Targets, scale: str) -> Dataset:
+def item_dataset(items: Any, measure: Measure, info: ItemInfo, scale: str) -> Dataset:
     source, to_unit, about_pairs = open_items(measure, items, scale)
-    reading = found(Topic.SIZE, counted(len(targets.codes), "item")) + targets.reading + describe_measure(measure)
+    reading = found(Topic.SIZE, counted(len(info.codes), "item")) + info.reading + describe_measure(measure)
     reading += about_pairs + describe_scale(to_unit.scale, scale)
     nodes = (items if isinstance(items, Nodes) else Nodes.of(items)) if measure.takes == "nodes" else None
-    return Dataset(measure.kind, to_unit, reading, targets, source, origin=Origin(ids=targets.ids, nodes=nodes))
+    return Dataset(measure.kind, to_unit, reading, info, source, origin=Origin(ids=info.ids, nodes=nodes))
 
 
 def _with_index(data: Dataset, given: Any) -> Dataset:

@@ -7,27 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simlearn.data.item_info import ItemInfo
 from simlearn.data.numeric import Task, range_names, whole_ranges
-from simlearn.data.targets import Targets
 from simlearn.errors import InputError
 
 
 class Labelled:
     """`Dataset` describes these attributes."""
 
-    _targets: Targets
+    _info: ItemInfo
 
     def __len__(self) -> int:
         return len(self.codes)
 
     @property
     def has_ids(self) -> bool:
-        return self._targets.ids is not None
+        return self._info.ids is not None
 
     @cached_property
     def ids(self) -> np.ndarray:
-        if self._targets.ids is not None:
-            return self._targets.ids
+        if self._info.ids is not None:
+            return self._info.ids
         return np.fromiter(map(str, range(len(self))), dtype=object, count=len(self))
 
     @cached_property
@@ -42,37 +42,37 @@ class Labelled:
 
     @property
     def values(self) -> np.ndarray | None:
-        return self._targets.values
+        return self._info.values
 
     @property
     def classes(self) -> tuple[Any, ...]:
-        return self._targets.classes
+        return self._info.classes
 
     @property
     def codes(self) -> np.ndarray:
-        return self._targets.codes
+        return self._info.codes
 
     @property
     def groups(self) -> np.ndarray | None:
-        return self._targets.groups
+        return self._info.groups
 
     @property
     def strata(self) -> np.ndarray | None:
-        return self._targets.strata
+        return self._info.strata
 
     @property
     def is_test(self) -> np.ndarray | None:
-        return self._targets.is_test
+        return self._info.is_test
 
     @property
     def metadata(self) -> pd.DataFrame:
-        return pd.DataFrame(index=range(len(self))) if self._targets.metadata is None else self._targets.metadata
+        return pd.DataFrame(index=range(len(self))) if self._info.metadata is None else self._info.metadata
 
-    def _targets_at(self, rows: np.ndarray) -> Targets:
+    def _info_at(self, rows: np.ndarray) -> ItemInfo:
         optional = {name: getattr(self, name) for name in ("groups", "is_test", "values", "strata")}
         per_item: dict[str, Any] = {name: None if own is None else own[rows] for name, own in optional.items()}
         metadata = self.metadata.iloc[rows].reset_index(drop=True)
-        return replace(self._targets, ids=self.ids[rows], codes=self.codes[rows], metadata=metadata, **per_item)
+        return replace(self._info, ids=self.ids[rows], codes=self.codes[rows], metadata=metadata, **per_item)
 
 
 def classes_or_ranges(data: Labelled) -> tuple[np.ndarray, tuple[Any, ...]]:

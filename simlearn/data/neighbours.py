@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.sources.cells import passes
+from simlearn.data.sources.cells import batches
 from simlearn.data.splits import stratified_sample
 
 VOTERS = 30
@@ -51,7 +51,7 @@ def nearest(
         return Nearest(positions, values)
 
     most = min(count, len(among))
-    for band in passes(len(rows), len(among)):
+    for band in batches(len(rows), len(among)):
         block, is_own = data.block(rows[band], among), units[rows[band], None] == units[among]
         block[is_own] = np.inf
         least = np.minimum(block.min(axis=1, keepdims=True), 1.0)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.sources.cells import passes
+from simlearn.data.sources.cells import batches
 from simlearn.similarities.items import spread_sample
 
 _PROBES, _SAMPLE = 11, 300
@@ -17,7 +17,7 @@ def find_outliers(data: Dataset, rows: np.ndarray) -> dict[int, float]:
     if len(rows) < _LEAST_ITEMS:
         return {}
     probes = rows[spread_sample(len(rows), _PROBES)]
-    bands = [rows[band] for band in passes(len(rows), 10 * _PROBES)]
+    bands = [rows[band] for band in batches(len(rows), 10 * _PROBES)]
     medians = np.hstack(
         [np.median([data.raw_block(band, probes), data.raw_block(probes, band).T], axis=2) for band in bands]
     )

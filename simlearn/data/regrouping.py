@@ -80,11 +80,11 @@ def joined(groups: np.ndarray, others: np.ndarray | None) -> np.ndarray:
 
 
 def regrouped(data: Dataset, groups: np.ndarray) -> Dataset:
-    return data.take(np.arange(len(data)), replace(data._targets, groups=groups))
+    return data.take(np.arange(len(data)), replace(data._info, groups=groups))
 
 
 def stratified(data: Dataset, strata: np.ndarray | None, column: str | None = None) -> Dataset:
-    return data.take(np.arange(len(data)), replace(data._targets, strata=strata, strata_column=column))
+    return data.take(np.arange(len(data)), replace(data._info, strata=strata, strata_column=column))
 
 
 def _alone(groups: np.ndarray, is_alone: np.ndarray) -> np.ndarray:

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.outliers import find_outliers
 from simlearn.data.reading import counted
 from simlearn.data.splits import Split, fixed_split, make_splits, stratified_sample
-from simlearn.data.targets import NOT_ADJUSTED
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import Leak, find_leaks, leak_notes
 from simlearn.learn.scoring import Classes, Numbers
@@ -223,7 +223,7 @@ def hold_out(data: Dataset, cv: Any, seed: int, scorable_only: bool = False) -> 
 
 
 def strata_name(data: Dataset) -> str:
-    return "stratum" if data._targets.strata_column is None else repr(data._targets.strata_column)
+    return "stratum" if data._info.strata_column is None else repr(data._info.strata_column)
 
 
 def _varies_in_stratum(data: Dataset, rows: np.ndarray) -> np.ndarray:

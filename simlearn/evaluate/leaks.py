@@ -71,7 +71,7 @@ def notes_for_a_fit(data: Dataset, splits: list[Split], seed: int, landmarks: np
     rows = np.unique(np.concatenate([side for split in splits for side in split]))
     if data.costly:
         profiles = Dataset.from_items(data.block(rows, landmarks), None, similarity="manhattan")
-        data, splits = profiles.take(np.arange(len(rows)), data._targets_at(rows)), _within(splits, rows)
+        data, splits = profiles.take(np.arange(len(rows)), data._info_at(rows)), _within(splits, rows)
         rows = np.arange(len(rows))
     return leak_notes(find_leaks(NeighbourGraph(data, rows, seed, LEAST_POOL), splits, seed))
 

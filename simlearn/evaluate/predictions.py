@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from simlearn.data.sources.cells import passes
+from simlearn.data.sources.cells import batches
 from simlearn.evaluate.change import Mistakes
 from simlearn.evaluate.class_pairs import merged_pairs, pair_errors
 from simlearn.evaluate.held_out import Holdout, Truth
@@ -90,7 +90,7 @@ class Evidence(Judged):
         slot = np.full(count, -1)
         slot[holdout.truth.detailed] = np.arange(len(holdout.truth.detailed))
         for done, (scorer, (_, test)) in enumerate(zip(scorers, holdout.splits, strict=True)):
-            for band in () if scorer is None else passes(len(test), max(classes, _WIDEST_BLOCK)):
+            for band in () if scorer is None else batches(len(test), max(classes, _WIDEST_BLOCK)):
                 progress((done + band.start / len(test)) / len(scorers), "Scoring the held-out items")
                 assert scorer is not None
                 at, codes = np.searchsorted(holdout.scored, test[band]), holdout.codes[test[band]]

@@ -74,4 +74,4 @@ class _SharpenedDataset(Dataset):
 def sharpened(data: Dataset, sharpening: Sharpening | Scale) -> Dataset:
     """The same items and labels under a rising function of the similarity, which ends in [0, 1]."""
     as_it_is = UnitMap(Filling(0.0, 0.0, 1.0), Scale())
-    return _SharpenedDataset("similarity", as_it_is, data.reading, data._targets, _Sharpened(data, sharpening))
+    return _SharpenedDataset("similarity", as_it_is, data.reading, data._info, _Sharpened(data, sharpening))

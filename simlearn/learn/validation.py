@@ -304,7 +304,7 @@ class NumberValidation(Validation):
         self._values = np.full(len(data), np.nan)
         self._values[rows.positions] = data.values[rows.positions]
         # The ranges that balance the folds must owe nothing to other rows' values.
-        data = data.take(np.arange(len(data)), data._targets.with_values(self._values))
+        data = data.take(np.arange(len(data)), data._info.with_values(self._values))
         super().__init__(data, rows, unlabelled, seed, cv, refit)
         self.classes, self.tasks = np.zeros(1, dtype=int), 1
         self._low, self._high = float(np.nanmin(self._values)), float(np.nanmax(self._values))

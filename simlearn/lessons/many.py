@@ -78,7 +78,7 @@ def _similarities(count: int, seed: int) -> Aligned:
     order = np.column_stack(np.split(np.arange(count), 2)).ravel()  # the classes take turns
     good = Dataset.from_items(points[order], codes[order], similarity="rbf", similarity_params=_GAUSSIAN)
     alone = align({"good": good})
-    useless = {f"useless {number}": good.take(rng.permutation(count), alone.targets) for number in range(_USELESS[-1])}
+    useless = {f"useless {number}": good.take(rng.permutation(count), alone.info) for number in range(_USELESS[-1])}
     return replace(alone, members=alone.members | useless)
 
 

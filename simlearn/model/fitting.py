@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
+from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.reading import counted
 from simlearn.data.splits import as_seed, fixed_split
-from simlearn.data.targets import NOT_ADJUSTED
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import notes_for_a_fit
 from simlearn.learn.landmark_method import NO_VALIDATION, train

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.item_info import MOST_CLASSES, gather_info
 from simlearn.data.loading.columns.clues import as_texts, has_fractions
 from simlearn.data.numeric import as_scale
 from simlearn.data.splits import as_seed
-from simlearn.data.targets import MOST_CLASSES, gather_targets
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.costly import precompute_pairs
 from simlearn.evaluate.cross_fit import run_each
@@ -115,7 +115,7 @@ def rank_metadata(
 
 def rankable_columns(data: Dataset) -> pd.DataFrame:
     """Without those that the similarity compares: it tells them by construction."""
-    return data.metadata.drop(columns=list(data._targets.compared))
+    return data.metadata.drop(columns=list(data._info.compared))
 
 
 def _by_item(metadata: pd.DataFrame, data: Dataset) -> pd.DataFrame:
@@ -163,7 +163,7 @@ def _check(shared: tuple[Dataset, int, int], column: pd.Series | None, progress:
 
 def _relabelled(data: Dataset, column: pd.Series | None) -> Iterator[Dataset]:
     """Whole numbers may be a scale, such as years of age, or only names, such as those of runs. They give both."""
-    targets, everyone = replace(data._targets, strata=None, strata_column=None), np.arange(len(data))
+    targets, everyone = replace(data._info, strata=None, strata_column=None), np.arange(len(data))
     if column is None:
         yield data.take(everyone, targets)
         return
@@ -180,7 +180,7 @@ def _relabelled(data: Dataset, column: pd.Series | None) -> Iterator[Dataset]:
     if not readings:
         raise InputError("Its values seldom repeat")
     for task, labels in readings.items():
-        new = gather_targets(len(data), labels, None, None, None, task)
+        new = gather_info(len(data), labels, None, None, None, task)
         yield data.take(everyone, replace(targets, classes=new.classes, codes=new.codes, values=new.values))
 
 

@@ -6,9 +6,9 @@ from scipy import sparse
 
 import simlearn as sl
 from simlearn.data.dataset import matrix_dataset
+from simlearn.data.item_info import gather_info
 from simlearn.data.neighbours import nearest
 from simlearn.data.sources.cells import Cells
-from simlearn.data.targets import gather_targets
 from simlearn.learn.sharpening import fit_sharpening, sharpened
 
 N = 90
@@ -29,7 +29,7 @@ def listed_pairs(seed=0):
 @pytest.mark.parametrize("gaps, symmetrize", [("auto", False), ("far", False), ("far", True)])
 def test_a_sparse_matrix_is_its_dense_twin(absent, kind, gaps, symmetrize):
     stored, is_listed = listed_pairs()
-    options = gather_targets(N, LABELS, None, None, None), kind, gaps, symmetrize, "auto"
+    options = gather_info(N, LABELS, None, None, None), kind, gaps, symmetrize, "auto"
     data = matrix_dataset(Cells(stored, absent=absent), *options)
     twin = matrix_dataset(Cells(np.where(is_listed, stored.toarray(), absent)), *options)
     expected = twin.block(ALL, ALL)

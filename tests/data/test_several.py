@@ -70,7 +70,7 @@ def test_labels_are_pooled_however_they_are_spelled():
 
 def test_items_that_share_a_group_anywhere_stay_together():
     pairs, bridge = EVERYONE // 2, np.where(EVERYONE == 2, 1, EVERYONE)
-    groups = align({"a": matrix(groups=pairs), "b": matrix(groups=bridge), "c": matrix()}).targets.groups
+    groups = align({"a": matrix(groups=pairs), "b": matrix(groups=bridge), "c": matrix()}).info.groups
     assert len(set(groups[:4])) == 1
     assert len(set(groups)) == 14
 

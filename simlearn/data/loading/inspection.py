@@ -3,11 +3,11 @@
 from inspect import signature
 from typing import Any
 
+from simlearn.data.item_info import gather_info
 from simlearn.data.loading.loader import describe_file, load, read_contents
 from simlearn.data.loading.matrix_file import dataset_of_matrix
 from simlearn.data.loading.options import Options
 from simlearn.data.reading import Reading, Topic, counted, found, noted
-from simlearn.data.targets import gather_targets
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, LabelsUnusable, name_some
 from simlearn.io import Graph, Matrix, PathOrFile, Table
 
@@ -45,4 +45,4 @@ def _describe(contents: Matrix | Table | Graph, options: Options) -> Reading:
     )
     if contents.kind is None or contents.row_ids != contents.column_ids:
         return reading
-    return reading + dataset_of_matrix(contents, gather_targets(height, None, None, None, None), options).reading
+    return reading + dataset_of_matrix(contents, gather_info(height, None, None, None, None), options).reading

@@ -10,13 +10,13 @@ import pandas as pd
 
 from simlearn.data.dataset import Dataset, item_dataset
 from simlearn.data.descriptions import describe_measure
+from simlearn.data.item_info import ItemInfo
 from simlearn.data.loading.columns.features import choose_features
 from simlearn.data.loading.columns.giveaways import warn_of_giveaways
 from simlearn.data.loading.labels.annotations import Annotations
 from simlearn.data.loading.options import Options
 from simlearn.data.origin import Origin
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
-from simlearn.data.targets import Targets
 from simlearn.io.contents import Graph, Table
 from simlearn.io.names import is_axis_name
 from simlearn.results.notes import Note
@@ -29,18 +29,18 @@ _SHORTEST_EMBEDDING = 16
 _UNEVEN_TOTALS = 2
 
 
-def graph_dataset(graph: Graph, targets: Targets, options: Options) -> Dataset:
+def graph_dataset(graph: Graph, info: ItemInfo, options: Options) -> Dataset:
     nodes = Nodes.of(graph.adjacency)
     name, why = default_similarity(nodes)
     links = abs(nodes.adjacency) + abs(nodes.adjacency.T)
     edges = (links.nnz + np.count_nonzero(links.diagonal())) // 2
     size = found(Topic.SIZE, f"{counted(len(nodes), 'node')}, {counted(edges, 'edge')}", "Direction is ignored.")
-    data = _compared(nodes, targets, options, (name, why), suitable_similarities(nodes), FileHints())
+    data = _compared(nodes, info, options, (name, why), suitable_similarities(nodes), FileHints())
     return replace(data, origin=replace(data.origin, value_name=graph.value_name)).explained_by(size)
 
 
 def table_dataset(
-    table: Table, annotations: Annotations, ignore: list[str], targets: Targets, options: Options
+    table: Table, annotations: Annotations, ignore: list[str], info: ItemInfo, options: Options
 ) -> Dataset:
     features = choose_features(table, annotations.taken, ignore, options.similarity)
     items = features.frame
@@ -53,7 +53,7 @@ def table_dataset(
     )
     names = suitable_similarities(items)
     names += [entry.name for entry in SIMILARITIES if set(entry.suits).intersection(features.other_types)]
-    data = _compared(_in_their_shape(items, table, options.similarity), targets, options, default, names, hints)
+    data = _compared(_in_their_shape(items, table, options.similarity), info, options, default, names, hints)
     size = found(Topic.SIZE, f"{counted(len(items), 'row')}, {counted(table.frame.shape[1], 'column')}")
     origin = _origin(table, annotations, data.origin, is_abundance=default == DEFAULTS["abundances"])
     reading = size + features.reading + _describe_gaps(items, data) + _describe_totals(data)
@@ -99,7 +99,7 @@ def _origin(table: Table, annotations: Annotations, origin: Origin, *, is_abunda
 
 def _compared(
     items: Any,
-    targets: Targets,
+    info: ItemInfo,
     options: Options,
     default: tuple[str, str],
     suitable: list[str],
@@ -115,7 +115,7 @@ def _compared(
     if measure.function is None:
         names = tuple(name for name in SIMILARITIES.names if name in suitable or name == measure.name)
         reading += offered(Choice("similarity", "Similarity", "How two items are compared.", measure.name, names))
-    return item_dataset(items, measure, targets, options.scale).explained_by(reading)
+    return item_dataset(items, measure, info, options.scale).explained_by(reading)
 
 
 def _is_smooth(rows: np.ndarray) -> bool:

@@ -149,14 +149,14 @@ def load(
         options = replace(options, transpose=True)
         contents, ignored, annotations = _read_with_labels(options, progress)
         annotations = replace(annotations, reading=noted(TRANSPOSED) + annotations.reading)
-    targets = annotations.to_targets()
+    info = annotations.to_info()
     progress(0.85, "Preparing the similarity")
     if isinstance(contents, Matrix):
-        data = dataset_of_matrix(contents, targets, options)
+        data = dataset_of_matrix(contents, info, options)
     elif isinstance(contents, Graph):
-        data = graph_dataset(contents, targets, options)
+        data = graph_dataset(contents, info, options)
     else:
-        data = table_dataset(contents, annotations, ignored, targets, options)
+        data = table_dataset(contents, annotations, ignored, info, options)
     data = with_metadata(data, annotations)
     data = with_found_groups(data, str(group)) if group in FOUND_GROUPS else data
     data = data.explained_by(describe_file(contents, options.kind) + _note_unused(contents, options))

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from simlearn.data.dataset import Dataset, matrix_dataset
+from simlearn.data.item_info import ItemInfo
 from simlearn.data.loading.options import Options
 from simlearn.data.reading import Choice, Topic, found, noted, offered
 from simlearn.data.sources.cells import Cells
-from simlearn.data.targets import Targets
 from simlearn.errors import ChoiceNeeded, InputError, name_some
 from simlearn.io.contents import Matrix
 
@@ -38,7 +38,7 @@ def check_matrix(matrix: Matrix) -> None:
         )
 
 
-def dataset_of_matrix(matrix: Matrix, targets: Targets, options: Options) -> Dataset:
+def dataset_of_matrix(matrix: Matrix, info: ItemInfo, options: Options) -> Dataset:
     kind, cells = str(matrix.kind), Cells(matrix.cells, absent=matrix.absent)
     if kind == "distance" and options.gaps != "auto":
         cells = replace(cells, absent=np.nan)
@@ -61,7 +61,7 @@ def dataset_of_matrix(matrix: Matrix, targets: Targets, options: Options) -> Dat
             "The few pairs that the file does not list were read as distance 0, which means identical. If they are far "
             "apart, set gaps to 'far'."
         )
-    data = matrix_dataset(cells, targets, kind, options.gaps, options.symmetrize, options.scale)
+    data = matrix_dataset(cells, info, kind, options.gaps, options.symmetrize, options.scale)
     origin = replace(data.origin, absent_is_zero=cells.absent == 0, value_name=matrix.value_name)
     return replace(data, origin=origin).explained_by(reading)
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-_CELLS_PER_PASS = 2_000_000
+_CELLS_PER_BATCH = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Cells:
         elif 4 * len(columns) >= len(self) and self.values.flags.c_contiguous:
             block = np.empty((len(rows), len(columns)))
             # Whole rows first, then their columns, is several times faster than picking single cells.
-            for part in passes(len(rows), len(self)):
+            for part in batches(len(rows), len(self)):
                 block[part] = self.values[rows[part]].take(stored, axis=1)
         else:
             block = self.values[np.ix_(rows, stored)]
@@ -78,7 +78,7 @@ class Cells:
             yield self.at(*self.listed())
             return
         items, is_as_stored = np.arange(len(self)), self.column_of is None and self.self_roots is None
-        for part in passes(len(self), len(self)):
+        for part in batches(len(self), len(self)):
             rows = self.values[part] if is_as_stored else self.read(items[part], items)
             yield from (rows[:, : part.start], rows[:, part.stop :], rows[:, part][items[part, None] != items[part]])
 
@@ -98,7 +98,7 @@ class Cells:
         return np.append(stored.row.astype(np.int64) * len(self) + stored.col, -1)
 
 
-def passes(rows: int, width: int) -> Iterator[slice]:
-    """Bands of rows that each hold a bounded number of cells."""
-    step = max(1, _CELLS_PER_PASS // max(width, 1))
+def batches(rows: int, width: int) -> Iterator[slice]:
+    """Slices of rows that each hold a bounded number of cells."""
+    step = max(1, _CELLS_PER_BATCH // max(width, 1))
     return (slice(start, start + step) for start in range(0, rows, step))

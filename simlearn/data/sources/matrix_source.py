@@ -11,7 +11,7 @@ from scipy import sparse
 from simlearn.data.gaps import GAPS, Filling, UnitMap, check_gap_rule, fit_filling
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
 from simlearn.data.scale import fit_scale
-from simlearn.data.sources.cells import Cells, passes
+from simlearn.data.sources.cells import Cells, batches
 from simlearn.data.sources.links import MOST_LINKED, Links
 from simlearn.errors import InputError
 from simlearn.results.notes import Note
@@ -47,7 +47,7 @@ class MatrixSource:
             sample = self.raw_block(chosen, chosen)
             if np.mean(sample != (far := float(np.median(sample)))) > MOST_LINKED:
                 return None
-            bands = (self.raw_block(items[band], items) - far for band in passes(len(items), len(items)))
+            bands = (self.raw_block(items[band], items) - far for band in batches(len(items), len(items)))
             return Links(far, sparse.vstack([sparse.csr_array(band) for band in bands], format="csr"))
 
         rows, columns = self.cells.listed()
@@ -168,7 +168,7 @@ def _count_reversible(cells: Cells) -> int:
     items = np.arange(len(cells))
     return sum(
         int((np.isnan(cells.read(items[part], items)) & ~np.isnan(cells.read(items, items[part]).T)).sum())
-        for part in passes(len(cells), len(cells))
+        for part in batches(len(cells), len(cells))
     )
 
 

@@ -91,7 +91,7 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
         # A fold of a cross-validation may have only one value, which a dataset refuses.
         data = self._dataset(X, np.arange(len(values)), groups, unlabelled, "regression")
         known = np.append(values, np.full(len(data) - len(values), np.nan))
-        data = data.take(np.arange(len(data)), data._targets.with_values(known))
+        data = data.take(np.arange(len(data)), data._info.with_values(known))
         options = {"unlabelled": np.arange(len(values), len(data)), "cv": self.cv, "refit": self.refit}
         predictor = train(data, np.arange(len(values)), recipe, as_seed(self.random_state), calibrate=True, **options)
         if not predictor.validation:

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.data.dataset import Dataset
+from simlearn.data.item_info import gather_info
 from simlearn.data.loading.columns.clues import as_texts, parse_numbers
 from simlearn.data.reading import counted
-from simlearn.data.targets import gather_targets
 from simlearn.errors import InputError, as_input_error, name_some
 from simlearn.io import PathOrFile, Table, read
 from simlearn.io.cells.grid import Grid
@@ -178,7 +178,7 @@ def _ids(table: Table, match: Match) -> list[str]:
     if match.id_clue == "training":
         if texts.hasnans:
             raise InputError(f"The item on {table.place(int(texts.isna().argmax()))} has no id. Give it one.")
-        gather_targets(len(texts), None, texts, None, None)  # refuses an id that repeats
+        gather_info(len(texts), None, texts, None, None)  # refuses an id that repeats
         return texts.tolist()
     is_a_feature = match.id_clue == "place" and (not are_positions(index) or not np.isnan(parse_numbers(column)).all())
     return index if is_a_feature or texts.hasnans or not texts.is_unique else texts.tolist()

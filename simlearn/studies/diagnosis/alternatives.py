@@ -134,9 +134,9 @@ def _candidates(present: Dataset, loaded: Dataset) -> Iterator[Candidate]:
 
 def _read_as(data: Dataset, kind: str) -> Dataset:
     everyone = np.arange(len(data))
-    return Dataset.from_matrix(data.raw_block(everyone, everyone), None, kind=kind).take(everyone, data._targets)
+    return Dataset.from_matrix(data.raw_block(everyone, everyone), None, kind=kind).take(everyone, data._info)
 
 
 def _under(data: Dataset, name: str, params: dict[str, Any]) -> Dataset:
     other = Dataset.from_items(data.originals, None, similarity=name, similarity_params=params)
-    return other.take(np.arange(len(data)), data._targets)
+    return other.take(np.arange(len(data)), data._info)

@@ -124,7 +124,7 @@ def _skew(study: GoodnessStudy, goodness: Goodness) -> Step | None:
     data, values = study.data, study.data.labels
     if np.nanmin(values) <= 0 or np.nanmean(values) < _SKEWED * np.nanmedian(values):
         return None
-    logged = study.again(data.take(np.arange(len(data)), data._targets.with_values(np.log(values))))
+    logged = study.again(data.take(np.arange(len(data)), data._info.with_values(np.log(values))))
     if not logged.beats_chance() or logged.interval[0] < goodness.score + LEAST_GAIN:
         return None
     return Step(

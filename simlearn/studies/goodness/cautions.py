@@ -134,7 +134,7 @@ def _far_value(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
     share, rate = float(found.mistakes.squares[has_it].sum()), float(has_it.mean())
     if rate > _RARE or share < np.clip(_TELLING_TIMES * rate, _TELLING_SHARE, _NEARLY_ALL):
         return
-    blanked = data._targets.with_values(np.where(data.values == value, np.nan, data.values))
+    blanked = data._info.with_values(np.where(data.values == value, np.nan, data.values))
     try:
         others = recheck(data.take(np.arange(len(data)), blanked)).score
     except InputError:  # the others are too few, or all alike

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.item_info import encode_strata
 from simlearn.data.loading.columns.clues import as_texts
 from simlearn.data.numeric import as_scale, whole_ranges
-from simlearn.data.targets import encode_strata
 from simlearn.evaluate.held_out import Holdout
 from simlearn.evaluate.intervals import estimate, skill_of
 from simlearn.learn.scoring import Classes, Numbers
@@ -119,7 +119,7 @@ def cramers_v(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
 
 
 def _associated(data: Dataset, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray, float]]:
-    others = [name for name in data.metadata if name not in {*data._targets.compared, data._targets.strata_column}]
+    others = [name for name in data.metadata if name not in {*data._info.compared, data._info.strata_column}]
     labels = label_codes(data)
     for name in others[:_MOST_COLUMNS]:
         codes, strength, p_value = association(data.metadata[name], labels, rows)

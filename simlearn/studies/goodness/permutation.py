@@ -50,5 +50,5 @@ def _shuffled_score(shared: _Shared, number: int, progress: Progress) -> float:
     for _, part in pd.Series(rows).groupby(parts):
         own = part.to_numpy()
         labels[own] = shuffled(labels[own], None if data.groups is None else data.groups[own], rng)
-    targets = replace(data._targets, codes=labels) if data.values is None else data._targets.with_values(labels)
+    targets = replace(data._info, codes=labels) if data.values is None else data._info.with_values(labels)
     return check(data.take(np.arange(len(data)), targets)).score

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from simlearn.data.neighbours import NeighbourGraph
-from simlearn.data.sources.cells import passes
+from simlearn.data.sources.cells import batches
 from simlearn.data.splits import assign_folds, stratified_sample
 from simlearn.evaluate.cross_fit import cross_fit
 from simlearn.evaluate.held_out import Fold, Holdout
@@ -160,7 +160,7 @@ class Probes:
         for left_out, predict in self.scoring.ridge(shape(data.block(rows, landmarks)), rows, blocks):
 
             def scorer(asked: np.ndarray, predict: Callable[..., np.ndarray] = predict) -> np.ndarray:
-                bands = (asked[band] for band in passes(len(asked), len(landmarks)))
+                bands = (asked[band] for band in batches(len(asked), len(landmarks)))
                 return np.vstack([predict(shape(data.block(band, landmarks)), band) for band in bands])
 
             yield Fitted(name, self.scoring.shares(left_out, rows), scorer)

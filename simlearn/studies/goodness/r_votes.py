@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from simlearn.data import Dataset
-from simlearn.data.sources.cells import passes
+from simlearn.data.sources.cells import batches
 from simlearn.progress import Progress
 from simlearn.theory.representatives import RepresentativeFinder
 
@@ -24,7 +24,7 @@ class Votes:
 
     def g(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
         if data.links is None:
-            blocks = (data.block(rows[band], self.items) for band in passes(len(rows), len(self.items)))
+            blocks = (data.block(rows[band], self.items) for band in batches(len(rows), len(self.items)))
             return np.vstack([block @ self.own + np.outer(block.sum(axis=1), self.rest) for block in blocks])
         links, total = data.links.between(rows, self.items), self.own.sum(axis=0) + len(self.items) * self.rest
         g = np.outer(links.sum(axis=1), self.rest)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simlearn.data.sources.cells import passes
+from simlearn.data.sources.cells import batches
 from simlearn.evaluate.cross_fit import cross_fit
 from simlearn.evaluate.held_out import Fold, Holdout
 from simlearn.evaluate.predictions import Residuals, guessed
@@ -37,5 +37,5 @@ def _by_the_paper(fold: Fold, progress: Progress) -> tuple[np.ndarray, float]:
     assert data.values is not None
     landmarks = rows[:_LANDMARKS]
     f = fit_weighted_mean(data.block(rows, landmarks), data.values[rows], data.values[landmarks])
-    bands = passes(len(fold.test), len(landmarks))
+    bands = batches(len(fold.test), len(landmarks))
     return np.concatenate([f(data.block(fold.test[band], landmarks)) for band in bands]), f.B

@@ -113,7 +113,7 @@ def _precomputed(tasks: TaskSet, cv: Any, max_items: int | None, n_jobs: int | N
     if plan is None:
         return tasks
     data = tasks.data.computed(plan.rows, plan.notes, n_jobs, saying(progress, plan.estimate))
-    together = data.take(np.arange(len(data)), tasks.together._targets_at(plan.rows))
+    together = data.take(np.arange(len(data)), tasks.together._info_at(plan.rows))
     reading = replace(tasks.together.reading, notes=tasks.together.reading.notes + plan.notes)
     return TaskSet(data, tasks.names, tasks.codes[:, plan.rows], replace(together, reading=reading))
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.aligning import align
+from simlearn.data.item_info import gather_info
 from simlearn.data.labelled import refuse_for_numbers
 from simlearn.data.loading.labels.label_columns import label_name
 from simlearn.data.reading import Reading
-from simlearn.data.targets import gather_targets
 from simlearn.errors import InputError
 from simlearn.similarities.items import spread_sample
 
@@ -48,7 +48,7 @@ def gather_tasks(given: Dataset | Mapping[str, Dataset]) -> TaskSet:
     rows = [_rows_of(first_name, first, name, data) for name, data in named.items()]
     codes = np.array([data.codes[own] for data, own in zip(named.values(), rows, strict=True)])
     # `align` joins the groups and checks the splits, but would refuse labels that differ.
-    shared = align({name: _without_labels(data) for name, data in named.items()}).targets
+    shared = align({name: _without_labels(data) for name, data in named.items()}).info
     first_known, count = np.full(len(first), -1), 0
     for data, own in zip(named.values(), codes, strict=True):
         first_known = np.where((first_known < 0) & (own >= 0), own + count, first_known)
@@ -98,5 +98,5 @@ def _rows_of(first_name: str, first: Dataset, name: str, data: Dataset) -> np.nd
 
 
 def _without_labels(data: Dataset) -> Dataset:
-    bare = gather_targets(len(data), None, data.ids if data.has_ids else None, data.groups, data.is_test)
+    bare = gather_info(len(data), None, data.ids if data.has_ids else None, data.groups, data.is_test)
     return replace(data.take(np.arange(len(data)), bare), reading=Reading())

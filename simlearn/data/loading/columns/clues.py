@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from simlearn.data.targets import MOST_CLASSES, SPLIT_WORDS
+from simlearn.data.item_info import MOST_CLASSES, SPLIT_WORDS
 from simlearn.errors import InputError
 from simlearn.io.names import LABEL_NAMES, SPLIT_NAMES, is_id_name, plain_name
 from simlearn.similarities.items import as_text, holds_vectors, is_numeric, spread_sample

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from simlearn.data.dataset import Dataset
+from simlearn.data.item_info import ItemInfo, gather_info
 from simlearn.data.loading.columns.clues import as_texts
 from simlearn.data.loading.columns.features import id_candidates
 from simlearn.data.loading.columns.label_values import read_label, without_missing
@@ -15,7 +16,6 @@ from simlearn.data.loading.labels.orientation import ItemsAreColumns, labels_nam
 from simlearn.data.loading.labels.shared_columns import column_shared_with, columns_shared_with, joint_ids
 from simlearn.data.loading.options import Options
 from simlearn.data.reading import NUMBERED_FROM_0, Choice, Reading, Topic, found, noted, offered
-from simlearn.data.targets import Targets, gather_targets
 from simlearn.errors import InputError, LabelsNeeded, name_some
 from simlearn.io import Graph, Matrix, Table, read_labels
 from simlearn.io.ids import are_positions, positions
@@ -47,13 +47,13 @@ class Annotations:
             if name is not None
         ]
 
-    def to_targets(self) -> Targets:
+    def to_info(self) -> ItemInfo:
         labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
         groups, split, strata = (name and as_texts(self.columns[name]) for name in self.roles.columns[1:])
-        targets = gather_targets(len(labels), labels, self.ids, groups, split, self.roles.task, strata)
-        targets = replace(targets, strata_column=self.roles.strata)
+        info = gather_info(len(labels), labels, self.ids, groups, split, self.roles.task, strata)
+        info = replace(info, strata_column=self.roles.strata)
         choices = offer_roles(self.columns, self.roles, self.own_columns, self.id_column)
-        return replace(targets, reading=self.reading + choices + about_labels + targets.reading)
+        return replace(info, reading=self.reading + choices + about_labels + info.reading)
 
 
 def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Options) -> Annotations:

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from simlearn.data.dataset import Dataset
+from simlearn.data.item_info import gather_info
 from simlearn.data.labelled import refuse_for_numbers
 from simlearn.data.reading import Choice, noted
-from simlearn.data.targets import gather_targets
 from simlearn.errors import ChoiceNeeded, InputError, name_some
 
 Reload = Callable[[dict[str, Any]], Dataset]
@@ -43,10 +41,10 @@ def load_label_columns(data: Dataset, others: Sequence[str], reload: Reload) -> 
 
     tasks = {label_name(data): data}
     for name, other in labelled.items():
-        targets = gather_targets(len(data), other.labels, data.ids if data.has_ids else None, data.groups, data.is_test)
+        info = gather_info(len(data), other.labels, data.ids if data.has_ids else None, data.groups, data.is_test)
         cut = _choice(other, "threshold")
         title = name if cut is None or cut.value is None else f"{name} > {cut.value:g}"
-        tasks[title] = data.take(np.arange(len(data)), targets).explained_by(noted(*targets.reading.notes))
+        tasks[title] = data._with_info(info).explained_by(noted(*info.reading.notes))
     return tasks
 
 

@@ -25,7 +25,7 @@ def with_metadata(data: Dataset, annotations: Annotations) -> Dataset:
     )
     kept = [name for name, column in others.items() if is_numeric(column) or not holds_vectors(column)]
     metadata, compared = others[kept].reset_index(drop=True), frozenset(() if features is None else features.keys())
-    return data.take(np.arange(len(data)), replace(data._targets, metadata=metadata, compared=compared & set(kept)))
+    return data._with_info(replace(data._info, metadata=metadata, compared=compared & set(kept)))
 
 
 def with_found_groups(data: Dataset, group: str) -> Dataset:

@@ -37,7 +37,7 @@ NOT_ADJUSTED = "Only the verdict is adjusted for batches (strata). A model's sco
 
 
 @dataclass(frozen=True, eq=False)
-class Targets:
+class ItemInfo:
     ids: np.ndarray | None
     classes: tuple[Any, ...]
     codes: np.ndarray
@@ -53,13 +53,13 @@ class Targets:
     strata: np.ndarray | None = None
     strata_column: str | None = None
 
-    def with_values(self, values: np.ndarray) -> "Targets":
+    def with_values(self, values: np.ndarray) -> "ItemInfo":
         return replace(self, values=values, codes=ranges(values))
 
 
-def gather_targets(
+def gather_info(
     count: int, y: Any, ids: Any, groups: Any, split: Any, task: str | None = None, strata: Any = None
-) -> Targets:
+) -> ItemInfo:
     """Check and encode the per-item arguments of a dataset of `count` items."""
     group_codes = is_test = values = None
     classes: tuple[Any, ...] = ()
@@ -82,17 +82,17 @@ def gather_targets(
         is_test = _encode_split(_per_item(split, count, "split values"), codes)
         reading += _describe_split(is_test, group_codes)
     checked_ids = None if ids is None else _unique_ids(_per_item(ids, count, "ids"))
-    return Targets(checked_ids, classes, codes, group_codes, is_test, reading, values=values, strata=strata)
+    return ItemInfo(checked_ids, classes, codes, group_codes, is_test, reading, values=values, strata=strata)
 
 
-def targets_for(
+def info_for(
     data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any, task: str | None, strata: Any
-) -> Targets:
+) -> ItemInfo:
     """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned."""
     if isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique and data.index.inferred_type == "string":
         ids = data.index if ids is None else ids
         y, groups, split, strata = (_aligned(values, data.index) for values in (y, groups, split, strata))
-    return gather_targets(count, y, ids, groups, split, task, strata)
+    return gather_info(count, y, ids, groups, split, task, strata)
 
 
 def _aligned(values: Any, index: pd.Index) -> Any:
