@@ -49,7 +49,6 @@ def load(
     ignore: str | Sequence[str] | None = None,
     normalize: bool = False,
     id_matching: str | None = None,
-    mend: str | None = None,
     columns: str | None = None,
     ids: GivenIds = None,
     transpose: bool | None = None,
@@ -100,8 +99,6 @@ def load(
         Divide each score by the geometric mean of the two self scores, as is usual for BLAST.
     id_matching : {"case", "zeros", "punctuation", "r-names", "paths", "first-word"}, optional
         Match the ids of the two files loosely. An error or a note suggests a rule where one helps.
-    mend : str, optional
-        Another name for `id_matching`.
     columns : str, optional
         The names of the columns of a pair list without a header, parted by spaces or commas. BLAST's -outfmt works.
     ids : path, binary file or list of str, optional

@@ -31,7 +31,6 @@ class Options:
     ignore: str | Sequence[str] | None
     normalize: bool
     id_matching: str | None
-    mend: str | None
     columns: str | None
     ids: GivenIds
     transpose: bool | None

@@ -12,7 +12,7 @@ from simlearn.errors import InputError
 from simlearn.io import PathOrFile
 from simlearn.similarities import SIMILARITIES
 
-ABOUT_LABELS = ("labels", "label", "threshold", "group", "strata", "split", "id_matching", "mend", "missing")
+ABOUT_LABELS = ("labels", "label", "threshold", "group", "strata", "split", "id_matching", "missing")
 
 
 def load_several(paths: Sequence[Path], similarities: Sequence[str] = (), **options: Any) -> dict[str, Dataset]:

@@ -98,16 +98,15 @@ def test_loose_matching_is_suggested_and_applied_only_on_request(join, spell, ru
     assert (data.labels.tolist(), data.ids.tolist()) == (list("aabb"), ids)
 
 
-def test_a_partial_match_is_noted_with_its_mend(join):
+def test_a_partial_match_is_noted_with_its_rule(join):
     ids, labels = ["p", "q", "X1.a", "X2.a"], "id,kind / p,a / q,b / 1-a,a / 2-a,b"
     reading = join(ids, labels).reading
     assert all(part in reading.notes[0] for part in ("2 items", "'X1.a'", "'1-a'", "'r-names'"))
     assert [choice.options for choice in reading.choices if choice.option == "id_matching"] == [("r-names",)]
-    for keyword in ("id_matching", "mend"):
-        assert join(ids, labels, **{keyword: "r-names"}).labels.tolist() == list("abab")
+    assert join(ids, labels, id_matching="r-names").labels.tolist() == list("abab")
 
 
-def test_a_mend_never_merges_two_ids(join):
+def test_a_rule_never_merges_two_ids(join):
     with pytest.raises(InputError, match="two different ids the same"):
         join(["p", "P", "q", "r"], "id,kind / p,a / q,b", id_matching="case")
 

@@ -94,7 +94,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         elif ids is None and isinstance(contents, Table) and contents.has_row_numbers and shuffled_index(table):
             ids = positions(count)
         _refuse_blank_ids(contents, id_column, ids)  # only now, since the rows may have turned out to be no items
-        joined = join_labels(table, count, ids, options.id_matching or options.mend)
+        joined = join_labels(table, count, ids, options.id_matching)
         if ids is None and joined.ids is not None:
             reading = found(Topic.IDS, name_some(joined.ids, 3), "From the labels file.") + reading
         ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
