@@ -85,7 +85,7 @@ def read_matrix(
     transpose : bool, optional
         Take the columns for the rows.
     encoding : str, optional
-        That of text which is not UTF-8, such as "cp1251" or "shift_jis".
+        That of the text, such as "cp1251" or "shift_jis". By default Unicode or Windows-1252 is detected.
 
     Returns
     -------

@@ -4,7 +4,7 @@ import gzip
 import io
 import os
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -21,9 +21,8 @@ PathOrFile = str | os.PathLike[str] | IO[bytes]
 _HEAD_BYTES = 1 << 16
 _BLOCK_BYTES = 1 << 24
 _GZIP = b"\x1f\x8b"
+# A few letters are too little to choose among all code pages: any other must be stated.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
-# Valid UTF-8 and a byte order mark leave no doubt, so one `encoding` serves a file of data and one of labels.
-_CERTAIN = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Source:
     @cached_property
     def opening(self) -> str:
         """The start of the file as text: enough to recognise its form."""
-        text = self.head.decode(encoding_of([self.head], self.encoding), errors="replace")
+        text = self.head.decode(self.encoding or detect_encoding(self.head), errors="replace")
         return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @property
@@ -98,15 +97,11 @@ class Source:
             return archive.namelist()
 
 
-def encoding_of(blocks: Iterable[bytes], stated: str | None) -> str:
-    """Blocks of plain ASCII say nothing, so they are not looked at."""
-    if not (telling := b"".join(block for block in blocks if not block.isascii() or 0 in block)):
-        return "utf-8"
+def detect_encoding(content: bytes) -> str:
     from chardet import detect
 
-    found = detect(telling, include_encodings=_ENCODINGS, max_bytes=len(telling), prefer_superset=True)
-    name = found["encoding"]
-    return name if name and name.lower() in _CERTAIN else stated or name or "utf-8"
+    # It gives None for what looks like no text, such as ASCII with a stray control character.
+    return detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) or 1)["encoding"] or "utf-8"
 
 
 def _check_encoding(name: str | None) -> None:

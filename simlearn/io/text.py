@@ -10,7 +10,7 @@ import numpy as np
 
 from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.io.source import Source, encoding_of, reading_as
+from simlearn.io.source import Source, detect_encoding, reading_as
 
 Line = TypeVar("Line")
 
@@ -29,16 +29,18 @@ def is_text(source: Source) -> bool:
 
 def read_text(source: Source) -> tuple[list[str], tuple[str, ...]]:
     """The lines, and a note if the encoding is in doubt."""
-    encoding = encoding_of(_blocks(source), source.encoding)
-    with source.open() as stream, reading_as(f"{encoding} text"):
-        try:
-            lines = [_tidy(line) for line in io.TextIOWrapper(stream, encoding)]
-        except UnicodeError:
-            raise InputError(
-                f"The text is not valid {encoding}. Set encoding to the one that it was saved in, or save it as UTF-8."
-            ) from None
-    note = f"The text is not UTF-8, so it was read as {encoding}. If letters look wrong, set encoding."
-    return lines, () if encoding.lower().startswith("utf") else (note,)
+    _check_limits(source)
+    with source.open() as stream:
+        content = stream.read()
+    encoding = source.encoding or detect_encoding(content)
+    try:
+        lines = [_tidy(line) for line in io.TextIOWrapper(io.BytesIO(content), encoding)]
+    except UnicodeError:
+        raise InputError(
+            f"The text is not valid {encoding}. Set encoding to the one that it was saved in, or save it as UTF-8."
+        ) from None
+    note = f"The text was read as {encoding}. If letters look wrong, set encoding."
+    return lines, () if content.isascii() or encoding.lower().startswith("utf") else (note,)
 
 
 def reported(lines: Collection[Line], source: Source, until: float = 1.0) -> Iterator[Line]:
@@ -57,7 +59,7 @@ def _tidy(line: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
 
 
-def _blocks(source: Source) -> Iterator[bytes]:
+def _check_limits(source: Source) -> None:
     """A stream is refused as it crosses a limit, since a small gzipped file may unpack to any size."""
     lines = line_length = cells = 0
     with source.open() as stream:
@@ -74,4 +76,3 @@ def _blocks(source: Source) -> Iterator[bytes]:
                 cells += max(map(block.count, b",;\t"))
                 limits.check_count(cells - limits.MAX_SIDE, limits.MAX_CELLS, "cells")
             source.progress(TEXT_SHARE * source.share_read(stream), "Reading the file")
-            yield block

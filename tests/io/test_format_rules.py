@@ -158,18 +158,22 @@ def test_the_axes_of_an_ordination_keep_their_scale(text):
     ("names", "saved_as", "given"),
     [
         (["5 µg", "€3", "c", "d"], "utf-8", None),
-        (["5 µg", "€3", "c", "d"], "utf-8", "cp1251"),
+        (["5 µg", "€3", "c", "d"], "utf-8-sig", "utf-8"),
         (["Zürich", "€3", "c", "d"], "cp1252", None),
         (["Омск", "Тула", "c", "d"], "utf-16", None),
         (["Омск", "Тула", "c", "d"], "cp1251", "cp1251"),
         (["表面", "ポンプ", "c", "d"], "shift_jis", "shift_jis"),
+        (["北京", "上海", "c", "d"], "gbk", "gbk"),
+        (["毛", "楼", "c", "d"], "gbk", "gbk"),  # These bytes are valid UTF-8 too,
+        (["Рё", "Сё", "c", "d"], "cp1251", "cp1251"),  # and so are these;
+        (["東京", "大阪", "c", "d"], "iso2022_jp", "iso2022_jp"),  # these are all ASCII.
     ],
 )
-def test_an_encoding_holds_for_the_files_that_are_not_unicode(names, saved_as, given):
+def test_an_encoding_is_detected_unless_it_is_stated(names, saved_as, given):
     matrix = FRAME.set_axis(names).set_axis(names, axis=1).to_csv()
     assert_matrix(read_matrix(upload(matrix.encode(saved_as)), encoding=given), ids=names)
     labels = pd.DataFrame({"id": names, "label": names[:2] * 2}).to_csv(index=False).encode(saved_as)
-    assert load(upload(matrix), labels=upload(labels), encoding=given).labels.tolist() == names[:2] * 2
+    assert load(upload(matrix.encode(saved_as)), labels=upload(labels), encoding=given).labels.tolist() == names[:2] * 2
 
 
 @pytest.mark.parametrize(("encoding", "complaint"), [("klingon", "Unknown encoding"), ("ascii", "Set encoding")])

@@ -108,7 +108,7 @@ def load(
     missing : str or list of str, optional
         Values of the label that mean unlabelled, such as "unknown" or "-9".
     encoding : str, optional
-        That of any of the files whose text is not UTF-8, such as "cp1251" or "shift_jis".
+        That of all the text files, such as "cp1251" or "shift_jis". By default Unicode or Windows-1252 is detected.
     task : {"classification", "regression"}, optional
         Whether the label is classes, or a number to predict. Without it, a measured label raises `ChoiceNeeded`.
     strata : str, optional

@@ -24,7 +24,7 @@ from simlearn.io.sparse_cells import absent_distance, as_dense
 from simlearn.model.new_items.aligned import Aligned, stored
 from simlearn.model.new_items.blocks import SELF, Block, block_in, pairs_in
 from simlearn.model.new_items.forms import MatrixForm, NewItems
-from simlearn.model.new_items.opening import cells_of
+from simlearn.model.new_items.opening import cells_of, options_for
 from simlearn.model.new_items.sides import Sides, missing_landmarks, sides_of_block, sides_of_pairs
 from simlearn.similarities.items import as_text, is_all_numeric
 
@@ -74,6 +74,7 @@ def _with_unstored(block: Block, form: MatrixForm, kind: Kind) -> Block:
 
 
 def _in_file(file: PathOrFile, form: MatrixForm, name: str | None) -> Block | Pairs:
+    form = replace(form, file=options_for(file, form.file))
     cells = cells_of(file, Request(name=name, file=form.file))
     if isinstance(cells, pd.DataFrame):
         return _in_frame(cells, form, name)

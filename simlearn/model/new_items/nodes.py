@@ -20,7 +20,7 @@ from simlearn.io.request import FileOptions, Request
 from simlearn.io.source import is_file
 from simlearn.model.new_items.blocks import pair_layout
 from simlearn.model.new_items.forms import GraphForm, NewItems, first_ids
-from simlearn.model.new_items.opening import cells_of
+from simlearn.model.new_items.opening import cells_of, options_for
 from simlearn.similarities import Nodes
 from simlearn.similarities.items import as_text
 
@@ -62,6 +62,7 @@ def _edges(given: Any, form: GraphForm, is_weighted: bool, name: str | None) -> 
             raise InputError(f"This dataset is under {given.compared_by}, but the model needs {form.wanted}.")
         return list(first_ids(given, len(nodes))), nodes.adjacency.tocoo()
     if is_file(given):
+        form = replace(form, file=options_for(given, form.file))
         cells = cells_of(given, Request(name=name, file=form.file))
         if isinstance(cells, pd.DataFrame):
             return _edges(cells, form, is_weighted, name)

@@ -4,6 +4,7 @@ A few rows say too little about their own layout for the readers' guesses, but a
 """
 
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,13 +15,25 @@ from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.trimming import trim
 from simlearn.io.forms import parquet
 from simlearn.io.readers import reader_for
-from simlearn.io.request import Request
-from simlearn.io.source import Source, file_name, is_file
+from simlearn.io.request import FileOptions, Request
+from simlearn.io.source import Source, detect_encoding, file_name, is_file, reading_as
+
+_BYTES_FOR_AN_ENCODING = 1 << 26
 
 
 def naming(given: Any) -> AbstractContextManager[None]:
     """Start an error's message with the file that it is about."""
     return about_file(file_name(given) if is_file(given) else None)
+
+
+def options_for(file: PathOrFile, remembered: FileOptions) -> FileOptions:
+    """The training file's options. Nobody stated its encoding for this file, so one in Unicode is read as such."""
+    if remembered.encoding is None:
+        return remembered
+    with Source.of(file).open() as stream, reading_as("text"):
+        content = stream.read(_BYTES_FOR_AN_ENCODING)
+    is_unicode = not content.isascii() and detect_encoding(content).lower().startswith("utf")
+    return replace(remembered, encoding=None) if is_unicode else remembered
 
 
 def cells_of(file: PathOrFile, request: Request) -> Grid | pd.DataFrame | None:

@@ -22,7 +22,7 @@ from simlearn.io.request import FileOptions, Request
 from simlearn.io.source import is_file
 from simlearn.model.new_items.columns import Match, match_header, match_width, wrong_width
 from simlearn.model.new_items.forms import NewItems, TableForm
-from simlearn.model.new_items.opening import cells_of
+from simlearn.model.new_items.opening import cells_of, options_for
 from simlearn.model.new_items.table_cells import table_of
 from simlearn.similarities import Measure, count_items
 from simlearn.similarities.items import as_text, blank_rows, holds_vectors
@@ -104,6 +104,7 @@ def _in_frame(frame: pd.DataFrame, form: TableForm, is_array: bool) -> Match:
 
 
 def _in_file(file: PathOrFile, form: TableForm, name: str | None) -> tuple[Table, Match]:
+    form = replace(form, file=options_for(file, form.file))
     cells = cells_of(file, Request(wants="strings" if form.is_strings else "items", name=name, file=form.file))
     # New items come as the training items did, unless their header shows that they are rows.
     header = cells.row(0) if isinstance(cells, Grid) else [] if cells is None else list(cells.columns)
