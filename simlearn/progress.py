@@ -19,6 +19,8 @@ Progress = Callable[[float, str], None]
 @dataclass
 class _Listener:
     callback: Progress
+    outer: "_Span | None"
+    """Where the callback was handed over. It runs there, so that it may pass the report on."""
     share: float = 0.0
 
 
@@ -46,13 +48,14 @@ def report(share: float, doing: str = "Working") -> None:
     if (span := _SPAN.get()) is not None:
         # Work that is put off until it is needed may report late, and a bar must not run backwards.
         span.listener.share = min(max(span.listener.share, span.at(share)), 1.0)
-        span.listener.callback(span.listener.share, span.doing or doing)
+        with _within(span.listener.outer):
+            span.listener.callback(span.listener.share, span.doing or doing)
 
 
 @contextmanager
 def reporting_to(callback: Progress | None) -> Iterator[None]:
     """With None, the work reports to whoever listens already."""
-    with _within(_SPAN.get() if callback is None else _Span(_Listener(callback))):
+    with _within(_SPAN.get() if callback is None else _Span(_Listener(callback, _SPAN.get()))):
         yield
 
 

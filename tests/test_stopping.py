@@ -14,6 +14,7 @@ from simlearn.learn import linear as tuning
 from simlearn.learn.baselines import train_baselines
 from simlearn.learn.learners import LEARNERS
 from simlearn.learn.options import Recipe
+from simlearn.progress import report, reporting_to, step
 from tests.problems import blobs
 
 X, y = blobs(120, classes=3, spread=2.0)
@@ -59,9 +60,21 @@ def small_blocks(monkeypatch):
 
 @pytest.mark.parametrize("form", FILES)
 def test_reading(form, small_blocks):
-    shares = shares_of(lambda progress: read(io.BytesIO(FILES[form]), progress=progress))
+    def work(progress):
+        with reporting_to(progress):
+            read(io.BytesIO(FILES[form]))
+
+    shares = shares_of(work)
     assert shares == sorted(shares)
     assert np.diff([0, *shares, 1]).max() < 0.25
+
+
+def test_a_callback_may_pass_its_reports_on(small_blocks):
+    def work(progress):
+        with reporting_to(progress), step(0.0, 0.5):
+            sl.read_matrix(io.BytesIO(FILES["phylip"]), progress=report)
+
+    assert max(shares_of(work)) == 0.5
 
 
 def test_loading_with_progress_is_loading(small_blocks):

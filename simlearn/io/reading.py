@@ -21,7 +21,7 @@ from simlearn.io.names import is_id_name, names_rows
 from simlearn.io.readers import reader_for
 from simlearn.io.request import FileOptions, Request
 from simlearn.io.source import PathOrFile, Source, file_name, is_file
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, reporting_to, step
 
 GivenIds = PathOrFile | Sequence[str] | None
 
@@ -37,7 +37,6 @@ def read(
     text_columns: Collection[str] = (),
     ignored: Collection[str] = (),
     splits_bits: bool = True,
-    progress: Progress = silent,
 ) -> Reading:
     """Read a file as what it holds, or as what `kind` asks for: "items" gives a `Table` or a `Graph`.
 
@@ -50,7 +49,7 @@ def read(
         request = replace(request, wants="items")
     elif kind is not None:
         request = replace(request, wants="matrix", kind=cast(Kind, kind))
-    reading = _read(source, request, progress)
+    reading = _read(source, request)
     with about_file(file_name(source)):
         return _with_vectors(reading, {*text_columns, *ignored}, splits_bits) if isinstance(reading, Table) else reading
 
@@ -65,6 +64,7 @@ def read_matrix(
     ids: GivenIds = None,
     transpose: bool | None = None,
     encoding: str | None = None,
+    progress: Progress | None = None,
 ) -> Matrix:
     """Read a square or rectangular matrix, unscaled, with a lone triangle mirrored and NaN for a gap.
 
@@ -86,6 +86,8 @@ def read_matrix(
         Take the columns for the rows.
     encoding : str, optional
         That of the text, such as "cp1251" or "shift_jis". By default Unicode or Windows-1252 is detected.
+    progress : callable, optional
+        Called with the share that is done and a short message.
 
     Returns
     -------
@@ -101,8 +103,9 @@ def read_matrix(
     array([4., 3., 0.])
     """
     _check_option("kind", kind, get_args(Kind))
-    request = _request(name, order, file_options(encoding, columns, transpose), ids)
-    return cast(Matrix, _read(path, replace(request, wants="matrix", kind=cast(Kind | None, kind))))
+    with reporting_to(progress):
+        request = _request(name, order, file_options(encoding, columns, transpose), ids)
+        return cast(Matrix, _read(path, replace(request, wants="matrix", kind=cast(Kind | None, kind))))
 
 
 def read_labels(
@@ -156,17 +159,18 @@ def _check_option(option: str, value: str | None, choices: tuple[str, ...]) -> N
 
 def _request(name: str | None, order: str | None, file: FileOptions, ids: GivenIds) -> Request:
     _check_option("order", order, get_args(Order))
-    listed = _read_ids(ids, file.encoding)
+    with step(0.0, 0.0):
+        listed = _read_ids(ids, file.encoding)
     if repeated := [name for name, count in Counter(listed).items() if count > 1 or not name]:
         raise InputError(f"The ids must all differ, and none may be empty, but {name_some(repeated)} is not so.")
     return Request(name=name, order=cast(Order | None, order), file=file, ids=listed)
 
 
-def _read(given: PathOrFile, request: Request, progress: Progress = silent) -> Reading:
+def _read(given: PathOrFile, request: Request) -> Reading:
     # With data in one file and labels in another, a user must be told which is meant.
     with about_file(file_name(given)):
         try:
-            source = Source.of(given, progress, request.file.encoding)
+            source = Source.of(given, request.file.encoding)
             reading = _as_wanted(reader_for(source).read(source, request), request)
             if request.file.transpose and not reading.is_transposed:
                 reading = _transposed(reading)

@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 
 from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.progress import Progress, report, silent
+from simlearn.progress import report
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
 
@@ -32,17 +32,15 @@ class Source:
     name: str
     stored: Path | bytes
     is_gzipped: bool = False
-    progress: Progress = silent
-    """Readers tell it the share of their work that is done."""
     encoding: str | None = None
 
     @classmethod
-    def of(cls, given: PathOrFile, progress: Progress = silent, encoding: str | None = None) -> "Source":
+    def of(cls, given: PathOrFile, encoding: str | None = None) -> "Source":
         _check_encoding(encoding)
         if isinstance(given, str | os.PathLike):
-            source = cls(Path(given).name, _existing(Path(given)), progress=progress, encoding=encoding)
+            source = cls(Path(given).name, _existing(Path(given)), encoding=encoding)
         else:
-            source = cls(str(getattr(given, "name", "the file")), _content(given), progress=progress, encoding=encoding)
+            source = cls(str(getattr(given, "name", "the file")), _content(given), encoding=encoding)
         return replace(source, is_gzipped=True) if source.head.startswith(_GZIP) else source
 
     @contextmanager

@@ -11,6 +11,7 @@ import numpy as np
 from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.source import Source, detect_encoding, reading_as
+from simlearn.progress import report
 
 Line = TypeVar("Line")
 
@@ -43,12 +44,12 @@ def read_text(source: Source) -> tuple[list[str], tuple[str, ...]]:
     return lines, () if content.isascii() or encoding.lower().startswith("utf") else (note,)
 
 
-def reported(lines: Collection[Line], source: Source, until: float = 1.0) -> Iterator[Line]:
+def reported(lines: Collection[Line], until: float = 1.0) -> Iterator[Line]:
     """The lines, for a reader that takes them one at a time, and whose progress then stands at `until`."""
     every = min(1 + len(lines) // 100, _LINES_BETWEEN_REPORTS)
     for done, line in enumerate(lines):
         if not done % every:
-            source.progress(TEXT_SHARE + (until - TEXT_SHARE) * done / len(lines), "Reading the rows")
+            report(TEXT_SHARE + (until - TEXT_SHARE) * done / len(lines), "Reading the rows")
         yield line
 
 
@@ -75,4 +76,4 @@ def _check_limits(source: Source) -> None:
             if source.is_gzipped:
                 cells += max(map(block.count, b",;\t"))
                 limits.check_count(cells - limits.MAX_SIDE, limits.MAX_CELLS, "cells")
-            source.progress(TEXT_SHARE * source.share_read(stream), "Reading the file")
+            report(TEXT_SHARE * source.share_read(stream), "Reading the file")

@@ -19,7 +19,7 @@ def inspect_file(path: PathOrFile, **keywords: Any) -> Reading:
     except InputError as error:
         given = signature(load).bind(path, **keywords)
         given.apply_defaults()
-        options = Options(**given.arguments)
+        options = Options.of(given.arguments)
         contents = read_contents(options)
         is_rectangular = isinstance(contents, Matrix) and contents.row_ids != contents.column_ids
         if not (is_rectangular or isinstance(error, ChoiceNeeded | LabelsNeeded | LabelsUnusable)):

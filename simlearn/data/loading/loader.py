@@ -22,7 +22,7 @@ from simlearn.io import Graph, Matrix, PathOrFile, Table, read
 from simlearn.io.limits import MAX_SIDE
 from simlearn.io.reading import GivenIds
 from simlearn.io.writing import paths_of
-from simlearn.progress import Progress, part, silent
+from simlearn.progress import Progress, report, reporting_to, step
 from simlearn.similarities import SIMILARITIES
 from simlearn.similarities.catalog import takes_strings
 
@@ -56,7 +56,7 @@ def load(
     encoding: str | None = None,
     task: str | None = None,
     strata: str | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Dataset:
     """Load a matrix, a table or a graph with its labels. The result's `reading` says what was decided and why.
 
@@ -135,19 +135,24 @@ def load(
     ['a', 'b', 'c', 'd']
     """
     task = task or (labels.task if isinstance(labels, Dataset) and threshold is None else None)
-    options = Options(**locals())
+    with reporting_to(progress):
+        return _load(Options.of(locals()))
+
+
+def _load(options: Options) -> Dataset:
     check_gap_rule(options.gaps)
-    if as_task(task) == "regression" and threshold is not None:
+    if as_task(options.task) == "regression" and options.threshold is not None:
         raise InputError("A threshold cuts the label into two classes, so it has no meaning for regression. Give one.")
+    group, labels = options.group, options.labels
     options = replace(options, group=None) if group in FOUND_GROUPS else options
     try:
-        contents, ignored, annotations = _read_with_labels(options, progress)
+        contents, ignored, annotations = _read_with_labels(options)
     except ItemsAreColumns:
         options = replace(options, transpose=True)
-        contents, ignored, annotations = _read_with_labels(options, progress)
+        contents, ignored, annotations = _read_with_labels(options)
         annotations = replace(annotations, reading=noted(TRANSPOSED) + annotations.reading)
     info = annotations.to_info()
-    progress(0.85, "Preparing the similarity")
+    report(0.85, "Preparing the similarity")
     if isinstance(contents, Matrix):
         data = dataset_of_matrix(contents, info, options)
     elif isinstance(contents, Graph):
@@ -163,25 +168,26 @@ def load(
         group_column=annotations.roles.group,
         split_column=annotations.roles.split,
         file=options.file,
-        files=paths_of(path, ids, *(labels.files if isinstance(labels, Dataset) else [labels])),
+        files=paths_of(options.path, options.ids, *(labels.files if isinstance(labels, Dataset) else [labels])),
         has_borrowed_labels=isinstance(labels, Dataset),
     )
     return replace(data, reading=data.reading.in_order(), origin=origin)
 
 
-def _read_with_labels(options: Options, progress: Progress) -> tuple[Contents, list[str], Annotations]:
+def _read_with_labels(options: Options) -> tuple[Contents, list[str], Annotations]:
     """What the file holds, the columns to ignore, and the roles of the others."""
-    contents = read_contents(options, part(progress, 0.0, 0.7))
-    progress(0.7, "Finding the labels")
+    with step(0.0, 0.7):
+        contents = read_contents(options)
     if isinstance(contents, Matrix):
         check_matrix(contents)
     ignored = []
     if isinstance(contents, Table):
         ignored = [find_column(contents.frame, name, "one to ignore") for name in options.ignored]
-    return contents, ignored, annotate(contents, ignored, options)
+    with step(0.7, 0.85, "Finding the labels"):
+        return contents, ignored, annotate(contents, ignored, options)
 
 
-def _read(options: Options, kind: str | None, progress: Progress) -> Contents:
+def _read(options: Options, kind: str | None) -> Contents:
     roles = [options.group, options.split, None if options.label_is_numeric else options.label]
     # With a file of labels these may be its columns, and naming "target" would hide an edge list from the reader.
     texts = [str(name) for name in [options.id_column, *(roles if options.labels is None else [])] if name is not None]
@@ -196,15 +202,14 @@ def _read(options: Options, kind: str | None, progress: Progress) -> Contents:
         text_columns=texts,
         ignored=options.ignored,
         splits_bits=not takes_text,
-        progress=progress,
     )
 
 
-def read_contents(options: Options, progress: Progress = silent) -> Contents:
+def read_contents(options: Options) -> Contents:
     is_chosen = options.similarity != "auto"
     if is_chosen and not callable(options.similarity) and SIMILARITIES[options.similarity].suits == ("nodes",):
-        return _read(options, options.kind or "items", progress)
-    contents = _read(options, options.file_kind, progress)
+        return _read(options, options.kind or "items")
+    contents = _read(options, options.file_kind)
     if not isinstance(contents, Matrix) or options.kind is not None:
         return contents
     if is_chosen:
@@ -212,7 +217,7 @@ def read_contents(options: Options, progress: Progress = silent) -> Contents:
             f"This file ({contents.form}) holds a matrix, which is a similarity already. Leave similarity out, or set "
             "kind to 'items' to compare its rows."
         )
-    return _read(options, "items", progress) if _is_rather_a_graph(contents) else contents
+    return _read(options, "items") if _is_rather_a_graph(contents) else contents
 
 
 def _is_rather_a_graph(matrix: Matrix) -> bool:

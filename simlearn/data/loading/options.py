@@ -1,14 +1,13 @@
 """The keywords of `load`, as one value that its steps share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from simlearn.data.dataset import Dataset
 from simlearn.io import PathOrFile
 from simlearn.io.reading import GivenIds, file_options
 from simlearn.io.request import FileOptions
-from simlearn.progress import Progress
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +37,11 @@ class Options:
     encoding: str | None
     task: str | None
     strata: str | None
-    progress: Progress
+
+    @classmethod
+    def of(cls, arguments: Mapping[str, Any]) -> "Options":
+        """From all the arguments of a call of `load`."""
+        return cls(**{field.name: arguments[field.name] for field in fields(cls)})
 
     @property
     def label_is_numeric(self) -> bool:

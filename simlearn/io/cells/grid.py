@@ -19,7 +19,7 @@ from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, TEXT, NumberSty
 from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.columns import as_text
 from simlearn.io.names import describes_features
-from simlearn.progress import Progress, silent
+from simlearn.progress import report
 
 Role = Literal["label", "category", "aside"]
 
@@ -54,14 +54,7 @@ class Grid:
     """What the header says that its columns are for, by name."""
 
     @classmethod
-    def parse(
-        cls,
-        records: list[str],
-        lines: Sequence[int] | np.ndarray,
-        style: NumberStyle,
-        form: str,
-        progress: Progress = silent,
-    ) -> "Grid":
+    def parse(cls, records: list[str], lines: Sequence[int] | np.ndarray, style: NumberStyle, form: str) -> "Grid":
         if not records:
             raise InputError("The file is empty: it holds no rows of data.")
         batches = list(_batches(records))
@@ -83,7 +76,7 @@ class Grid:
 
         with ThreadPoolExecutor(_THREADS) as pool:
             for done, _ in enumerate((pool.map if len(batches) > 1 else map)(fill, batches), start=1):
-                progress(done / len(batches), "Reading the numbers")
+                report(done / len(batches), "Reading the numbers")
         return cls(
             records=records,
             lines=np.asarray(lines),

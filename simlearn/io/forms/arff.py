@@ -16,7 +16,7 @@ from simlearn.io.ids import unique_names
 from simlearn.io.request import Request
 from simlearn.io.source import Source
 from simlearn.io.text import read_text, reported
-from simlearn.progress import part
+from simlearn.progress import step
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.I)
@@ -52,8 +52,9 @@ def read(source: Source, request: Request) -> Table:
     if not attributes or not rows:
         raise InputError("The ARFF file has no @attribute lines, or no rows after @data. Check that it is complete.")
     limits.check_table(len(rows), len(attributes))
-    records = [_record(number, line, attributes) for number, line in reported(rows.items(), source, until=0.5)]
-    grid = Grid.parse(records, list(rows), NumberStyle(), "ARFF", part(source.progress, 0.5, 1.0))
+    records = [_record(number, line, attributes) for number, line in reported(rows.items(), until=0.5)]
+    with step(0.5, 1.0):
+        grid = Grid.parse(records, list(rows), NumberStyle(), "ARFF")
     if (wrong := grid.lengths != len(attributes)).any():
         raise grid.wrong_length(int(wrong.argmax()), len(attributes))
     names = unique_names(attribute.name for attribute in attributes)

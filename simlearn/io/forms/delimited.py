@@ -18,7 +18,7 @@ from simlearn.io.contents import Reading
 from simlearn.io.request import Request
 from simlearn.io.source import Source
 from simlearn.io.text import read_text, reported
-from simlearn.progress import part
+from simlearn.progress import step
 
 _COMMENT_MARKS = ("#", "%")
 _BLAST_FIELDS = "# Fields: "
@@ -37,7 +37,7 @@ def grid_of(source: Source, request: Request) -> Grid:
         delimiter, lines[0] = stated[1], ""
     else:
         delimiter = find_delimiter(lines, prefers_one_column=request.wants == "strings" or source.suffix == ".csv")
-    grid = _grid(lines, delimiter, source)
+    grid = _grid(lines, delimiter)
     return replace(grid, delimiter=delimiter, notes=(*notes, *grid.notes))
 
 
@@ -53,10 +53,10 @@ def _without_wrapping(lines: list[str]) -> list[str]:
     return lines
 
 
-def _grid(lines: list[str], delimiter: str, source: Source) -> Grid:
+def _grid(lines: list[str], delimiter: str) -> Grid:
     records: list[str] = []
     starts, marked = array("q"), {}
-    for number, record in split_records(reported(lines, source, until=0.3), delimiter):
+    for number, record in split_records(reported(lines, until=0.3), delimiter):
         if record.startswith(_COMMENT_MARKS):
             marked[len(records)] = lines[number - 1]
         records.append(record)
@@ -71,7 +71,8 @@ def _grid(lines: list[str], delimiter: str, source: Source) -> Grid:
     style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 20)[:20]), delimiter)
     form = f"{DELIMITERS[delimiter]}-separated text" if delimiter in DELIMITERS else "text in one column"
     form += " with decimal commas" if style.decimal == "," else ""
-    grid = Grid.parse(records, numbers, style, form, part(source.progress, 0.3, 1.0))
+    with step(0.3, 1.0):
+        grid = Grid.parse(records, numbers, style, form)
     above = {number: line for number, line in comments.items() if number < grid.lines[0]}
     if headed := _with_commented_header(grid, above, delimiter):
         grid = headed

@@ -30,7 +30,7 @@ def read(source: Source, request: Request) -> Table:
     lines: dict[str, int] = {}
     descriptions: list[str] = []
     pieces: list[list[str]] = []
-    for number, line in enumerate(reported(text, source), 1):
+    for number, line in enumerate(reported(text), 1):
         if line.startswith(">"):
             name, *description = line[1:].split(None, 1) or [""]
             if not name:

@@ -36,7 +36,7 @@ def read(source: Source, request: Request) -> Reading:
         if layout == "array" and symmetry != "general":
             entries = rows * (rows + (-1 if symmetry == "skew-symmetric" else 1)) // 2
     width = 1 if layout == "array" else 2 if field == "pattern" else 3
-    _check_entries(reported(lines, source), entries, width, is_whole=field == "integer")
+    _check_entries(reported(lines), entries, width, is_whole=field == "integer")
     with reading_as("Matrix Market"):
         matrix = mmread(io.BytesIO(content), spmatrix=False)
     return read_arrays({"": matrix if layout == "array" else matrix.tocsr()}, request, "Matrix Market")

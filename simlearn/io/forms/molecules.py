@@ -25,13 +25,13 @@ def is_fps(source: Source) -> bool:
 
 def read_smi(source: Source, request: Request) -> Table:
     text, notes = read_text(source)
-    rows = _rows(reported(text, source))
+    rows = _rows(reported(text))
     return _table(rows, "smiles", text_column(row[0] for row in rows.values()), "SMILES file", notes)
 
 
 def read_fps(source: Source, request: Request) -> Table:
     text, notes = read_text(source)
-    rows, fingerprints = _rows(reported(text, source)), []
+    rows, fingerprints = _rows(reported(text)), []
     for number, (digits, _) in rows.items():
         try:
             fingerprints.append(np.unpackbits(np.frombuffer(bytes.fromhex(digits), np.uint8), bitorder="little"))

@@ -18,7 +18,7 @@ from simlearn.io.request import Request
 from simlearn.io.source import Source
 from simlearn.io.text import read_text, reported
 from simlearn.io.triangles import unfold
-from simlearn.progress import part
+from simlearn.progress import step
 
 Row = tuple[int, str]
 """A line's number and its text."""
@@ -58,7 +58,7 @@ def read(source: Source, request: Request) -> Matrix:
     text, notes = read_text(source)
     (_, first_line), *lines = [(number, line) for number, line in enumerate(text, 1) if line.strip()]
     rows = _unwrap(lines, count)
-    values, ids, order = _values(rows, source)
+    values, ids, order = _values(rows)
     notes += (f"The {order} triangle was mirrored.",) if order else ()
     if set(np.unique(values[values < 0])) == {-1} and (values > 0).any() and not np.nan_to_num(values.diagonal()).any():
         values[values == -1] = np.nan
@@ -76,13 +76,13 @@ def read_pim(source: Source, request: Request) -> Matrix:
     """Clustal's percent identities: a banner of comments, then PHYLIP's rows, each after its number."""
     text, notes = read_text(source)
     rows = [(number, line.partition(":")[2]) for number, line in enumerate(text, 1) if re.match(r"\s*[^#\s]", line)]
-    values, ids, _ = _values(rows, source)
+    values, ids, _ = _values(rows)
     told: Verdict = ("similarity", "The values are percent identities.")
     return make_matrix(values, request, form="Clustal percent identity matrix", row_ids=ids, notes=notes, told=told)
 
 
-def _values(rows: list[Row], source: Source) -> tuple[np.ndarray, Ids, Order | None]:
-    grid, order = _grid(rows, source)
+def _values(rows: list[Row]) -> tuple[np.ndarray, Ids, Order | None]:
+    grid, order = _grid(rows)
     grid.check_numbers(range(1, grid.width))
     ids, values = grid.column(0), np.ascontiguousarray(grid.numbers[:, 1:])
     if order is not None:
@@ -108,7 +108,7 @@ def _unwrap(lines: list[Row], count: int) -> list[Row]:
     )
 
 
-def _grid(rows: list[Row], source: Source) -> tuple[Grid, Order | None]:
+def _grid(rows: list[Row]) -> tuple[Grid, Order | None]:
     """Cut off the names in the way that leaves every row the values of a square or a triangle."""
     count = len(rows)
     rising = np.arange(count)
@@ -122,7 +122,7 @@ def _grid(rows: list[Row], source: Source) -> tuple[Grid, Order | None]:
     attempts = []
     for naming in _NAMINGS:
         parts = [naming(line) for _, line in rows]
-        records = [SEPARATOR.join([name, *"".join(rest).split()]) for name, *rest in reported(parts, source, until=0.5)]
+        records = [SEPARATOR.join([name, *"".join(rest).split()]) for name, *rest in reported(parts, until=0.5)]
         lengths = np.array([record.count(SEPARATOR) for record in records])
         order, expected = min(layouts, key=lambda layout: np.count_nonzero(layout[1] != lengths))
         wrong = np.flatnonzero(expected != lengths)
@@ -139,7 +139,8 @@ def _grid(rows: list[Row], source: Source) -> tuple[Grid, Order | None]:
             f"{count:,} items has {expected[wrong[0]]:,}. Check that the row is complete and its name has no space."
         )
     style = NumberStyle.of(records[count // 2].split(SEPARATOR)[1:], " ")
-    return Grid.parse(records, [number for number, _ in rows], style, "PHYLIP", part(source.progress, 0.5, 1.0)), order
+    with step(0.5, 1.0):
+        return Grid.parse(records, [number for number, _ in rows], style, "PHYLIP"), order
 
 
 def _took_ends_of_names(records: list[str], order: Order | None) -> bool:

@@ -28,7 +28,7 @@ def read(source: Source, request: Request) -> Reading:
                 f"This is a QIIME 2 artifact of type {artifact_type}, which is not read. Give a DistanceMatrix, "
                 "a FeatureTable or PCoAResults."
             )
-        table = Source(tables[0], archive.read(tables[0]), progress=source.progress)
+        table = Source(tables[0], archive.read(tables[0]))
     read_own = {".biom": biom.read, ".txt": ordination.read}.get(table.suffix)
     reading = read_own(table, request) if read_own else delimited.read(table, request, called=artifact_type)
     return replace(reading, form=f"QIIME 2 artifact ({artifact_type})")

@@ -31,7 +31,7 @@ def read(source: Source, request: Request) -> Matrix | Table:
     stripped = ((number, line.partition("#")[0].split(None, 1)) for number, line in enumerate(text, 1))
     rows = {number: words for number, words in stripped if words}
     labels = _labels(rows)
-    entries = [_entries(number, "".join(words[1:])) for number, words in reported(rows.items(), source)]
+    entries = [_entries(number, "".join(words[1:])) for number, words in reported(rows.items())]
     indexes = np.concatenate([pairs[:, 0] for pairs in entries]).astype(np.int64)
     first, last = (0 if 0 in indexes else 1), int(indexes.max(initial=1))
     limits.check_table(len(rows), last)

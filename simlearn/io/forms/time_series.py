@@ -34,7 +34,7 @@ def read(source: Source, request: Request) -> Table:
     if has_stamps := re.search(r"@timestamps\s+true", tags) is not None:
         notes += ("The time stamps were not used: the values were taken as evenly spaced.",)
     series, labels = [], []
-    for number, line in reported(rows.items(), source):
+    for number, line in reported(rows.items()):
         channels = (_STAMPED_VALUE.sub(r"\1", line) if has_stamps else line).split(":")
         labels.append(channels.pop() if has_labels else "")
         series.append(_series(channels, number))
