@@ -22,7 +22,7 @@ from simlearn.data.sources.cells import Cells
 from simlearn.data.sources.item_source import ItemSource, open_items
 from simlearn.data.sources.links import Links
 from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_matrix
-from simlearn.data.sources.picked import Picked, Source
+from simlearn.data.sources.picked import Source, SubsetSource
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind
 from simlearn.io.sparse_cells import absent_distance
@@ -253,7 +253,7 @@ class Dataset(Labelled):
         """
         source = self._source
         if not np.array_equal(rows, np.arange(len(self))):
-            source = source.take(rows) if isinstance(source, ItemSource) else Picked(source, rows)
+            source = source.take(rows) if isinstance(source, ItemSource) else SubsetSource(source, rows)
         return replace(self, _info=info or self._info_at(rows), _source=source)
 
     def _with_info(self, info: ItemInfo) -> Self:

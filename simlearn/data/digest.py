@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-_BYTES_PER_PASS = 1 << 24
+_BYTES_PER_BATCH = 1 << 24
 
 
 def digest_of(parts: Iterable[Any]) -> str:
@@ -34,6 +34,6 @@ def _pieces(part: Any) -> Iterator[Any]:
         yield ascii(part.tolist()).encode()
     else:
         yield f"{part.dtype.str}{part.shape}".encode()
-        step = max(1, _BYTES_PER_PASS // max(part[:1].nbytes, 1))
+        step = max(1, _BYTES_PER_BATCH // max(part[:1].nbytes, 1))
         for start in range(0, len(part), step):
             yield np.ascontiguousarray(part[start : start + step])

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from simlearn.io.contents import Graph, Matrix
 from simlearn.io.matrices import make_matrix
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 
 def edges_of(values: Any) -> Any:
@@ -19,10 +19,10 @@ def edges_of(values: Any) -> Any:
     return edges
 
 
-def matrix_of(graph: Graph, request: Request) -> Matrix:
+def matrix_of(graph: Graph, options: ReadOptions) -> Matrix:
     matrix = make_matrix(
         graph.adjacency,
-        request,
+        options,
         form=graph.form,
         row_ids=graph.ids,
         notes=graph.notes,

@@ -13,27 +13,27 @@ from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.adjacency import edges_of
 from simlearn.io.columns import as_text, text_column
-from simlearn.io.contents import Graph, Reading, Table
+from simlearn.io.contents import Contents, Graph, Table
 from simlearn.io.ids import Ids, positions, unique_names
 from simlearn.io.matrices import condensed_matrix, make_matrix
 from simlearn.io.names import is_annotation_name, names_rows
 from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, is_symmetric, why_matrix
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 from simlearn.io.triangles import condensed_side
 
 _MOST_LAYERS = 100
 
 
-def read_arrays(arrays: Mapping[str, Any], request: Request, form: str) -> Reading:
+def read_arrays(arrays: Mapping[str, Any], options: ReadOptions, form: str) -> Contents:
     """Read the main one of a file's dense or sparse arrays. A file that holds one array calls it ""."""
     vectors = {name: _tidy(array.ravel()) for name, array in arrays.items() if _is_vector(array)}
-    if request.wants == "labels":
-        return _labels(vectors, request, form)
-    blocks = _blocks(arrays, request)
-    if request.file.transpose:
+    if options.wants == "labels":
+        return _labels(vectors, options, form)
+    blocks = _blocks(arrays, options)
+    if options.file.transpose:
         blocks = {name: block.T if block.ndim == 2 else block.swapaxes(1, 2) for name, block in blocks.items()}
-    sides = {} if request.wants == "items" else _condensed_sides(vectors, blocks)
-    if not blocks and not sides and request.wants != "anything" and request.order is None:
+    sides = {} if options.wants == "items" else _condensed_sides(vectors, blocks)
+    if not blocks and not sides and options.wants != "anything" and options.order is None:
         # One new item, or one feature: a vector counts as a block only when there is nothing else.
         blocks = {name: arrays[name] for name in vectors if arrays[name].ndim == 2 and _is_numeric(arrays[name])}
     names = [*blocks, *sides]
@@ -44,24 +44,24 @@ def read_arrays(arrays: Mapping[str, Any], request: Request, form: str) -> Readi
             "If these are labels, give the file as labels beside the data."
         )
     squares = [name for name, block in blocks.items() if block.shape[0] == block.shape[1]]
-    likely = [*squares, *sides] if request.wants == "matrix" else list(blocks)
-    name = "" if names == [""] else request.choose("variable", names, likely)
+    likely = [*squares, *sides] if options.wants == "matrix" else list(blocks)
+    name = "" if names == [""] else options.choose("variable", names, likely)
     count = sides.get(name) or blocks[name].shape[0]
     variables = {other: vector for other, vector in vectors.items() if len(vector) == count and other != name}
     id_name = _id_vector(variables)
     ids = None if id_name is None else [as_text(value) for value in variables.pop(id_name)]
     if name in sides:
-        reading: Reading = condensed_matrix(vectors[name], count, request, form=form, ids=ids, called=name)
+        contents: Contents = condensed_matrix(vectors[name], count, options, form=form, ids=ids, called=name)
     else:
-        reading = _read_block(blocks[name], ids, id_name, request, form, name)
-    notes = reading.notes if id_name is None else (*reading.notes, f"The variable {id_name!r} gives the ids.")
+        contents = _read_block(blocks[name], ids, id_name, options, form, name)
+    notes = contents.notes if id_name is None else (*contents.notes, f"The variable {id_name!r} gives the ids.")
     return replace(
-        reading,
+        contents,
         variables=variables,
         name=name or None,
         names=tuple(filter(None, names)),
         notes=notes,
-        is_transposed=request.file.transpose,
+        is_transposed=options.file.transpose,
     )
 
 
@@ -91,13 +91,13 @@ def _tidy(vector: np.ndarray) -> np.ndarray:
     return np.array([as_text(value) for value in vector]) if vector.dtype.kind in "US" else vector
 
 
-def _blocks(arrays: Mapping[str, Any], request: Request) -> dict[str, Any]:
+def _blocks(arrays: Mapping[str, Any], options: ReadOptions) -> dict[str, Any]:
     """The arrays that could be the data. Each layer of a stack of matrices is one."""
     blocks: dict[str, Any] = {}
     for name, array in arrays.items():
         if not _is_numeric(array) or array.ndim < 2 or _is_vector(array) or prod(array.shape) < 2:
             continue
-        stacks = [array, np.moveaxis(array, 2, 0)] if array.ndim == 3 and request.wants != "items" else []
+        stacks = [array, np.moveaxis(array, 2, 0)] if array.ndim == 3 and options.wants != "items" else []
         stack = next(filter(_is_stack_of_matrices, stacks), None)
         blocks |= {name: array} if stack is None else {f"{name}[{index}]": layer for index, layer in enumerate(stack)}
     return blocks
@@ -119,20 +119,20 @@ def _id_vector(vectors: Mapping[str, np.ndarray]) -> str | None:
     return named[0] if named else unnamed[0] if len(unnamed) == 1 else None
 
 
-def _read_block(array: Any, ids: Ids, id_name: str | None, request: Request, form: str, name: str) -> Reading:
+def _read_block(array: Any, ids: Ids, id_name: str | None, options: ReadOptions, form: str, name: str) -> Contents:
     is_sparse = issparse(array)
     is_square = array.ndim == 2 and array.shape[0] == array.shape[1]
-    if is_square and request.wants == "items" and (is_sparse or is_adjacency(array)):
+    if is_square and options.wants == "items" and (is_sparse or is_adjacency(array)):
         notes = ("Read as the adjacency matrix of a graph.",)
         return Graph(adjacency=edges_of(array), ids=ids or positions(array.shape[0]), form=form, notes=notes)
     reasons = []
-    if request.wants == "anything" and not is_sparse:
+    if options.wants == "anything" and not is_sparse:
         reasons.append((why_matrix(array) if array.ndim == 2 else None) or NOT_A_MATRIX)
-    if is_sparse and not is_square and request.wants != "matrix":
+    if is_sparse and not is_square and options.wants != "matrix":
         limits.check_shape(array.shape)
         notes = ("A cell that the file does not store is 0.",)
         return replace(_table(array.toarray(), ids, id_name, form), notes=notes, absent_is_zero=True)
-    if request.wants == "items" or NOT_A_MATRIX in reasons:
+    if options.wants == "items" or NOT_A_MATRIX in reasons:
         return replace(_table(array, ids, id_name, form), notes=tuple(reasons))
     if array.ndim > 2:
         raise InputError(
@@ -143,7 +143,7 @@ def _read_block(array: Any, ids: Ids, id_name: str | None, request: Request, for
         array.sum_duplicates()
     elif not isinstance(array, np.memmap) and array.dtype != np.float32:
         array = np.asarray(array, dtype=float)
-    matrix = make_matrix(array, request, form=form, row_ids=ids, notes=reasons, called=name, absent_is_zero=is_sparse)
+    matrix = make_matrix(array, options, form=form, row_ids=ids, notes=reasons, called=name, absent_is_zero=is_sparse)
     return replace(matrix, is_edges=is_sparse and is_square)
 
 
@@ -168,17 +168,17 @@ def _table(array: np.ndarray, ids: Ids, id_name: str | None, form: str) -> Table
     )
 
 
-def _labels(vectors: Mapping[str, np.ndarray], request: Request, form: str) -> Table:
+def _labels(vectors: Mapping[str, np.ndarray], options: ReadOptions, form: str) -> Table:
     if not vectors:
         raise InputError("The file holds no vector of labels. Save one value per item, as numbers or text.")
     if list(vectors) == [""]:
         limits.check_count(len(vectors[""]), limits.MAX_ROWS, "labels")
         return Table(frame=pd.DataFrame({"0": text_column(vectors[""])}), has_header=False, form=form)
     lengths = {len(vector) for vector in vectors.values()}
-    if request.name is None and (len(lengths) == 1 or request.expected_rows in lengths):
-        name, length = None, lengths.pop() if len(lengths) == 1 else request.expected_rows
+    if options.name is None and (len(lengths) == 1 or options.expected_rows in lengths):
+        name, length = None, lengths.pop() if len(lengths) == 1 else options.expected_rows
     else:
-        name = request.choose("variable", list(vectors))
+        name = options.choose("variable", list(vectors))
         length = len(vectors[name])
     vectors = {other: vector for other, vector in vectors.items() if len(vector) == length}
     frame = pd.DataFrame({other: text_column(vector) for other, vector in vectors.items()})

@@ -17,8 +17,8 @@ Order = Literal["upper", "lower"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Contents:
-    """What every reading says about itself."""
+class BaseContents:
+    """What a matrix, a table and a graph all say of how they were read."""
 
     form: str
     """The form that was recognised, in plain words, such as "semicolon-separated text with decimal commas"."""
@@ -39,7 +39,7 @@ class Contents:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Matrix(Contents):
+class Matrix(BaseContents):
     """Values between items, as `read_matrix` gives them.
 
     Attributes
@@ -102,7 +102,7 @@ class Matrix(Contents):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Table(Contents):
+class Table(BaseContents):
     """One row per item. Column names are unique text; a column is numeric, text, or holds one vector per row."""
 
     frame: pd.DataFrame
@@ -143,7 +143,7 @@ class Table(Contents):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Graph(Contents):
+class Graph(BaseContents):
     """Nodes and the edges between them. `variables` holds the nodes' attributes."""
 
     adjacency: csr_array
@@ -153,4 +153,4 @@ class Graph(Contents):
     """What the weights are, where the file tells."""
 
 
-Reading = Matrix | Table | Graph
+Contents = Matrix | Table | Graph

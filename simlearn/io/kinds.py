@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from simlearn.io.contents import Kind
 from simlearn.io.sparse_cells import as_dense
 
-Verdict = tuple[Kind | None, str]
+KindGuess = tuple[Kind | None, str]
 
 _SAMPLE_SIDE = 400
 _RUN = 40
@@ -32,13 +32,13 @@ def sample_block(values: Any, absent: float = np.nan) -> np.ndarray:
     return block.clip(-1e150, 1e150)
 
 
-def kind_from_name(name: str) -> Verdict:
+def kind_from_name(name: str) -> KindGuess:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W\d_]+", " ", name).lower()
     kinds = [kind for kind, pattern in _WORDS.items() if re.search(rf"\b({pattern})\b", words)]
     return (kinds[0], f"The file calls its values {name!r}.") if len(kinds) == 1 else (None, "")
 
 
-def kind_from_diagonal(values: np.ndarray) -> Verdict:
+def kind_from_diagonal(values: np.ndarray) -> KindGuess:
     block = sample_block(values)
     known = ~np.isnan(block.diagonal())
     if known.sum() < len(block) / 2:
@@ -64,7 +64,7 @@ def kind_from_diagonal(values: np.ndarray) -> Verdict:
     return None, "The diagonal holds neither the largest nor the smallest values."
 
 
-def _kind_under_zero_diagonal(others: np.ndarray, slack: float) -> Verdict:
+def _kind_under_zero_diagonal(others: np.ndarray, slack: float) -> KindGuess:
     if np.isin(others, (0, 1)).all() or (others == 0).mean() > 0.5:
         return None, "The diagonal is 0, but the values could as well be the edges of a graph as distances."
     if others.min() >= -slack:
@@ -74,10 +74,10 @@ def _kind_under_zero_diagonal(others: np.ndarray, slack: float) -> Verdict:
     return None, "The diagonal is 0, but the other values have both signs."
 
 
-def tell_kind(values: np.ndarray, *, has_diagonal: bool, called: str) -> Verdict:
+def tell_kind(values: np.ndarray, *, has_diagonal: bool, called: str) -> KindGuess:
     """The kind and the reason. `called` is the file's own word for the values: a header, a sheet, a variable."""
     by_name = kind_from_name(called)
-    by_diagonal: Verdict = (None, "Rows and columns are different items, so there is no diagonal to tell by.")
+    by_diagonal: KindGuess = (None, "Rows and columns are different items, so there is no diagonal to tell by.")
     if has_diagonal:
         by_diagonal = kind_from_diagonal(values)
     if by_name[0] and by_diagonal[0] and by_name[0] != by_diagonal[0]:

@@ -10,23 +10,23 @@ from scipy.sparse import issparse
 from simlearn.errors import InputError
 from simlearn.io.contents import Matrix
 from simlearn.io.ids import Ids, are_positions, as_r_name, check_ids, positions
-from simlearn.io.kinds import Verdict, sample_block, tell_kind
+from simlearn.io.kinds import KindGuess, sample_block, tell_kind
 from simlearn.io.patterns import has_matrix_pattern, is_symmetric
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 from simlearn.io.sparse_cells import absent_distance, with_diagonal
 from simlearn.io.triangles import choose_order, mirror_lone_triangle, unfold
 
 
 def make_matrix(
     values: Any,
-    request: Request,
+    options: ReadOptions,
     *,
     form: str,
     row_ids: Ids = None,
     column_ids: Ids = None,
     notes: Sequence[str] = (),
     called: str = "",
-    told: Verdict | None = None,
+    told: KindGuess | None = None,
     self_value: float | None = None,
     absent_is_zero: bool = False,
 ) -> Matrix:
@@ -44,10 +44,10 @@ def make_matrix(
         notes += mirrored
     absent = 0.0 if absent_is_zero else np.nan
     kind, reason = told or tell_kind(sample_block(values, absent), has_diagonal=is_square, called=called)
-    if request.kind is not None:
-        if kind not in (None, request.kind):
-            notes.append(f"It was read as a {request.kind}, as asked, but looks like a {kind}. {reason}")
-        kind, reason, self_value = request.kind, "The kind was given.", self_value if kind == request.kind else None
+    if options.kind is not None:
+        if kind not in (None, options.kind):
+            notes.append(f"It was read as a {options.kind}, as asked, but looks like a {kind}. {reason}")
+        kind, reason, self_value = options.kind, "The kind was given.", self_value if kind == options.kind else None
     if issparse(values):
         absent = absent_distance(values) if absent_is_zero and kind == "distance" else absent
         notes.append(f"A pair that the file does not list is {'0' if absent == 0 else 'a gap'}.")
@@ -69,11 +69,11 @@ def make_matrix(
 
 
 def condensed_matrix(
-    vector: np.ndarray, side: int, request: Request, *, form: str, ids: Ids = None, called: str = ""
+    vector: np.ndarray, side: int, options: ReadOptions, *, form: str, ids: Ids = None, called: str = ""
 ) -> Matrix:
-    order = choose_order(side, request.order)
+    order = choose_order(side, options.order)
     note = f"A condensed vector of {len(vector):,} values was unfolded as the {order} triangle, row by row."
-    matrix = make_matrix(unfold(vector, side, order), request, form=form, row_ids=ids, notes=[note], called=called)
+    matrix = make_matrix(unfold(vector, side, order), options, form=form, row_ids=ids, notes=[note], called=called)
     return replace(matrix, order=order)
 
 

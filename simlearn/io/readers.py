@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from simlearn.errors import InputError
 from simlearn.io.cells.grid import Grid
-from simlearn.io.contents import Reading
+from simlearn.io.contents import Contents
 from simlearn.io.forms import (
     arff,
     biom,
@@ -26,8 +26,8 @@ from simlearn.io.forms import (
     time_series,
 )
 from simlearn.io.refusals import refuse_known_forms
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import is_text
 from simlearn.registry import Registry
 
@@ -36,9 +36,9 @@ from simlearn.registry import Registry
 class Reader:
     name: str
     description: str
-    recognises: Callable[[Source], bool]
-    read: Callable[[Source, Request], Reading]
-    cells: Callable[[Source, Request], Grid] | None = None
+    recognises: Callable[[InputFile], bool]
+    read: Callable[[InputFile, ReadOptions], Contents]
+    cells: Callable[[InputFile, ReadOptions], Grid] | None = None
     """For a form that is only cells: those, before anything is made of them."""
 
 
@@ -97,14 +97,14 @@ READERS = Registry(
 )
 
 
-def reader_for(source: Source) -> Reader:
-    if not source.head:
+def reader_for(file: InputFile) -> Reader:
+    if not file.head:
         raise InputError("The file is empty. Save or export it again.")
     # Any text could be delimited, so that reader takes only what no other claims and is not refused by name.
     for reader in READERS:
-        if reader is not _DELIMITED and reader.recognises(source):
+        if reader is not _DELIMITED and reader.recognises(file):
             return reader
-    refuse_known_forms(source)
-    if _DELIMITED.recognises(source):
+    refuse_known_forms(file)
+    if _DELIMITED.recognises(file):
         return _DELIMITED
     raise InputError(f"The file is not text, nor of a known form. These are read: {', '.join(READERS.names)}.")

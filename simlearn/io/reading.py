@@ -14,20 +14,20 @@ from simlearn.io.adjacency import matrix_of
 from simlearn.io.cells.header import shows_header
 from simlearn.io.cells.trimming import trim
 from simlearn.io.columns import as_text, as_vectors, text_column
-from simlearn.io.contents import Graph, Kind, Matrix, Order, Reading, Table
+from simlearn.io.contents import Contents, Graph, Kind, Matrix, Order, Table
 from simlearn.io.forms import delimited
 from simlearn.io.ids import are_positions, positions, unique_names
 from simlearn.io.names import is_id_name, names_rows
 from simlearn.io.readers import reader_for
-from simlearn.io.request import FileOptions, Request
-from simlearn.io.source import PathOrFile, Source, file_name, is_file
+from simlearn.io.request import FileOptions, ReadOptions
+from simlearn.io.source import InputFile, PathOrFile, file_name, is_file
 from simlearn.progress import Progress, reporting_to, step
 
 GivenIds = PathOrFile | Sequence[str] | None
 
 
 def read(
-    source: PathOrFile,
+    path: PathOrFile,
     *,
     kind: str | None = None,
     name: str | None = None,
@@ -37,21 +37,23 @@ def read(
     text_columns: Collection[str] = (),
     ignored: Collection[str] = (),
     splits_bits: bool = True,
-) -> Reading:
+) -> Contents:
     """Read a file as what it holds, or as what `kind` asks for: "items" gives a `Table` or a `Graph`.
 
     `text_columns` keep their exact text; names that the file lacks are passed over. Other text that spells out vectors
     becomes those, unless it is `ignored`; strings of 0s and 1s do with `splits_bits`. The rest is as in `read_matrix`.
     """
     _check_option("kind", kind, (*get_args(Kind), "items"))
-    request = replace(_request(name, order, file, ids), text_columns=frozenset(text_columns))
+    options = replace(_options(name, order, file, ids), text_columns=frozenset(text_columns))
     if kind == "items":
-        request = replace(request, wants="items")
+        options = replace(options, wants="items")
     elif kind is not None:
-        request = replace(request, wants="matrix", kind=cast(Kind, kind))
-    reading = _read(source, request)
-    with about_file(file_name(source)):
-        return _with_vectors(reading, {*text_columns, *ignored}, splits_bits) if isinstance(reading, Table) else reading
+        options = replace(options, wants="matrix", kind=cast(Kind, kind))
+    contents = _read(path, options)
+    if not isinstance(contents, Table):
+        return contents
+    with about_file(file_name(path)):
+        return _with_vectors(contents, {*text_columns, *ignored}, splits_bits)
 
 
 def read_matrix(
@@ -104,12 +106,12 @@ def read_matrix(
     """
     _check_option("kind", kind, get_args(Kind))
     with reporting_to(progress):
-        request = _request(name, order, file_options(encoding, columns, transpose), ids)
-        return cast(Matrix, _read(path, replace(request, wants="matrix", kind=cast(Kind | None, kind))))
+        options = _options(name, order, file_options(encoding, columns, transpose), ids)
+        return cast(Matrix, _read(path, replace(options, wants="matrix", kind=cast(Kind | None, kind))))
 
 
 def read_labels(
-    source: PathOrFile,
+    path: PathOrFile,
     *,
     name: str | None = None,
     known_ids: Collection[str] = (),
@@ -120,8 +122,8 @@ def read_labels(
 
     The ids and the number of the items that are to be labelled help to tell whether the first row is a header.
     """
-    request = Request(wants="labels", name=name, known_ids=frozenset(known_ids), expected_rows=expected_rows)
-    return cast(Table, _read(source, replace(request, file=FileOptions(encoding))))
+    options = ReadOptions(wants="labels", name=name, known_ids=frozenset(known_ids), expected_rows=expected_rows)
+    return cast(Table, _read(path, replace(options, file=FileOptions(encoding))))
 
 
 def file_options(encoding: str | None, columns: str | Sequence[str] | None, transpose: bool | None) -> FileOptions:
@@ -137,12 +139,12 @@ def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:
     if not is_file(given):
         return [] if given is None else list(map(as_text, cast(Sequence[str], given)))
     with about_file(file_name(given)):
-        source = Source.of(cast(PathOrFile, given), encoding=encoding)
-        reader, is_plink = reader_for(source), source.suffix in (".id", ".fam")
+        file = InputFile.of(cast(PathOrFile, given), encoding=encoding)
+        reader, is_plink = reader_for(file), file.suffix in (".id", ".fam")
         if reader.cells is None and not is_plink:
-            table = _labels_in(reader.read(source, Request(wants="labels")))
+            table = _labels_in(reader.read(file, ReadOptions(wants="labels")))
             return table.frame[table.id_column or table.frame.columns[0]].fillna("").tolist()
-        grid = trim((reader.cells or delimited.grid_of)(source, Request(wants="labels" if is_plink else "strings")))
+        grid = trim((reader.cells or delimited.grid_of)(file, ReadOptions(wants="labels" if is_plink else "strings")))
         header = [name.lstrip("#") for name in grid.row(0)]
         named = [place for place, name in enumerate(header) if name == "IID"]
         named += [place for place, name in enumerate(header) if names_rows(name)]
@@ -157,80 +159,80 @@ def _check_option(option: str, value: str | None, choices: tuple[str, ...]) -> N
         raise InputError(f"Unknown {option} {value!r}. Choose one of: {', '.join(choices)}.")
 
 
-def _request(name: str | None, order: str | None, file: FileOptions, ids: GivenIds) -> Request:
+def _options(name: str | None, order: str | None, file: FileOptions, ids: GivenIds) -> ReadOptions:
     _check_option("order", order, get_args(Order))
     with step(0.0, 0.0):
         listed = _read_ids(ids, file.encoding)
     if repeated := [name for name, count in Counter(listed).items() if count > 1 or not name]:
         raise InputError(f"The ids must all differ, and none may be empty, but {name_some(repeated)} is not so.")
-    return Request(name=name, order=cast(Order | None, order), file=file, ids=listed)
+    return ReadOptions(name=name, order=cast(Order | None, order), file=file, ids=listed)
 
 
-def _read(given: PathOrFile, request: Request) -> Reading:
+def _read(given: PathOrFile, options: ReadOptions) -> Contents:
     # With data in one file and labels in another, a user must be told which is meant.
     with about_file(file_name(given)):
         try:
-            source = Source.of(given, request.file.encoding)
-            reading = _as_wanted(reader_for(source).read(source, request), request)
-            if request.file.transpose and not reading.is_transposed:
-                reading = _transposed(reading)
-            if request.ids:
-                reading = _with_ids(reading, list(request.ids))
+            file = InputFile.of(given, options.file.encoding)
+            contents = _as_wanted(reader_for(file).read(file, options), options)
+            if options.file.transpose and not contents.is_transposed:
+                contents = _transposed(contents)
+            if options.ids:
+                contents = _with_ids(contents, list(options.ids))
         except MemoryError:
             raise InputError("The file does not fit in this computer's memory. Use a part of it.") from None
-    return replace(reading, form=f"gzipped {reading.form}") if source.is_gzipped else reading
+    return replace(contents, form=f"gzipped {contents.form}") if file.is_gzipped else contents
 
 
-def _as_wanted(reading: Reading, request: Request) -> Reading:
-    if request.wants == "labels":
-        return _labels_in(reading)
-    if request.wants == "matrix" and isinstance(reading, Graph):
-        return matrix_of(reading, request)
-    if request.wants == "matrix" and isinstance(reading, Table):
-        raise InputError(f"This file ({reading.form}) holds items, not a matrix. Load it with kind 'items'.")
-    return reading
+def _as_wanted(contents: Contents, options: ReadOptions) -> Contents:
+    if options.wants == "labels":
+        return _labels_in(contents)
+    if options.wants == "matrix" and isinstance(contents, Graph):
+        return matrix_of(contents, options)
+    if options.wants == "matrix" and isinstance(contents, Table):
+        raise InputError(f"This file ({contents.form}) holds items, not a matrix. Load it with kind 'items'.")
+    return contents
 
 
-def _transposed(reading: Reading) -> Reading:
+def _transposed(contents: Contents) -> Contents:
     """For the forms that do not transpose their own cells."""
-    reading = replace(reading, is_transposed=True, notes=(*reading.notes, "Rows and columns were swapped."))
-    if isinstance(reading, Graph):
-        return replace(reading, adjacency=reading.adjacency.T.tocsr())
-    if isinstance(reading, Matrix):
-        cells = reading.cells.T if isinstance(reading.cells, np.ndarray) else reading.cells.T.tocsr()
-        return replace(reading, cells=cells, row_ids=reading.column_ids, column_ids=reading.row_ids)
-    numbers, texts = reading.frame.select_dtypes("number"), reading.frame.select_dtypes("str")
+    contents = replace(contents, is_transposed=True, notes=(*contents.notes, "Rows and columns were swapped."))
+    if isinstance(contents, Graph):
+        return replace(contents, adjacency=contents.adjacency.T.tocsr())
+    if isinstance(contents, Matrix):
+        cells = contents.cells.T if isinstance(contents.cells, np.ndarray) else contents.cells.T.tocsr()
+        return replace(contents, cells=cells, row_ids=contents.column_ids, column_ids=contents.row_ids)
+    numbers, texts = contents.frame.select_dtypes("number"), contents.frame.select_dtypes("str")
     if not numbers.shape[1]:
         raise InputError(
-            f"This file ({reading.form}) has no columns of numbers to take for items. Leave transpose out."
+            f"This file ({contents.form}) has no columns of numbers to take for items. Leave transpose out."
         )
-    named = reading.id_column or next(iter(texts.columns), None)
-    names = unique_names(["id", *(positions(len(numbers)) if named is None else reading.frame[named].fillna(""))])
+    named = contents.id_column or next(iter(texts.columns), None)
+    names = unique_names(["id", *(positions(len(numbers)) if named is None else contents.frame[named].fillna(""))])
     frame = pd.DataFrame(numbers.to_numpy().T, columns=names[1:])
     frame.insert(0, "id", text_column(numbers.columns))
     return Table(
-        frame=frame, has_header=True, id_column="id", form=reading.form, notes=reading.notes, is_transposed=True
+        frame=frame, has_header=True, id_column="id", form=contents.form, notes=contents.notes, is_transposed=True
     )
 
 
-def _with_ids(reading: Reading, ids: list[str]) -> Reading:
+def _with_ids(contents: Contents, ids: list[str]) -> Contents:
     """A file that has these ids already, in whatever order, keeps its own."""
-    if isinstance(reading, Table):
-        own = [""] * len(reading.frame) if reading.id_column is None else reading.frame[reading.id_column].tolist()
+    if isinstance(contents, Table):
+        own = [""] * len(contents.frame) if contents.id_column is None else contents.frame[contents.id_column].tolist()
     else:
-        own = reading.ids if isinstance(reading, Graph) else reading.row_ids
+        own = contents.ids if isinstance(contents, Graph) else contents.row_ids
     if len(own) != len(ids):
         raise InputError(f"There are {len(ids):,} ids for {len(own):,} items. Give one id for each, in their order.")
     if set(own) == set(ids) and not are_positions(own):
         note = "The file names its items itself, so the order of the given ids was not used."
-        return reading if list(own) == ids else replace(reading, notes=(*reading.notes, note))
-    if isinstance(reading, Graph):
-        return replace(reading, ids=ids)
-    if isinstance(reading, Matrix):
+        return contents if list(own) == ids else replace(contents, notes=(*contents.notes, note))
+    if isinstance(contents, Graph):
+        return replace(contents, ids=ids)
+    if isinstance(contents, Matrix):
         return replace(
-            reading, row_ids=ids, column_ids=ids if own == reading.column_ids else reading.column_ids, has_ids=True
+            contents, row_ids=ids, column_ids=ids if own == contents.column_ids else contents.column_ids, has_ids=True
         )
-    return replace(reading, given_ids=ids)
+    return replace(contents, given_ids=ids)
 
 
 def _with_vectors(table: Table, kept: set[str], splits_bits: bool) -> Table:
@@ -244,20 +246,20 @@ def _with_vectors(table: Table, kept: set[str], splits_bits: bool) -> Table:
     return replace(table, frame=table.frame.assign(**vectors)) if vectors else table
 
 
-def _labels_in(reading: Reading) -> Table:
-    if isinstance(reading, Table):
+def _labels_in(contents: Contents) -> Table:
+    if isinstance(contents, Table):
         columns = {
             name: cells if cells.dtype == "str" else text_column(cells.to_numpy())
-            for name, cells in reading.frame.items()
+            for name, cells in contents.frame.items()
         }
-        return replace(reading, frame=pd.DataFrame(columns))
-    if not reading.variables:
+        return replace(contents, frame=pd.DataFrame(columns))
+    if not contents.variables:
         raise InputError(
-            f"This file ({reading.form}) holds no labels. Give a table with an id and a label in each row."
+            f"This file ({contents.form}) holds no labels. Give a table with an id and a label in each row."
         )
-    columns = {name: text_column(vector) for name, vector in reading.variables.items()}
+    columns = {name: text_column(vector) for name, vector in contents.variables.items()}
     id_column = None
-    if isinstance(reading, Graph):
+    if isinstance(contents, Graph):
         id_column = unique_names([*columns, "id"])[-1]
-        columns = {id_column: text_column(reading.ids), **columns}
-    return Table(frame=pd.DataFrame(columns), has_header=True, id_column=id_column, form=reading.form)
+        columns = {id_column: text_column(contents.ids), **columns}
+    return Table(frame=pd.DataFrame(columns), has_header=True, id_column=id_column, form=contents.form)

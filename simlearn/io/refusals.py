@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from simlearn.errors import InputError, name_some
-from simlearn.io.source import Source
+from simlearn.io.source import InputFile
 from simlearn.io.text import is_text
 
 _AS_CSV = "Export the data as CSV."
@@ -90,17 +90,17 @@ _ARCHIVED = {
 }
 
 
-def refuse_known_forms(source: Source) -> None:
+def refuse_known_forms(file: InputFile) -> None:
     """Raise if the file is of a form that is known and not read."""
     for ending, what in _ARCHIVED.items():
-        if any(member.endswith(ending) for member in source.members):
+        if any(member.endswith(ending) for member in file.members):
             raise InputError(f"This is {what}, which is not read. {_AS_CSV}")
-    if source.members:
-        raise InputError(f"This is a ZIP archive of {name_some(source.members)}, which is not read. {_UNPACK}")
-    binary = source.head[:512].decode("latin-1")
-    text = source.opening.lstrip() if is_text(source) else ""
+    if file.members:
+        raise InputError(f"This is a ZIP archive of {name_some(file.members)}, which is not read. {_UNPACK}")
+    binary = file.head[:512].decode("latin-1")
+    text = file.opening.lstrip() if is_text(file) else ""
     found = [refusal for refusal in _BINARY if re.match(refusal.start, binary, re.DOTALL)]
     found += [refusal for refusal in _TEXT if re.match(refusal.start, text[:4096])]
-    found += [refusal for refusal in (*_BINARY, *_TEXT) if source.suffix in refusal.suffixes]
+    found += [refusal for refusal in (*_BINARY, *_TEXT) if file.suffix in refusal.suffixes]
     if found:
         raise InputError(f"This is {found[0].what}, which is not read. {found[0].way_out}")

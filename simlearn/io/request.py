@@ -18,7 +18,7 @@ class FileOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class ReadOptions:
     wants: Literal["anything", "matrix", "items", "strings", "labels"] = "anything"
     kind: Kind | None = None
     name: str | None = None

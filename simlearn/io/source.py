@@ -26,7 +26,7 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """Every `open` gives a stream of its own, so threads may share one upload."""
 
     name: str
@@ -35,13 +35,13 @@ class Source:
     encoding: str | None = None
 
     @classmethod
-    def of(cls, given: PathOrFile, encoding: str | None = None) -> "Source":
+    def of(cls, given: PathOrFile, encoding: str | None = None) -> "InputFile":
         _check_encoding(encoding)
         if isinstance(given, str | os.PathLike):
-            source = cls(Path(given).name, _existing(Path(given)), encoding=encoding)
+            file = cls(Path(given).name, _existing(Path(given)), encoding=encoding)
         else:
-            source = cls(str(getattr(given, "name", "the file")), _content(given), encoding=encoding)
-        return replace(source, is_gzipped=True) if source.head.startswith(_GZIP) else source
+            file = cls(str(getattr(given, "name", "the file")), _content(given), encoding=encoding)
+        return replace(file, is_gzipped=True) if file.head.startswith(_GZIP) else file
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -68,7 +68,7 @@ class Source:
     def suffix(self) -> str:
         return os.path.splitext(self.name.lower().removesuffix(".gz"))[1]  # noqa: PTH122 (an upload's name is no path)
 
-    def unpacked(self) -> "Source":
+    def unpacked(self) -> "InputFile":
         """For the forms whose readers jump about in the file."""
         if not self.is_gzipped:
             return self

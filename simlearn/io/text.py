@@ -10,7 +10,7 @@ import numpy as np
 
 from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.io.source import Source, detect_encoding, reading_as
+from simlearn.io.source import InputFile, detect_encoding, reading_as
 from simlearn.progress import report
 
 Line = TypeVar("Line")
@@ -24,16 +24,16 @@ _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _INVISIBLE = re.compile("[\n\x00\x1a\ufeff\u200b]")
 
 
-def is_text(source: Source) -> bool:
-    return len(_CONTROL.findall(source.opening)) <= 2 + len(source.opening) // 50
+def is_text(file: InputFile) -> bool:
+    return len(_CONTROL.findall(file.opening)) <= 2 + len(file.opening) // 50
 
 
-def read_text(source: Source) -> tuple[list[str], tuple[str, ...]]:
+def read_text(file: InputFile) -> tuple[list[str], tuple[str, ...]]:
     """The lines, and a note if the encoding is in doubt."""
-    _check_limits(source)
-    with source.open() as stream:
+    _check_limits(file)
+    with file.open() as stream:
         content = stream.read()
-    encoding = source.encoding or detect_encoding(content)
+    encoding = file.encoding or detect_encoding(content)
     try:
         lines = [_tidy(line) for line in io.TextIOWrapper(io.BytesIO(content), encoding)]
     except UnicodeError:
@@ -60,12 +60,12 @@ def _tidy(line: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", line))
 
 
-def _check_limits(source: Source) -> None:
+def _check_limits(file: InputFile) -> None:
     """A stream is refused as it crosses a limit, since a small gzipped file may unpack to any size."""
     lines = line_length = cells = 0
-    with source.open() as stream:
+    with file.open() as stream:
         while True:
-            with reading_as("gzipped text" if source.is_gzipped else "text"):
+            with reading_as("gzipped text" if file.is_gzipped else "text"):
                 if not (block := stream.read(_BLOCK_BYTES)):
                     return
             ends = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) or block.count(b"\r")
@@ -73,7 +73,7 @@ def _check_limits(source: Source) -> None:
             limits.check_count((lines := lines + ends) - 1, limits.MAX_ROWS, "lines")
             line_length = 0 if ends else line_length + len(block)
             limits.check_count(line_length, limits.MAX_LINE_LENGTH, "characters in one line")
-            if source.is_gzipped:
+            if file.is_gzipped:
                 cells += max(map(block.count, b",;\t"))
                 limits.check_count(cells - limits.MAX_SIDE, limits.MAX_CELLS, "cells")
-            report(TEXT_SHARE * source.share_read(stream), "Reading the file")
+            report(TEXT_SHARE * file.share_read(stream), "Reading the file")

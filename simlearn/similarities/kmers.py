@@ -14,8 +14,8 @@ from scipy import sparse
 
 HASH_BITS = 62
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_KMERS_IN_A_PASS = 1 << 22
-_MOST_PASSES = 16  # Each hashes every string again.
+_KMERS_PER_BATCH = 1 << 22
+_MOST_BATCHES = 16  # Each hashes every string again.
 
 
 def kmer_sets(items: Any, k: int) -> sparse.csr_array:
@@ -27,10 +27,10 @@ def kmer_sets(items: Any, k: int) -> sparse.csr_array:
 def kmer_overlaps(a: Any, b: Any, k: int) -> np.ndarray:
     """Jaccard's index between the sets of k-mers. Each side is an array of strings, or their `kmer_sets`."""
     letters = sum(side.nnz if sparse.issparse(side) else sum(map(len, side)) for side in (a, b))
-    passes = min(math.ceil((letters + 1) / _KMERS_IN_A_PASS), _MOST_PASSES)
+    batches = min(math.ceil((letters + 1) / _KMERS_PER_BATCH), _MOST_BATCHES)
     shared = np.zeros((a.shape[0], b.shape[0]))
     sizes_a, sizes_b = np.zeros(a.shape[0]), np.zeros(b.shape[0])
-    for low, high in pairwise(2**HASH_BITS * step // passes for step in range(passes + 1)):
+    for low, high in pairwise(2**HASH_BITS * step // batches for step in range(batches + 1)):
         (hashes_a, starts_a), (hashes_b, starts_b) = (_sets_within(side, k, low, high) for side in (a, b))
         codes, distinct = pd.factorize(np.concatenate([hashes_a, hashes_b]))
         sets_a = _ones(codes[: len(hashes_a)], starts_a, len(distinct))

@@ -30,7 +30,9 @@ def _fingerprints(items: Any, state: State) -> sparse.csr_array:
         molecules = (Chem.MolFromSmiles(text) for text in texts)
         bits = [[] if own is None else list(generator.GetFingerprint(own).GetOnBits()) for own in molecules]
     if unread := [row for row, own in enumerate(bits) if not own]:
-        others = ", ".join(str(row + 1) for row in unread[1:_MOST_NAMED]) + ", ..." * (len(unread) > _MOST_NAMED)
+        others = ", ".join(str(row + 1) for row in unread[1:_MOST_NAMED])
+        if len(unread) > _MOST_NAMED:
+            others += ", ..."
         raise InputError(
             f"Item {unread[0] + 1} has {texts[unread[0]][:60]!r}, which RDKit cannot read as SMILES"
             f"{others and f' (nor those of items {others})'}. Correct or delete it, or compare the text with 'edit'."

@@ -64,7 +64,7 @@ def _as_series(items: Any, state: State) -> np.ndarray:
     for row in np.flatnonzero(np.isnan(series).any(axis=(1, 2))):
         is_known = ~np.isnan(series[row])
         if not is_known.any(axis=1).all():
-            where = " in one of its channels" * int(is_known.any())
+            where = " in one of its channels" if is_known.any() else ""
             raise InputError(f"Item {row + 1} has no values{where}, so 'dtw' cannot compare it. Remove that row.")
         steps = np.arange(np.flatnonzero(is_known.any(axis=0))[-1] + 1)
         for values, known in zip(series[row], is_known, strict=True):

@@ -40,7 +40,9 @@ def assert_round_trip(model, new, **functions):
 def test_every_similarity_survives(entry):
     kinds = {"counts": X, "mixed": MIXED, "strings": WORDS, "nodes": LINKS}
     samples = [items for kind, items in kinds.items() if kind in entry.suits]
-    for items in samples + [sparse.csr_array(X)] * (entry.name in ("rbf", "cosine")):
+    if entry.name in ("rbf", "cosine"):
+        samples.append(sparse.csr_array(X))
+    for items in samples:
         assert_round_trip(sl.fit(sl.Dataset.from_items(items, CODES, similarity=entry.name), **QUICK), items)
 
 
@@ -184,9 +186,10 @@ def test_every_array_must_fit_the_others(content):
     for name in set(members) - {"model.json", *free}:
         array = np.load(io.BytesIO(members[name]))
         out_of_range = np.full_like(array, -1 if array.dtype.kind == "i" else np.nan)
-        for other in [array[:-1], array.astype(object)] + [out_of_range] * (
-            array.shape != (10, 10)
-        ):  # a probe has gaps
+        others = [array[:-1], array.astype(object)]
+        if array.shape != (10, 10):  # a probe has gaps
+            others.append(out_of_range)
+        for other in others:
             with pytest.raises(sl.InputError, match="damaged"):
                 sl.load_model(zipped(members | {name: npy(other)}))
 

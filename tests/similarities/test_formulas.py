@@ -117,9 +117,9 @@ def test_edit_distance(rng):
 
 
 @pytest.mark.parametrize("k", [1, 3, 6])
-@pytest.mark.parametrize("in_a_pass", [10**6, 50], ids=["one pass", "several"])
-def test_kmer_overlap_counts_the_unseen_kmers_of_new_strings(k, in_a_pass, rng, monkeypatch):
-    monkeypatch.setattr(kmers, "_KMERS_IN_A_PASS", in_a_pass)
+@pytest.mark.parametrize("per_batch", [10**6, 50], ids=["one pass", "several"])
+def test_kmer_overlap_counts_the_unseen_kmers_of_new_strings(k, per_batch, rng, monkeypatch):
+    monkeypatch.setattr(kmers, "_KMERS_PER_BATCH", per_batch)
     train = ["".join(rng.choice(list("ACGT"), size)) for size in range(20, 28)]
     new = [train[0][:15].lower() + "NNXY" * 2, "", train[1][3:]]
 
@@ -133,7 +133,7 @@ def test_kmer_overlap_counts_the_unseen_kmers_of_new_strings(k, in_a_pass, rng, 
 
 
 def test_kmers_of_long_strings_are_never_all_in_memory(rng, monkeypatch):
-    monkeypatch.setattr(kmers, "_KMERS_IN_A_PASS", 10_000)
+    monkeypatch.setattr(kmers, "_KMERS_PER_BATCH", 10_000)
     strings = ["".join(rng.choice(list("ACGT"), 5_000)) for _ in range(40)]
     tracemalloc.start()
     matrix("kmer", strings, k=15)

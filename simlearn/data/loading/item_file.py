@@ -12,7 +12,7 @@ from simlearn.data.dataset import Dataset, item_dataset
 from simlearn.data.descriptions import describe_measure
 from simlearn.data.item_info import ItemInfo
 from simlearn.data.loading.columns.features import choose_features
-from simlearn.data.loading.columns.giveaways import warn_of_giveaways
+from simlearn.data.loading.columns.giveaways import warn_of_leaks
 from simlearn.data.loading.labels.annotations import Annotations
 from simlearn.data.loading.options import Options
 from simlearn.data.origin import Origin
@@ -57,7 +57,7 @@ def table_dataset(
     size = found(Topic.SIZE, f"{counted(len(items), 'row')}, {counted(table.frame.shape[1], 'column')}")
     origin = _origin(table, annotations, data.origin, is_abundance=default == DEFAULTS["abundances"])
     reading = size + features.reading + _describe_gaps(items, data) + _describe_totals(data)
-    return replace(data, origin=origin).explained_by(reading + warn_of_giveaways(items, data.codes))
+    return replace(data, origin=origin).explained_by(reading + warn_of_leaks(items, data.codes))
 
 
 def _default_similarity(table: Table, items: pd.DataFrame) -> tuple[str, str]:

@@ -19,14 +19,13 @@ from simlearn.data.numeric import as_task
 from simlearn.data.reading import Choice, Reading, Topic, found, noted, offered
 from simlearn.errors import InputError
 from simlearn.io import Graph, Matrix, PathOrFile, Table, read
+from simlearn.io.contents import Contents
 from simlearn.io.limits import MAX_SIDE
 from simlearn.io.reading import GivenIds
 from simlearn.io.writing import paths_of
 from simlearn.progress import Progress, report, reporting_to, step
 from simlearn.similarities import SIMILARITIES
 from simlearn.similarities.catalog import takes_strings
-
-Contents = Matrix | Table | Graph
 
 
 def load(

@@ -63,7 +63,7 @@ def load_beside(opened: Callable[[], PathOrFile], first: Dataset, **options: Any
         return load(opened(), **options)
     # The groups, the strata and the split of the first file hold for all.
     plain = {name: value for name, value in options.items() if name not in ("group", "strata", "split")}
-    for attempt in [options, plain][: 1 + (plain != options)]:
+    for attempt in [options] if plain == options else [options, plain]:
         with suppress(InputError):
             if _has_the_same_label(own := load(opened(), **attempt), first):
                 return own

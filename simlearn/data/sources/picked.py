@@ -23,7 +23,7 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Picked:
+class SubsetSource:
     source: Source
     positions: np.ndarray
 

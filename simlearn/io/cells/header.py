@@ -8,24 +8,24 @@ from simlearn.io.cells.numbers import BLANK, NUMBER, TEXT
 from simlearn.io.ids import positions
 from simlearn.io.names import is_annotation_name, names_rows
 from simlearn.io.patterns import are_whole, counts_up
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 _MOST_COLUMNS_COMPARED = 100
 
 
-def has_header(grid: Grid, request: Request) -> bool:
+def has_header(grid: Grid, options: ReadOptions) -> bool:
     names, is_numeric = grid.row(0), grid.numeric_columns(first_row=int(grid.height > 1))
-    if names[0] in request.known_ids and not is_numeric[0] and not grid.has_header:
+    if names[0] in options.known_ids and not is_numeric[0] and not grid.has_header:
         return False
-    if shows_header(grid) or (request.expected_rows == grid.height - 1 and names == positions(grid.width)):
+    if shows_header(grid) or (options.expected_rows == grid.height - 1 and names == positions(grid.width)):
         return True
     if (grid.states[0, is_numeric] >= NUMBER).any() or is_numeric.all() or not all(names[1:]):
         return False
-    if any(name in request.known_ids for name in names) or _recurs(grid, np.flatnonzero(~is_numeric).tolist()):
+    if any(name in options.known_ids for name in names) or _recurs(grid, np.flatnonzero(~is_numeric).tolist()):
         return False
     # Where the rows below have known ids, the number of rows says nothing.
-    is_joined_by_id = grid.height > 1 and any(name in request.known_ids for name in grid.row(1))
-    return is_joined_by_id or request.expected_rows != grid.height
+    is_joined_by_id = grid.height > 1 and any(name in options.known_ids for name in grid.row(1))
+    return is_joined_by_id or options.expected_rows != grid.height
 
 
 def shows_header(grid: Grid) -> bool:

@@ -12,37 +12,37 @@ from simlearn.io.cells.pair_list import read_pairs
 from simlearn.io.cells.pairs import find_pair_layout
 from simlearn.io.cells.table import table_in
 from simlearn.io.cells.trimming import trim
-from simlearn.io.contents import Graph, Reading, Table
+from simlearn.io.contents import Contents, Graph, Table
 from simlearn.io.names import ABUNDANCE_CORNERS, plain_name
 from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, starts_as_matrix
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 
-def read_grid(grid: Grid, request: Request, called: str = "") -> Reading:
+def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:
     """`called` is the name of the sheet, which may tell the kind."""
-    if request.wants == "labels":
-        return labels_in(grid, request)
+    if options.wants == "labels":
+        return labels_in(grid, options)
     grid = trim(grid)
-    if layout := find_pair_layout(grid, request):
-        return read_pairs(grid, layout, request)
-    if request.wants == "items":
-        return _graph_in(grid) or _table_in(grid, request)
-    if matrix := matrix_in(grid, request, called):
+    if layout := find_pair_layout(grid, options):
+        return read_pairs(grid, layout, options)
+    if options.wants == "items":
+        return _graph_in(grid) or _table_in(grid, options)
+    if matrix := matrix_in(grid, options, called):
         return matrix
-    table = _table_in(grid, request)
+    table = _table_in(grid, options)
     notes = [NOT_A_MATRIX]
     if starts_as_matrix(grid.numbers):
         notes.append("It starts as a symmetric matrix does: if it is one, it has lost rows or columns.")
     return replace(table, notes=(*table.notes, *notes))
 
 
-def _table_in(grid: Grid, request: Request) -> Table:
-    if not request.file.transpose:
-        return table_in(grid, request)
+def _table_in(grid: Grid, options: ReadOptions) -> Table:
+    if not options.file.transpose:
+        return table_in(grid, options)
     turned = grid.transposed()
-    table = table_in(turned, request)
+    table = table_in(turned, options)
     # The file's header has become the first column, whatever its corner says.
-    names_items = table.has_header and has_header(grid, request)
+    names_items = table.has_header and has_header(grid, options)
     table = replace(table, id_column=table.frame.columns[0] if names_items else None, is_transposed=True)
     return replace(table, item_type="counts") if plain_name(grid.row(0)[0]) in ABUNDANCE_CORNERS else table
 
@@ -54,7 +54,7 @@ def _graph_in(grid: Grid) -> Graph | None:
     ids = (grid.column(0, first_row=1), grid.row(0)[1:]) if top and left else (None, None)
     if not is_adjacency(grid.numbers[top:, left:], *ids):
         return None
-    matrix = matrix_in(grid, Request(wants="matrix"))
+    matrix = matrix_in(grid, ReadOptions(wants="matrix"))
     if matrix is None or matrix.row_ids != matrix.column_ids:
         return None
     notes = (*grid.notes, "Read as the adjacency matrix of a graph.")

@@ -21,22 +21,22 @@ from simlearn.io.patterns import (
     starts_as_matrix,
     why_matrix,
 )
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 from simlearn.io.triangles import condensed_side
 
 
-def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
+def matrix_in(grid: Grid, options: ReadOptions, called: str = "") -> Matrix | None:
     """The matrix, or None if none was asked for and the grid is rather a table."""
     if min(grid.height, grid.width) == 1:
-        is_one_item = request.wants == "matrix" and request.order is None and grid.height == 1 < grid.width
+        is_one_item = options.wants == "matrix" and options.order is None and grid.height == 1 < grid.width
         if not is_one_item or condensed_side(grid.width) or (grid.states == TEXT).any():
-            return _condensed(grid, request)
-        return make_matrix(grid.numbers, request, form=grid.form, notes=grid.notes)
+            return _condensed(grid, options)
+        return make_matrix(grid.numbers, options, form=grid.form, notes=grid.notes)
     grid = with_row_ids_first(grid)
-    is_bare = grid.width <= len(request.ids) >= grid.height and not (grid.states == TEXT).any()
+    is_bare = grid.width <= len(options.ids) >= grid.height and not (grid.states == TEXT).any()
     top, left = (0, 0) if is_bare else map(int, find_margins(grid))
     called = f"{called} {grid.row(0)[0] if top and left else ''}".strip()
-    if triangle := triangle_in(grid, top, left, request, called):
+    if triangle := triangle_in(grid, top, left, options, called):
         return triangle
     values, states = grid.numbers[top:, left:], grid.states[top:, left:]
     row_ids = grid.column(0, first_row=top) if left else None
@@ -47,7 +47,7 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
 
     kept, variables = np.arange(values.shape[1]), {}
     if row_ids and column_ids:
-        extra = _label_columns(states, row_ids, column_ids, request)
+        extra = _label_columns(states, row_ids, column_ids, options)
     else:
         extra = _lone_label_column(values, states)
     if extra:
@@ -59,7 +59,7 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
         variables = {"label": np.array(row_ids)}
         row_ids, column_ids = None, None if column_ids == row_ids else column_ids
     notes = grid.notes
-    if request.wants != "matrix":
+    if options.wants != "matrix":
         reason = None if _has_categories(states, row_ids, column_ids) else why_matrix(values, row_ids, column_ids)
         is_numbered = not column_ids or are_positions(column_ids)
         # pandas numbers both sides of a table too, which may happen to be square beside its labels.
@@ -74,7 +74,7 @@ def matrix_in(grid: Grid, request: Request, called: str = "") -> Matrix | None:
         row, column = divmod(int(is_text.argmax()), is_text.shape[1])
         raise grid.not_a_number(row + top, int(kept[column]) + left, column_ids[column] if column_ids else None)
     matrix = make_matrix(
-        values, request, form=grid.form, row_ids=row_ids, column_ids=column_ids, notes=notes, called=called
+        values, options, form=grid.form, row_ids=row_ids, column_ids=column_ids, notes=notes, called=called
     )
     return replace(matrix, variables=variables)
 
@@ -94,15 +94,15 @@ def _has_categories(states: np.ndarray, row_ids: Ids, column_ids: Ids) -> bool:
     return bool(((states[:SAMPLE_ROWS] == TEXT).mean(axis=0) > 0.5).any()) and not are_named_alike(row_ids, column_ids)
 
 
-def _condensed(grid: Grid, request: Request) -> Matrix | None:
+def _condensed(grid: Grid, options: ReadOptions) -> Matrix | None:
     numbers, states = grid.numbers.ravel(), grid.states.ravel()
-    is_asked = request.wants == "matrix" or request.order is not None
+    is_asked = options.wants == "matrix" or options.order is not None
     called = ""
     if is_asked and grid.width == 1 and states[0] == TEXT:
         called, numbers, states = grid.row(0)[0], numbers[1:], states[1:]
     side = condensed_side(len(numbers))
     if side is not None and not (states == TEXT).any():
-        return condensed_matrix(numbers, side, request, form=grid.form, called=called)
+        return condensed_matrix(numbers, side, options, form=grid.form, called=called)
     if not is_asked:
         return None
     if (states == TEXT).any() and (states >= NUMBER).any():
@@ -113,7 +113,7 @@ def _condensed(grid: Grid, request: Request) -> Matrix | None:
     )
 
 
-def _label_columns(states: np.ndarray, row_ids: list[str], column_ids: list[str], request: Request) -> list[int]:
+def _label_columns(states: np.ndarray, row_ids: list[str], column_ids: list[str], options: ReadOptions) -> list[int]:
     """The columns beside a complete matrix that hold labels or groups."""
     if len(column_ids) <= len(row_ids) or not (known := set(row_ids)) <= set(column_ids):
         return []
@@ -122,7 +122,7 @@ def _label_columns(states: np.ndarray, row_ids: list[str], column_ids: list[str]
         for index, name in enumerate(column_ids)
         if name
         and name not in known
-        and (name in request.text_columns or is_annotation_name(name) or (states[:, index] == TEXT).mean() > 0.5)
+        and (name in options.text_columns or is_annotation_name(name) or (states[:, index] == TEXT).mean() > 0.5)
     ]
 
 

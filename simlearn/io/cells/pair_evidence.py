@@ -9,7 +9,7 @@ from simlearn.io.cells.grid import Grid
 from simlearn.io.kinds import kind_from_name
 from simlearn.io.names import is_annotation_name
 from simlearn.io.patterns import are_classes, are_whole, has_matrix_pattern
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 SAMPLE_PAIRS = 5_000
 
@@ -25,14 +25,14 @@ def are_pairs(
     top: int,
     is_numeric: np.ndarray,
     names_ends: bool,
-    request: Request,
+    options: ReadOptions,
     all_sources: Callable[[], list[str]],
 ) -> bool:
     """Whether the first two columns draw on one set of items and seldom repeat a pair."""
-    are_numbers, is_asked = bool(is_numeric[:2].any()), request.wants == "matrix"
+    are_numbers, is_asked = bool(is_numeric[:2].any()), options.wants == "matrix"
     if is_asked and sample.width == 3 and not are_numbers:
         return True
-    if request.known_ids and sample.width <= 3 and _meets_known_items(sample, top, are_numbers, request):
+    if options.known_ids and sample.width <= 3 and _meets_known_items(sample, top, are_numbers, options):
         return True
     if are_numbers and top and _lists_all_pairs(sample):
         return True
@@ -54,11 +54,11 @@ def are_pairs(
     return is_grid or (distinct == 1 and len(sources) < len(first) and is_numeric[0] == is_numeric[1])
 
 
-def _meets_known_items(sample: Grid, top: int, are_numbers: bool, request: Request) -> bool:
+def _meets_known_items(sample: Grid, top: int, are_numbers: bool, options: ReadOptions) -> bool:
     """Small whole values pass for ids, so among numbers an item must also be in more than one pair."""
     first, second = sample.column(0, top), sample.column(1, top)
     repeats = len(set(first)) < len(first) or len(set(second)) == 1
-    return any(name in request.known_ids for name in (*first, *second)) and (
+    return any(name in options.known_ids for name in (*first, *second)) and (
         not are_numbers or (repeats and sample.width == 3)
     )
 

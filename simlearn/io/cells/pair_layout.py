@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from simlearn.io.contents import Kind
-from simlearn.io.kinds import Verdict, kind_from_name
+from simlearn.io.kinds import KindGuess, kind_from_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +15,7 @@ class PairLayout:
     """None for an unweighted edge list."""
     value_names: tuple[str, ...] = ()
     called: str = ""
-    told: Verdict | None = None
+    told: KindGuess | None = None
     self_value: float | None = None
     is_blast: bool = False
     best_by: tuple[int, Kind] | None = None
@@ -24,5 +24,5 @@ class PairLayout:
     """Set where the ends are line numbers of a file of ids."""
 
     @property
-    def kind(self) -> Verdict:
+    def kind(self) -> KindGuess:
         return self.told or kind_from_name(self.called)

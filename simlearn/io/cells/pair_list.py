@@ -20,7 +20,7 @@ from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.contents import Graph, Matrix
 from simlearn.io.ids import respelling
 from simlearn.io.matrices import make_matrix
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,19 +107,19 @@ def _one_row_per_pair(
     return order[~is_repeat]
 
 
-def read_pairs(grid: Grid, layout: PairLayout, request: Request) -> Matrix | Graph:
+def read_pairs(grid: Grid, layout: PairLayout, options: ReadOptions) -> Matrix | Graph:
     pairs = list_pairs(grid, layout)
-    ids: list[str] = list(request.ids) or pairs.ids.tolist()
+    ids: list[str] = list(options.ids) or pairs.ids.tolist()
     rows, columns, values = pairs.first, pairs.second, pairs.values
-    if request.ids:
-        places = _places_among(pairs.ids, request.ids, layout.counts_from)
+    if options.ids:
+        places = _places_among(pairs.ids, options.ids, layout.counts_from)
         rows, columns = places[rows], places[columns]
     is_weighted = layout.value_column is not None
     notes = [f"Read as {layout.description}: each row names two items.", *pairs.notes]
     form = f"{layout.description} in {grid.form}"
-    is_graph = request.wants == "items"
+    is_graph = options.wants == "items"
     row_ids = column_ids = ids
-    if is_weighted and not is_graph and not request.ids and not np.isin(rows, columns).any():
+    if is_weighted and not is_graph and not options.ids and not np.isin(rows, columns).any():
         row_codes, rows = np.unique(rows, return_inverse=True)
         column_codes, columns = np.unique(columns, return_inverse=True)
         row_ids, column_ids = [ids[code] for code in row_codes], [ids[code] for code in column_codes]
@@ -135,7 +135,7 @@ def read_pairs(grid: Grid, layout: PairLayout, request: Request) -> Matrix | Gra
     cells = csr_array((values, (rows, columns)), shape=(len(row_ids), len(column_ids)))
     matrix = make_matrix(
         cells,
-        request,
+        options,
         form=form,
         row_ids=row_ids,
         column_ids=column_ids,

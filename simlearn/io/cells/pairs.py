@@ -17,16 +17,16 @@ from simlearn.io.ids import positions, unique_names
 from simlearn.io.kinds import kind_from_name
 from simlearn.io.names import are_end_names, names_rows, starts_with_family
 from simlearn.io.patterns import are_whole
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 WIDEST_PAIR_LIST = 60
 
 
-def find_pair_layout(grid: Grid, request: Request) -> PairLayout | None:
+def find_pair_layout(grid: Grid, options: ReadOptions) -> PairLayout | None:
     """None if the grid is no list of pairs."""
     sample = grid.keep(slice(SAMPLE_PAIRS))
-    if request.file.columns is not None:
-        return _with_names(sample, programs.named_columns(request.file.columns), request)
+    if options.file.columns is not None:
+        return _with_names(sample, programs.named_columns(options.file.columns), options)
     if not 2 <= grid.width <= WIDEST_PAIR_LIST or sample.width != grid.width:
         return None
     if not _has_header(sample):
@@ -34,12 +34,12 @@ def find_pair_layout(grid: Grid, request: Request) -> PairLayout | None:
         hits = sample.keep(np.flatnonzero(np.array(sample.column(1)) != programs.NO_HIT))
         if hits.height and programs.starts_as_blast(hits, is_numeric):
             programs.check_bit_scores(hits)
-            return _with_names(sample.with_columns(range(12)), programs.BLAST_COLUMNS.split(), request)
+            return _with_names(sample.with_columns(range(12)), programs.BLAST_COLUMNS.split(), options)
         if layout := programs.headerless_layout(sample, is_numeric):
             return layout
     order = _ends_first(sample)
     ordered = sample if order == list(range(grid.width)) else sample.with_columns(order)
-    layout = _layout_of(ordered, request, lambda: grid.columns(order[:1])[0].unique().to_pylist())
+    layout = _layout_of(ordered, options, lambda: grid.columns(order[:1])[0].unique().to_pylist())
     return layout and _placed(layout, order)
 
 
@@ -48,7 +48,7 @@ def _has_header(sample: Grid) -> bool:
     return sample.has_header or bool((sample.states[0, is_numeric] == TEXT).any())
 
 
-def _with_names(sample: Grid, names: list[str], request: Request) -> PairLayout:
+def _with_names(sample: Grid, names: list[str], options: ReadOptions) -> PairLayout:
     """A list whose columns are named from outside, in place of any header."""
     if len(names) < 2 or not sample.width <= len(names) <= sample.lengths.max():
         raise InputError(
@@ -58,7 +58,7 @@ def _with_names(sample: Grid, names: list[str], request: Request) -> PairLayout:
     top = int(_has_header(sample) or sample.row(0) == names)
     headed = sample.with_records([SEPARATOR.join(names), *sample.records[top:]], np.r_[0, sample.lines[top:]])
     order = _ends_first(headed, is_list=True)
-    return _placed(replace(_under_header(headed.with_columns(order), request, has_hits=True), first_row=top), order)
+    return _placed(replace(_under_header(headed.with_columns(order), options, has_hits=True), first_row=top), order)
 
 
 def _placed(layout: PairLayout, order: list[int]) -> PairLayout:
@@ -99,7 +99,7 @@ def _are_ends(sample: Grid, texts: list[int], columns: list[int]) -> bool:
     return {one for one, other in zip(first, second, strict=True) if one == other} == set(first)
 
 
-def _layout_of(sample: Grid, request: Request, all_sources: Callable[[], list[str]]) -> PairLayout | None:
+def _layout_of(sample: Grid, options: ReadOptions, all_sources: Callable[[], list[str]]) -> PairLayout | None:
     if sample.width < 2 or BLANK in sample.states[0, :2] or (sample.states[:, :2] == BLANK).mean() > 0.1:
         return None
     if starts_with_family(names := sample.row(0)):
@@ -109,18 +109,18 @@ def _layout_of(sample: Grid, request: Request, all_sources: Callable[[], list[st
     is_numeric = sample.numeric_columns(first_row=int(sample.height > 1))
     top = int(names_ends or _has_header(sample))
     written = names if top else positions(sample.width)
-    if sample.height == top or any(name in request.text_columns for name in written):
+    if sample.height == top or any(name in options.text_columns for name in written):
         return None
     if not are_whole(sample.numbers[top:, :2][:, is_numeric[:2]]):
         return None
     has_values = is_numeric[2:].any()
     if sample.width > 2 and not has_values and not names_ends:
         return None
-    is_stated = is_programs or (names_ends and (request.wants == "matrix" or any(map(programs.is_bit_score, names))))
-    if not is_stated and not are_pairs(sample, top, is_numeric, names_ends, request, all_sources):
+    is_stated = is_programs or (names_ends and (options.wants == "matrix" or any(map(programs.is_bit_score, names))))
+    if not is_stated and not are_pairs(sample, top, is_numeric, names_ends, options, all_sources):
         return None
     if top:
-        return _under_header(sample, request, has_hits=programs.is_search(names[:2]))
+        return _under_header(sample, options, has_hits=programs.is_search(names[:2]))
     if not has_values:
         return _edge_list(top)
     if np.flatnonzero(is_numeric[2:]).tolist() != [0]:
@@ -134,7 +134,7 @@ def _edge_list(first_row: int) -> PairLayout:
     return PairLayout(description="an edge list", first_row=first_row, told=("similarity", "An edge joins like items."))
 
 
-def _under_header(sample: Grid, request: Request, *, has_hits: bool) -> PairLayout:
+def _under_header(sample: Grid, options: ReadOptions, *, has_hits: bool) -> PairLayout:
     """The ends are the first two columns. With `has_hits`, or with bit scores, a pair may be listed more than once."""
     names = unique_names(sample.row(0))
     is_numeric = sample.numeric_columns(first_row=1)
@@ -142,12 +142,12 @@ def _under_header(sample: Grid, request: Request, *, has_hits: bool) -> PairLayo
     if not choices:
         return _edge_list(1)
     scores = list(filter(programs.is_bit_score, choices))
-    name = request.choose("value column", choices, scores or [n for n in choices if programs.kind_of_value(n)[0]])
+    name = options.choose("value column", choices, scores or [n for n in choices if programs.kind_of_value(n)[0]])
     told = programs.kind_of_value(name)
     best_by: tuple[int, Kind] | None = None
     if scores:
         best_by = (names.index(scores[0]), "similarity")
-    elif has_hits and (kind := request.kind or told[0]):
+    elif has_hits and (kind := options.kind or told[0]):
         best_by = (names.index(name), kind)
     return PairLayout(
         description="BLAST hits" if scores else "a pair list",

@@ -10,7 +10,7 @@ from simlearn.errors import InputError
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.pair_layout import PairLayout
 from simlearn.io.contents import Kind
-from simlearn.io.kinds import Verdict, kind_from_name
+from simlearn.io.kinds import KindGuess, kind_from_name
 from simlearn.io.names import plain_name
 from simlearn.io.patterns import are_whole
 
@@ -64,7 +64,7 @@ def is_programs_value(name: str) -> bool:
     return any(re.fullmatch(pattern, plain_name(name)) for pattern in _VALUES.values())
 
 
-def kind_of_value(name: str) -> Verdict:
+def kind_of_value(name: str) -> KindGuess:
     if is_bit_score(name):
         return "similarity", "The values are BLAST bit scores."
     kinds = [kind for kind, pattern in _VALUES.items() if re.fullmatch(pattern, plain_name(name))]
@@ -89,7 +89,7 @@ def _compares_records(sample: Grid, names: list[str]) -> bool:
 def headerless_layout(sample: Grid, is_numeric: np.ndarray) -> PairLayout | None:
     """The output of Mash, fastANI or GCTA, which is known by its values."""
     if sample.width == 4 and is_numeric.all() and sample.numbers[:3, :2].tolist() == [[1, 1], [2, 1], [2, 2]]:
-        told: Verdict = ("similarity", "GCTA and PLINK write genetic relationships so.")
+        told: KindGuess = ("similarity", "GCTA and PLINK write genetic relationships so.")
         return PairLayout(description="a relationship matrix", value_column=3, told=told, counts_from=1)
     if sample.width != 5 or not is_numeric[2:4].all():
         return None

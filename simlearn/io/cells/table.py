@@ -15,7 +15,7 @@ from simlearn.io.contents import Table
 from simlearn.io.ids import column_names, positions
 from simlearn.io.names import declares_ids, starts_with_family
 from simlearn.io.patterns import are_classes, are_whole
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 
 _LARGEST_EXACT_INTEGER = 2**53
 _SMALLEST_FINGERPRINT = 10**15  # 16 bits, read as one number
@@ -23,8 +23,8 @@ _MOTHUR_COLUMNS = ["label", "Group", "numOtus"]
 _SHORTEST_SERIES = 8
 
 
-def table_in(grid: Grid, request: Request) -> Table:
-    top, wants_labels = int(has_header(grid, request)), request.wants == "labels"
+def table_in(grid: Grid, options: ReadOptions) -> Table:
+    top, wants_labels = int(has_header(grid, options)), options.wants == "labels"
     limits.check_table(grid.height - top, grid.width)
     grid.check_lengths(top, allows_short=wants_labels and bool(top))
     if top and not wants_labels:
@@ -45,7 +45,7 @@ def table_in(grid: Grid, request: Request) -> Table:
         notes.append("The first column holds a few whole numbers before a long row of values, as UCR's labels do.")
     stated = next((name for name in names if grid.roles.get(name) == "label"), None)
     categories = [name for name in names if grid.roles.get(name) == "category" and not wants_labels]
-    exact = set(names) if wants_labels else {*request.text_columns, id_column, label_column, stated, *categories}
+    exact = set(names) if wants_labels else {*options.text_columns, id_column, label_column, stated, *categories}
     frame = _frame(grid, top, names, [name in exact for name in names])
     for name in categories:
         if not (grid.states[top:, names.index(name)] == TEXT).all():

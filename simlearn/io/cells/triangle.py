@@ -8,11 +8,11 @@ from simlearn.io.contents import Matrix, Order
 from simlearn.io.ids import Ids
 from simlearn.io.kinds import kind_from_diagonal
 from simlearn.io.matrices import make_matrix
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 from simlearn.io.triangles import unfold
 
 
-def triangle_in(grid: Grid, top: int, left: int, request: Request, called: str) -> Matrix | None:
+def triangle_in(grid: Grid, top: int, left: int, options: ReadOptions, called: str) -> Matrix | None:
     """`top` and `left` count the rows and the columns of ids."""
     states = grid.states[top:, left:]
     if abs(len(states) - states.shape[1]) > 1 or not states.size:
@@ -29,8 +29,8 @@ def triangle_in(grid: Grid, top: int, left: int, request: Request, called: str) 
         return None
     rows = grid.column(0, first_row=top) if left else []
     ids = _all_ids(rows, _column_ids(grid, rows) if top else [], order)
-    if ids == [] and len(request.ids) - len(steps) in (0, 1):
-        ids = list(request.ids)
+    if ids == [] and len(options.ids) - len(steps) in (0, 1):
+        ids = list(options.ids)
     texts = np.argwhere(states == TEXT)
     if ids is None or (ids and len(ids) - len(steps) not in (0, 1)) or len(texts) >= len(steps):
         return None
@@ -39,10 +39,10 @@ def triangle_in(grid: Grid, top: int, left: int, request: Request, called: str) 
     vector = grid.numbers[top:, left:][filled]
     values = unfold(vector, len(ids) or len(steps), order)
     notes = [*grid.notes, f"The {order} triangle was mirrored."]
-    if not ids and not _has_diagonal(values, request):
+    if not ids and not _has_diagonal(values, options):
         values = unfold(vector, len(steps) + 1, order)
         notes.append("It has no ids and no diagonal that stands out, so it was read as lacking the diagonal.")
-    return make_matrix(values, request, form=grid.form, row_ids=ids or None, notes=notes, called=called)
+    return make_matrix(values, options, form=grid.form, row_ids=ids or None, notes=notes, called=called)
 
 
 def _column_ids(grid: Grid, rows: list[str]) -> list[str]:
@@ -64,10 +64,10 @@ def _all_ids(rows: list[str], columns: list[str], order: Order) -> Ids:
     return rows if len(rows) == len(columns) and set(rows) != set(columns) else None
 
 
-def _has_diagonal(values: np.ndarray, request: Request) -> bool:
+def _has_diagonal(values: np.ndarray, options: ReadOptions) -> bool:
     """Whether what was put on the diagonal can be the values of items with themselves."""
     diagonal = values.diagonal()
     if not (np.abs(diagonal) > 1e-6 * np.fmax.reduce(np.abs(values), axis=None)).any():
         return True
     is_telling = len(values) > 3 or (diagonal == diagonal[0]).all()
-    return bool(request.kind != "distance" and is_telling and kind_from_diagonal(values)[0] == "similarity")
+    return bool(options.kind != "distance" and is_telling and kind_from_diagonal(values)[0] == "similarity")

@@ -13,8 +13,8 @@ from simlearn.io.cells.numbers import NumberStyle
 from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.contents import Table
 from simlearn.io.ids import unique_names
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 from simlearn.progress import step
 
@@ -32,14 +32,14 @@ class _Attribute(NamedTuple):
     levels: list[str]
 
 
-def recognises(source: Source) -> bool:
-    lines = (line.strip() for line in source.opening.split("\n"))
+def recognises(file: InputFile) -> bool:
+    lines = (line.strip() for line in file.opening.split("\n"))
     first = next((line for line in lines if line and not line.startswith(("%", "#"))), "")
-    return re.match(r"@(relation|attribute)\s", first, re.I) is not None or (source.suffix == ".arff" and not first)
+    return re.match(r"@(relation|attribute)\s", first, re.I) is not None or (file.suffix == ".arff" and not first)
 
 
-def read(source: Source, request: Request) -> Table:
-    text, notes = read_text(source)
+def read(file: InputFile, options: ReadOptions) -> Table:
+    text, notes = read_text(file)
     stripped = ((number, line.strip()) for number, line in enumerate(text, 1))
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = []

@@ -13,26 +13,26 @@ from simlearn.io.columns import as_text, text_column
 from simlearn.io.contents import Table
 from simlearn.io.forms.matlab import hdf5_file, stored_here
 from simlearn.io.ids import unique_names
-from simlearn.io.request import Request
-from simlearn.io.source import Source, reading_as
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile, reading_as
 from simlearn.io.text import read_text
 
 _FORM = "BIOM table"
 _HDF5 = b"\x89HDF"
 
 
-def recognises(source: Source) -> bool:
-    if source.head.startswith(_HDF5):
-        return source.suffix == ".biom"
-    return source.opening.startswith("{") and re.search(r'"format": *"Biological Obs', source.opening) is not None
+def recognises(file: InputFile) -> bool:
+    if file.head.startswith(_HDF5):
+        return file.suffix == ".biom"
+    return file.opening.startswith("{") and re.search(r'"format": *"Biological Obs', file.opening) is not None
 
 
-def read(source: Source, request: Request) -> Table:
-    if source.head.startswith(_HDF5):
-        with source.unpacked().open() as stream, reading_as(f"a {_FORM}"), hdf5_file(stream, "a BIOM 2 table") as file:
-            samples, features, counts = _in_hdf5(file)
+def read(file: InputFile, options: ReadOptions) -> Table:
+    if file.head.startswith(_HDF5):
+        with file.unpacked().open() as stream, reading_as(f"a {_FORM}"), hdf5_file(stream, "a BIOM 2 table") as hdf5:
+            samples, features, counts = _in_hdf5(hdf5)
     else:
-        text = "\n".join(read_text(source)[0])
+        text = "\n".join(read_text(file)[0])
         with reading_as(f"a {_FORM}"):
             samples, features, counts = _in_json(json.loads(text))
     limits.check_table(*counts.shape)
@@ -42,11 +42,11 @@ def read(source: Source, request: Request) -> Table:
     return Table(frame=frame, has_header=True, id_column="sample", item_type="counts", is_transposed=True, form=_FORM)
 
 
-def _in_hdf5(file: Any) -> tuple[Any, Any, csr_array]:
+def _in_hdf5(hdf5: Any) -> tuple[Any, Any, csr_array]:
     import h5py
 
     def stored(path: str) -> Any:
-        node = file
+        node = hdf5
         for name in path.split("/"):  # A link could lead into another file on this computer.
             if not isinstance(node.get(name, getlink=True), h5py.HardLink):
                 raise InputError(f"The BIOM table lacks {path!r}. Save it again, or convert it to TSV.")

@@ -14,9 +14,9 @@ from simlearn.io.cells.header import shows_header, suggests_header
 from simlearn.io.cells.layouts import read_grid
 from simlearn.io.cells.numbers import NUMBER, NumberStyle
 from simlearn.io.cells.records import DELIMITERS, SEPARATOR, count_cells, find_delimiter, split_records
-from simlearn.io.contents import Reading
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.contents import Contents
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 from simlearn.progress import step
 
@@ -25,18 +25,18 @@ _BLAST_FIELDS = "# Fields: "
 _NETWORKX_EDGE = re.compile(r"(\S+ \S+) \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}")
 
 
-def read(source: Source, request: Request, called: str = "") -> Reading:
-    return read_grid(grid_of(source, request), request, called)
+def read(file: InputFile, options: ReadOptions, called: str = "") -> Contents:
+    return read_grid(grid_of(file, options), options, called)
 
 
-def grid_of(source: Source, request: Request) -> Grid:
+def grid_of(file: InputFile, options: ReadOptions) -> Grid:
     """The file's cells, before anything is made of them."""
-    text, notes = read_text(source)
+    text, notes = read_text(file)
     lines = _without_wrapping(text)
     if stated := re.fullmatch(r'"?sep=([\t;,|])"?[\t;,]*', lines[0]):
         delimiter, lines[0] = stated[1], ""
     else:
-        delimiter = find_delimiter(lines, prefers_one_column=request.wants == "strings" or source.suffix == ".csv")
+        delimiter = find_delimiter(lines, prefers_one_column=options.wants == "strings" or file.suffix == ".csv")
     grid = _grid(lines, delimiter)
     return replace(grid, delimiter=delimiter, notes=(*notes, *grid.notes))
 

@@ -11,43 +11,43 @@ from simlearn.io import limits
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.layouts import read_grid
 from simlearn.io.cells.numbers import NUMBER
-from simlearn.io.contents import Reading
-from simlearn.io.request import Request
-from simlearn.io.source import Source, reading_as
+from simlearn.io.contents import Contents
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile, reading_as
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _CELL_REFERENCE = re.compile(rb"""\br=["']([A-Za-z]{1,9})(\d{1,18})["']""")
 _BLOCK_BYTES = 1 << 22
 
 
-def recognises(source: Source) -> bool:
-    return "xl/workbook.xml" in source.members or _is_open_document(source) or source.head.startswith(_COMPOUND_FILE)
+def recognises(file: InputFile) -> bool:
+    return "xl/workbook.xml" in file.members or _is_open_document(file) or file.head.startswith(_COMPOUND_FILE)
 
 
-def _is_open_document(source: Source) -> bool:
-    return b"opendocument.spreadsheet" in source.head[:200] and "content.xml" in source.members
+def _is_open_document(file: InputFile) -> bool:
+    return b"opendocument.spreadsheet" in file.head[:200] and "content.xml" in file.members
 
 
-def read(source: Source, request: Request) -> Reading:
-    grid, name, names = _chosen_sheet(source, request)
-    reading = read_grid(grid, replace(request, name=None), called=name)
+def read(file: InputFile, options: ReadOptions) -> Contents:
+    grid, name, names = _chosen_sheet(file, options)
+    contents = read_grid(grid, replace(options, name=None), called=name)
     notes = (f"The sheet {name!r} was read.",) if len(names) > 1 else ()
-    return replace(reading, name=name, names=tuple(names), notes=(*notes, *reading.notes))
+    return replace(contents, name=name, names=tuple(names), notes=(*notes, *contents.notes))
 
 
-def grid_of(source: Source, request: Request) -> Grid:
-    return _chosen_sheet(source, request)[0]
+def grid_of(file: InputFile, options: ReadOptions) -> Grid:
+    return _chosen_sheet(file, options)[0]
 
 
-def _chosen_sheet(source: Source, request: Request) -> tuple[Grid, str, list[str]]:
+def _chosen_sheet(file: InputFile, options: ReadOptions) -> tuple[Grid, str, list[str]]:
     """Its cells, its name, and the names of all that hold anything."""
     from python_calamine import CalamineWorkbook, PasswordError
 
-    source = source.unpacked()
-    if source.members:
-        _check_sizes(source)
-    has_merges = not _is_open_document(source)  # Calamine refuses to look for them there.
-    with source.open() as stream, reading_as("a spreadsheet"):
+    file = file.unpacked()
+    if file.members:
+        _check_sizes(file)
+    has_merges = not _is_open_document(file)  # Calamine refuses to look for them there.
+    with file.open() as stream, reading_as("a spreadsheet"):
         try:
             workbook = CalamineWorkbook.from_filelike(stream)
         except PasswordError:
@@ -56,19 +56,19 @@ def _chosen_sheet(source: Source, request: Request) -> tuple[Grid, str, list[str
         names = [name for name, sheet in sheets.items() if sheet.height]
         if not names:
             raise InputError("The workbook is empty: no sheet holds any cells.")
-        grids = {name: _grid(sheets[name], has_merges, request) for name in names if request.name in (None, name)}
-    name = request.choose("sheet", names, [name for name, grid in grids.items() if _holds_data(grid, request)])
+        grids = {name: _grid(sheets[name], has_merges, options) for name in names if options.name in (None, name)}
+    name = options.choose("sheet", names, [name for name, grid in grids.items() if _holds_data(grid, options)])
     return replace(grids[name], sheet=name), name, names
 
 
-def _grid(sheet: Any, has_merges: bool, request: Request) -> Grid:
+def _grid(sheet: Any, has_merges: bool, options: ReadOptions) -> Grid:
     limits.check_count(sheet.height * sheet.width, limits.MAX_SHEET_CELLS, "cells in one sheet")
     rows = sheet.to_python()
     merges = sheet.merged_cell_ranges if has_merges else []
     # A merged cell speaks for every item that it spans. Across a table's columns it is a title, and stays one cell.
     for (top, left), (bottom, right) in np.array(merges, int).reshape(-1, 2, 2) - sheet.start:
         if 0 <= top < sheet.height and 0 <= left < sheet.width:
-            is_across = request.file.transpose and left > 0
+            is_across = options.file.transpose and left > 0
             for cells in rows[top : bottom + 1]:
                 stop = min(right + 1, len(cells)) if is_across else left + 1
                 cells[left:stop] = [rows[top][left]] * (stop - left)
@@ -76,18 +76,18 @@ def _grid(sheet: Any, has_merges: bool, request: Request) -> Grid:
     return replace(grid, lines=grid.lines + sheet.start[0], first_column=sheet.start[1] + 1)
 
 
-def _holds_data(grid: Grid, request: Request) -> bool:
+def _holds_data(grid: Grid, options: ReadOptions) -> bool:
     """Whether a sheet is more than a caption or a page of notes."""
     filled = grid.states != 0
-    if request.known_ids:
-        return any(cell in request.known_ids for row in range(min(grid.height, 20)) for cell in grid.row(row))
+    if options.known_ids:
+        return any(cell in options.known_ids for row in range(min(grid.height, 20)) for cell in grid.row(row))
     is_full = min(grid.height, grid.width) > 1 and filled.mean() > 0.8
-    return bool((grid.states >= NUMBER).sum() > filled.sum() / 4 or (is_full and request.wants != "matrix"))
+    return bool((grid.states >= NUMBER).sum() > filled.sum() / 4 or (is_full and options.wants != "matrix"))
 
 
-def _check_sizes(source: Source) -> None:
+def _check_sizes(file: InputFile) -> None:
     """Calamine takes memory for the whole rectangle of a sheet at once, and aborts the process if it is refused."""
-    with source.archive() as archive:
+    with file.archive() as archive:
         for member in archive.namelist():
             if member.lower().endswith(".xml"):
                 with archive.open(member) as stream:

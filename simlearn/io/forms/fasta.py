@@ -8,25 +8,25 @@ import pandas as pd
 from simlearn.errors import InputError
 from simlearn.io.columns import text_column
 from simlearn.io.contents import Table
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 
 _NO_RESIDUE = re.compile(r"[^A-Za-z*?.\s-]")
 
 
-def recognises(source: Source) -> bool:
-    lines = [line for line in source.opening.split("\n") if line.strip() and not line.startswith((";", "#"))]
+def recognises(file: InputFile) -> bool:
+    lines = [line for line in file.opening.split("\n") if line.strip() and not line.startswith((";", "#"))]
     # A column of labels may start with a class such as >50K.
     return (
         len(lines) > 1
         and lines[0].startswith(">")
-        and (source.suffix.startswith(".f") or not _NO_RESIDUE.search(lines[1]))
+        and (file.suffix.startswith(".f") or not _NO_RESIDUE.search(lines[1]))
     )
 
 
-def read(source: Source, request: Request) -> Table:
-    text, notes = read_text(source)
+def read(file: InputFile, options: ReadOptions) -> Table:
+    text, notes = read_text(file)
     lines: dict[str, int] = {}
     descriptions: list[str] = []
     pieces: list[list[str]] = []

@@ -10,29 +10,29 @@ from simlearn.io import limits
 from simlearn.io.columns import as_text
 from simlearn.io.contents import Graph
 from simlearn.io.kinds import kind_from_name
-from simlearn.io.request import Request
-from simlearn.io.source import Source, reading_as
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile, reading_as
 from simlearn.io.text import read_text
 
 _GML_START = re.compile(r"^\s*graph\s*\[", re.M)
 _BARE_EXPONENT = re.compile(r'("[^"]*")|(?<![\w.])(\d+)(?=[eE][+-]?\d)')
 
 
-def is_gml(source: Source) -> bool:
-    start = source.opening
+def is_gml(file: InputFile) -> bool:
+    start = file.opening
     return _GML_START.search(start[:2000]) is not None and re.search(r"\bnode\s*\[", start) is not None
 
 
-def is_graphml(source: Source) -> bool:
-    start = source.opening.lstrip()
+def is_graphml(file: InputFile) -> bool:
+    start = file.opening.lstrip()
     return start.startswith("<") and "<graphml" in start
 
 
-def read_gml(source: Source, request: Request) -> Graph:
+def read_gml(file: InputFile, options: ReadOptions) -> Graph:
     import networkx as nx
 
     # networkx wants a point in every real number, and would read 3e-05 as 3 and a key e.
-    text = _BARE_EXPONENT.sub(lambda found: found[1] or f"{found[2]}.0", "\n".join(read_text(source)[0]))
+    text = _BARE_EXPONENT.sub(lambda found: found[1] or f"{found[2]}.0", "\n".join(read_text(file)[0]))
     with reading_as("GML"):
         # Well-known files repeat an edge without declaring a multigraph, which networkx refuses.
         if not re.search(r"\bmultigraph\s+1", text):
@@ -40,13 +40,13 @@ def read_gml(source: Source, request: Request) -> Graph:
         graph = nx.parse_gml(text, label="id")
         labels = [as_text(label) for _, label in graph.nodes(data="label")]
         has_labels = all(labels) and len(set(labels)) == len(labels)
-        return _graph(graph, labels if has_labels else None, "GML", request)
+        return _graph(graph, labels if has_labels else None, "GML", options)
 
 
-def read_graphml(source: Source, request: Request) -> Graph:
+def read_graphml(file: InputFile, options: ReadOptions) -> Graph:
     import networkx as nx
 
-    text = "\n".join(read_text(source)[0]).lstrip()
+    text = "\n".join(read_text(file)[0]).lstrip()
     if "<!ENTITY" in text:
         raise InputError("The GraphML file declares XML entities, which could expand without bound. Remove them.")
     with reading_as("GraphML"):
@@ -55,17 +55,17 @@ def read_graphml(source: Source, request: Request) -> Graph:
             attributes.update(graph.graph.get("node_default", {}) | attributes)
         for *_, attributes in graph.edges(data=True):
             attributes.update(graph.graph.get("edge_default", {}) | attributes)
-        return _graph(graph, None, "GraphML", request)
+        return _graph(graph, None, "GraphML", options)
 
 
-def _graph(graph: Any, labels: list[str] | None, form: str, request: Request) -> Graph:
+def _graph(graph: Any, labels: list[str] | None, form: str, options: ReadOptions) -> Graph:
     import networkx as nx
 
     if not len(graph):
         raise InputError("The graph is empty: it has no nodes.")
     limits.check_count(len(graph), limits.MAX_ROWS, "nodes")
     edges = list(graph.edges(data=True))
-    weight, choices = _weight_attribute(edges, request)
+    weight, choices = _weight_attribute(edges, options)
     adjacency = nx.to_scipy_sparse_array(graph, weight=weight, dtype=float)
     notes = ["The graph is directed."] if graph.is_directed() else []
     if weight is None:
@@ -85,15 +85,15 @@ def _graph(graph: Any, labels: list[str] | None, form: str, request: Request) ->
     )
 
 
-def _weight_attribute(edges: list[Any], request: Request) -> tuple[str | None, list[str]]:
+def _weight_attribute(edges: list[Any], options: ReadOptions) -> tuple[str | None, list[str]]:
     """The edge attribute that holds the weights, if any, and all the numeric ones."""
     seen = {(name, isinstance(value, int | float)) for *_, attributes in edges for name, value in attributes.items()}
     choices = sorted(name for name, is_number in seen if is_number and (name, False) not in seen and name != "id")
     likely = (
         ["weight"] if "weight" in choices else [name for name in choices if name == "value" or kind_from_name(name)[0]]
     )
-    if likely or (choices and request.name is not None):
-        return request.choose("edge attribute", choices, likely), choices
+    if likely or (choices and options.name is not None):
+        return options.choose("edge attribute", choices, likely), choices
     return None, choices
 
 

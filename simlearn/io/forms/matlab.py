@@ -11,30 +11,30 @@ from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.arrays import read_arrays
 from simlearn.io.columns import as_text
-from simlearn.io.contents import Reading
+from simlearn.io.contents import Contents
 from simlearn.io.forms.matlab_elements import check_elements
-from simlearn.io.request import Request
-from simlearn.io.source import Source, reading_as
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile, reading_as
 from simlearn.io.text import is_text
 
 _DEEPEST_STRUCT = 3
 
 
-def recognises(source: Source) -> bool:
-    has_banner = source.head.startswith(b"MATLAB") and source.head[126:128] in (b"IM", b"MI")
-    return has_banner or (source.suffix == ".mat" and not is_text(source))
+def recognises(file: InputFile) -> bool:
+    has_banner = file.head.startswith(b"MATLAB") and file.head[126:128] in (b"IM", b"MI")
+    return has_banner or (file.suffix == ".mat" and not is_text(file))
 
 
-def read(source: Source, request: Request) -> Reading:
-    is_hdf5 = source.head.startswith(b"MATLAB 7.3")
-    with source.unpacked().open() as stream, reading_as("a MATLAB file"):
+def read(file: InputFile, options: ReadOptions) -> Contents:
+    is_hdf5 = file.head.startswith(b"MATLAB 7.3")
+    with file.unpacked().open() as stream, reading_as("a MATLAB file"):
         arrays = _load_hdf5(stream) if is_hdf5 else _load(stream)
     if not arrays:
         raise InputError(
             "The file holds no arrays. MATLAB's tables and strings cannot be read: use writetable, table2array or "
             "cellstr."
         )
-    return read_arrays(arrays, request, "MATLAB 7.3 file" if is_hdf5 else "MATLAB file")
+    return read_arrays(arrays, options, "MATLAB 7.3 file" if is_hdf5 else "MATLAB file")
 
 
 def _load(stream: IO[bytes]) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def _check_matrix(content: memoryview, order: str) -> None:
     allowed = _VALUE_TYPES | {_MATRIX}
     if _CHAR <= matlab_class <= _LAST_NUMERIC:
         allowed = _VALUE_TYPES
-        if len(parts) < 4 + 2 * (matlab_class == _SPARSE) + bool(flags & _IS_COMPLEX):
+        if len(parts) < (6 if matlab_class == _SPARSE else 4) + bool(flags & _IS_COMPLEX):
             raise ValueError("an array lacks its values")
     for element_type, inner in parts:
         if element_type not in allowed:

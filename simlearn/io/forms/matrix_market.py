@@ -8,20 +8,20 @@ from itertools import islice
 from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.arrays import read_arrays
-from simlearn.io.contents import Reading
-from simlearn.io.request import Request
-from simlearn.io.source import Source, reading_as
+from simlearn.io.contents import Contents
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile, reading_as
 from simlearn.io.text import read_text, reported
 
 
-def recognises(source: Source) -> bool:
-    return re.match(r"\s*%%?MatrixMarket\b", source.opening, re.I) is not None
+def recognises(file: InputFile) -> bool:
+    return re.match(r"\s*%%?MatrixMarket\b", file.opening, re.I) is not None
 
 
-def read(source: Source, request: Request) -> Reading:
+def read(file: InputFile, options: ReadOptions) -> Contents:
     from scipy.io import mminfo, mmread
 
-    lines = read_text(source)[0]
+    lines = read_text(file)[0]
     content = "\n".join([*lines, ""]).lstrip().encode()
     with reading_as("Matrix Market"):
         rows, columns, entries, layout, field, symmetry = mminfo(io.BytesIO(content))
@@ -39,7 +39,7 @@ def read(source: Source, request: Request) -> Reading:
     _check_entries(reported(lines), entries, width, is_whole=field == "integer")
     with reading_as("Matrix Market"):
         matrix = mmread(io.BytesIO(content), spmatrix=False)
-    return read_arrays({"": matrix if layout == "array" else matrix.tocsr()}, request, "Matrix Market")
+    return read_arrays({"": matrix if layout == "array" else matrix.tocsr()}, options, "Matrix Market")
 
 
 def _check_entries(lines: Iterable[str], declared: int, width: int, *, is_whole: bool) -> None:

@@ -9,28 +9,28 @@ from simlearn.errors import InputError
 from simlearn.io.columns import text_column, vector_column
 from simlearn.io.contents import Table
 from simlearn.io.names import is_smiles_name
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 
 
-def is_smi(source: Source) -> bool:
+def is_smi(file: InputFile) -> bool:
     """One that has a header is a table like any other."""
-    return source.suffix == ".smi" and not is_smiles_name(source.opening.lstrip().partition("\n")[0])
+    return file.suffix == ".smi" and not is_smiles_name(file.opening.lstrip().partition("\n")[0])
 
 
-def is_fps(source: Source) -> bool:
-    return source.opening.startswith("#FPS1\n")
+def is_fps(file: InputFile) -> bool:
+    return file.opening.startswith("#FPS1\n")
 
 
-def read_smi(source: Source, request: Request) -> Table:
-    text, notes = read_text(source)
+def read_smi(file: InputFile, options: ReadOptions) -> Table:
+    text, notes = read_text(file)
     rows = _rows(reported(text))
     return _table(rows, "smiles", text_column(row[0] for row in rows.values()), "SMILES file", notes)
 
 
-def read_fps(source: Source, request: Request) -> Table:
-    text, notes = read_text(source)
+def read_fps(file: InputFile, options: ReadOptions) -> Table:
+    text, notes = read_text(file)
     rows, fingerprints = _rows(reported(text)), []
     for number, (digits, _) in rows.items():
         try:

@@ -14,9 +14,9 @@ from simlearn.io import limits
 from simlearn.io.arrays import read_arrays
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.layouts import read_grid
-from simlearn.io.contents import Reading
-from simlearn.io.request import Request
-from simlearn.io.source import Source, reading_as
+from simlearn.io.contents import Contents
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile, reading_as
 
 # A smaller file is read outright, which leaves it free to be replaced or deleted.
 MAPPED_FROM_BYTES = 1 << 24
@@ -26,21 +26,21 @@ _NO_PICKLES = (
 )
 
 
-def is_npy(source: Source) -> bool:
-    return source.head.startswith(npy.MAGIC_PREFIX)
+def is_npy(file: InputFile) -> bool:
+    return file.head.startswith(npy.MAGIC_PREFIX)
 
 
-def is_npz(source: Source) -> bool:
-    return bool(source.members) and all(member.endswith(".npy") for member in source.members)
+def is_npz(file: InputFile) -> bool:
+    return bool(file.members) and all(member.endswith(".npy") for member in file.members)
 
 
-def read_npy(source: Source, request: Request) -> Reading:
+def read_npy(file: InputFile, options: ReadOptions) -> Contents:
     form = "NumPy array (.npy)"
-    with source.open() as stream, reading_as(f"a {form}"):
+    with file.open() as stream, reading_as(f"a {form}"):
         shape, dtype = _header(stream)
         if dtype.hasobject:
             raise InputError(f"The array holds {_NO_PICKLES}")
-        path = None if source.is_gzipped or not isinstance(source.stored, Path) else source.stored
+        path = None if file.is_gzipped or not isinstance(file.stored, Path) else file.stored
         size = prod(shape) * dtype.itemsize
         if path and dtype.kind in "biuf" and MAPPED_FROM_BYTES <= size <= path.stat().st_size:
             limits.check_sides(shape)
@@ -48,19 +48,19 @@ def read_npy(source: Source, request: Request) -> Reading:
         else:
             array = _load(stream, shape, dtype)
     if array.dtype.names and array.ndim == 1:
-        return read_grid(replace(Grid.of_values([array.dtype.names, *array.tolist()], form), has_header=True), request)
+        return read_grid(replace(Grid.of_values([array.dtype.names, *array.tolist()], form), has_header=True), options)
     if (
         array.ndim == 2
         and min(array.shape) > 1
-        and (array.dtype.kind in "US" or (request.wants == "labels" and array.shape[1] == 2))
+        and (array.dtype.kind in "US" or (options.wants == "labels" and array.shape[1] == 2))
     ):
-        return read_grid(Grid.of_values(array.tolist(), form), request)
-    return read_arrays({"": array}, request, form)
+        return read_grid(Grid.of_values(array.tolist(), form), options)
+    return read_arrays({"": array}, options, form)
 
 
-def read_npz(source: Source, request: Request) -> Reading:
+def read_npz(file: InputFile, options: ReadOptions) -> Contents:
     arrays, pickled, cells = {}, [], 0
-    with source.archive() as archive, reading_as("a NumPy archive (.npz)"):
+    with file.archive() as archive, reading_as("a NumPy archive (.npz)"):
         for member in archive.namelist():
             with archive.open(member) as stream:
                 shape, dtype = _header(stream)
@@ -71,14 +71,14 @@ def read_npz(source: Source, request: Request) -> Reading:
                 else:
                     arrays[member.removesuffix(".npy")] = _load(stream, shape, dtype)
     if {"format", "shape", "data"} <= arrays.keys():
-        return read_arrays({"": _sparse(source, arrays["shape"])}, request, "SciPy sparse matrix (.npz)")
+        return read_arrays({"": _sparse(file, arrays["shape"])}, options, "SciPy sparse matrix (.npz)")
     skipped = f"{name_some(pickled)} in the archive: {_NO_PICKLES}"
     if pickled and (
-        request.name in pickled or request.wants == "labels" or not any(array.ndim > 1 for array in arrays.values())
+        options.name in pickled or options.wants == "labels" or not any(array.ndim > 1 for array in arrays.values())
     ):
         raise InputError(f"Cannot read {skipped}")
-    reading = read_arrays(arrays, request, "NumPy archive (.npz)")
-    return replace(reading, notes=(*reading.notes, f"Skipped {skipped}")) if pickled else reading
+    contents = read_arrays(arrays, options, "NumPy archive (.npz)")
+    return replace(contents, notes=(*contents.notes, f"Skipped {skipped}")) if pickled else contents
 
 
 def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
@@ -97,10 +97,10 @@ def _load(stream: IO[bytes], shape: tuple[int, ...], dtype: np.dtype) -> np.ndar
     return npy.read_array(SimpleNamespace(read=stream.read), allow_pickle=False)
 
 
-def _sparse(source: Source, shape: np.ndarray) -> Any:
+def _sparse(file: InputFile, shape: np.ndarray) -> Any:
     from scipy.sparse import load_npz
 
-    with source.unpacked().open() as stream, reading_as("a SciPy sparse matrix"):
+    with file.unpacked().open() as stream, reading_as("a SciPy sparse matrix"):
         limits.check_count(int(shape.max()), limits.MAX_ROWS, "rows or columns")
         matrix = load_npz(stream)
         if hasattr(matrix, "check_format"):  # SciPy trusts the indexes, and would write outside its arrays.

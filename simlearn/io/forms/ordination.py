@@ -10,19 +10,19 @@ from simlearn.io.cells.numbers import NumberStyle
 from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.columns import text_column
 from simlearn.io.contents import Table
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text
 
 _SITES = re.compile(r"Site\t([1-9]\d*)\t[1-9]\d*\s*")
 
 
-def recognises(source: Source) -> bool:
-    return re.match(r"Eigvals\t\d+\s*\n", source.opening) is not None
+def recognises(file: InputFile) -> bool:
+    return re.match(r"Eigvals\t\d+\s*\n", file.opening) is not None
 
 
-def read(source: Source, request: Request) -> Table:
-    text, notes = read_text(source)
+def read(file: InputFile, options: ReadOptions) -> Table:
+    text, notes = read_text(file)
     start, count = next(
         ((at, int(found[1])) for at, line in enumerate(text, 1) if (found := _SITES.fullmatch(line))), (0, 0)
     )

@@ -12,10 +12,10 @@ from simlearn.io.cells.numbers import NumberStyle
 from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.contents import Matrix, Order
 from simlearn.io.ids import Ids
-from simlearn.io.kinds import Verdict
+from simlearn.io.kinds import KindGuess
 from simlearn.io.matrices import make_matrix
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 from simlearn.io.triangles import unfold
 from simlearn.progress import step
@@ -37,8 +37,8 @@ _NAMINGS: tuple[Callable[[str], list[str]], ...] = (
 )
 
 
-def recognises(source: Source) -> bool:
-    start = source.opening
+def recognises(file: InputFile) -> bool:
+    start = file.opening
     if not _START.match(start):
         return False
     rows = [line.split() for line in start.split("\n", 20)[:20] if line.strip()][1:]
@@ -52,10 +52,10 @@ def recognises(source: Source) -> bool:
     return not is_bare or len({row[-1] for row in rows}) == 1
 
 
-def read(source: Source, request: Request) -> Matrix:
-    count = int(source.opening.split(None, 1)[0])
+def read(file: InputFile, options: ReadOptions) -> Matrix:
+    count = int(file.opening.split(None, 1)[0])
     limits.check_shape((count, count))
-    text, notes = read_text(source)
+    text, notes = read_text(file)
     (_, first_line), *lines = [(number, line) for number, line in enumerate(text, 1) if line.strip()]
     rows = _unwrap(lines, count)
     values, ids, order = _values(rows)
@@ -65,20 +65,20 @@ def read(source: Source, request: Request) -> Matrix:
         notes += ("PHYLIP writes -1 for a distance that it could not compute; those are gaps.",)
     told, self_value = _signature(first_line, rows, values)
     form = "PHYLIP matrix" if order is None else f"PHYLIP {order} triangle"
-    return make_matrix(values, request, form=form, row_ids=ids, notes=notes, told=told, self_value=self_value)
+    return make_matrix(values, options, form=form, row_ids=ids, notes=notes, told=told, self_value=self_value)
 
 
-def is_pim(source: Source) -> bool:
-    return _PIM_START.match(source.opening) is not None
+def is_pim(file: InputFile) -> bool:
+    return _PIM_START.match(file.opening) is not None
 
 
-def read_pim(source: Source, request: Request) -> Matrix:
+def read_pim(file: InputFile, options: ReadOptions) -> Matrix:
     """Clustal's percent identities: a banner of comments, then PHYLIP's rows, each after its number."""
-    text, notes = read_text(source)
+    text, notes = read_text(file)
     rows = [(number, line.partition(":")[2]) for number, line in enumerate(text, 1) if re.match(r"\s*[^#\s]", line)]
     values, ids, _ = _values(rows)
-    told: Verdict = ("similarity", "The values are percent identities.")
-    return make_matrix(values, request, form="Clustal percent identity matrix", row_ids=ids, notes=notes, told=told)
+    told: KindGuess = ("similarity", "The values are percent identities.")
+    return make_matrix(values, options, form="Clustal percent identity matrix", row_ids=ids, notes=notes, told=told)
 
 
 def _values(rows: list[Row]) -> tuple[np.ndarray, Ids, Order | None]:
@@ -150,7 +150,7 @@ def _took_ends_of_names(records: list[str], order: Order | None) -> bool:
     return all("".join(first).isdigit() for first in firsts) and any(value != diagonal[0] for value in diagonal)
 
 
-def _signature(first_line: str, rows: list[Row], values: np.ndarray) -> tuple[Verdict | None, float | None]:
+def _signature(first_line: str, rows: list[Row], values: np.ndarray) -> tuple[KindGuess | None, float | None]:
     """The kind and the omitted diagonal, where the program that wrote a bare triangle can be told."""
     if not np.isnan(values.diagonal()).all() or np.isnan(values).all() or "\t" not in rows[-1][1]:
         return None, None

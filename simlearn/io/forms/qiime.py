@@ -4,23 +4,23 @@ import re
 from dataclasses import replace
 
 from simlearn.errors import InputError
-from simlearn.io.contents import Reading
+from simlearn.io.contents import Contents
 from simlearn.io.forms import biom, delimited, ordination
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 
 _METADATA = re.compile(r"[^/]+/metadata\.yaml")
 _DATA = re.compile(r"[^/]+/data/([^/]+\.(tsv|biom)|ordination\.txt)")
 
 
-def recognises(source: Source) -> bool:
-    return any(map(_METADATA.fullmatch, source.members))
+def recognises(file: InputFile) -> bool:
+    return any(map(_METADATA.fullmatch, file.members))
 
 
-def read(source: Source, request: Request) -> Reading:
-    tables = list(filter(_DATA.fullmatch, source.members))
-    with source.archive() as archive:
-        with archive.open(next(filter(_METADATA.fullmatch, source.members))) as metadata:
+def read(file: InputFile, options: ReadOptions) -> Contents:
+    tables = list(filter(_DATA.fullmatch, file.members))
+    with file.archive() as archive:
+        with archive.open(next(filter(_METADATA.fullmatch, file.members))) as metadata:
             stated = re.search(r"^type: *(.+)", metadata.read(4096).decode(errors="replace"), re.M)
         artifact_type = stated[1].strip() if stated else "unknown"
         if len(tables) != 1:
@@ -28,7 +28,7 @@ def read(source: Source, request: Request) -> Reading:
                 f"This is a QIIME 2 artifact of type {artifact_type}, which is not read. Give a DistanceMatrix, "
                 "a FeatureTable or PCoAResults."
             )
-        table = Source(tables[0], archive.read(tables[0]))
+        table = InputFile(tables[0], archive.read(tables[0]))
     read_own = {".biom": biom.read, ".txt": ordination.read}.get(table.suffix)
-    reading = read_own(table, request) if read_own else delimited.read(table, request, called=artifact_type)
-    return replace(reading, form=f"QIIME 2 artifact ({artifact_type})")
+    contents = read_own(table, options) if read_own else delimited.read(table, options, called=artifact_type)
+    return replace(contents, form=f"QIIME 2 artifact ({artifact_type})")

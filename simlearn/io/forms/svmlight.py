@@ -10,10 +10,10 @@ from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.columns import text_column
 from simlearn.io.contents import Matrix, Table
-from simlearn.io.kinds import Verdict
+from simlearn.io.kinds import KindGuess
 from simlearn.io.matrices import make_matrix
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 
 _START = re.compile(r"[+-]?[\d.,]+(e[+-]?\d+)?(\s+qid:\d+)?(\s+\d+:[-+.\w?]+)*(\s+\d*:?)?")
@@ -21,13 +21,13 @@ _NUMBER = r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf)"
 _ENTRIES = re.compile(rf"(\d{{1,15}}:{_NUMBER}(\s+|$))*+", re.I | re.A)
 
 
-def recognises(source: Source) -> bool:
-    lines = [line for line in (line.partition("#")[0].strip() for line in source.opening.split("\n")) if line][:3]
+def recognises(file: InputFile) -> bool:
+    lines = [line for line in (line.partition("#")[0].strip() for line in file.opening.split("\n")) if line][:3]
     return all(_START.fullmatch(line) for line in lines) and any(re.search(r"\s\d+:", line) for line in lines)
 
 
-def read(source: Source, request: Request) -> Matrix | Table:
-    text, notes = read_text(source)
+def read(file: InputFile, options: ReadOptions) -> Matrix | Table:
+    text, notes = read_text(file)
     stripped = ((number, line.partition("#")[0].split(None, 1)) for number, line in enumerate(text, 1))
     rows = {number: words for number, words in stripped if words}
     labels = _labels(rows)
@@ -38,13 +38,13 @@ def read(source: Source, request: Request) -> Matrix | Table:
     values = np.zeros((len(rows), last + 1 - first))
     positions = np.repeat(np.arange(len(rows)), [len(pairs) for pairs in entries])
     values[positions, indexes - first] = np.concatenate([pairs[:, 1] for pairs in entries])
-    could_be_kernel = first == 0 and last > 0 and request.wants in ("anything", "matrix")
-    if could_be_kernel and (matrix := _kernel(values, labels, request)):
+    could_be_kernel = first == 0 and last > 0 and options.wants in ("anything", "matrix")
+    if could_be_kernel and (matrix := _kernel(values, labels, options)):
         return matrix
     frame = pd.DataFrame(values, columns=[str(index) for index in range(first, last + 1)], copy=False)
     frame.insert(0, "label", text_column(labels))
     return Table(
-        frame=frame[["label"]] if request.wants == "labels" else frame,
+        frame=frame[["label"]] if options.wants == "labels" else frame,
         has_header=True,
         label_column="label",
         lines=np.array(list(rows)),
@@ -75,17 +75,17 @@ def _entries(number: int, line: str) -> np.ndarray:
     return pairs
 
 
-def _kernel(values: np.ndarray, labels: list[str], request: Request) -> Matrix | None:
+def _kernel(values: np.ndarray, labels: list[str], options: ReadOptions) -> Matrix | None:
     """Column j is the training item whose serial number is j. A file of test items has its own rows."""
     serials, kernel = values[:, 0], values[:, 1:]
     is_numbered = np.array_equal(np.sort(serials), np.arange(1, len(serials) + 1))
     if is_numbered and len(kernel) == kernel.shape[1]:
         order = np.argsort(serials)
         kernel, labels = kernel[order], [labels[row] for row in order]
-    elif request.wants != "matrix" and not np.isnan(serials).all():
+    elif options.wants != "matrix" and not np.isnan(serials).all():
         return None
-    told: Verdict = ("similarity", "LIBSVM's precomputed form holds a kernel.")
+    told: KindGuess = ("similarity", "LIBSVM's precomputed form holds a kernel.")
     matrix = make_matrix(
-        np.ascontiguousarray(kernel), request, form="LIBSVM precomputed kernel", told=told, absent_is_zero=True
+        np.ascontiguousarray(kernel), options, form="LIBSVM precomputed kernel", told=told, absent_is_zero=True
     )
     return replace(matrix, variables={"label": np.array(labels)})

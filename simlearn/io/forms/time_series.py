@@ -8,8 +8,8 @@ import pandas as pd
 from simlearn.errors import InputError
 from simlearn.io.columns import text_column, vector_column
 from simlearn.io.contents import Table
-from simlearn.io.request import Request
-from simlearn.io.source import Source
+from simlearn.io.request import ReadOptions
+from simlearn.io.source import InputFile
 from simlearn.io.text import read_text, reported
 
 _TAG = re.compile(
@@ -18,13 +18,13 @@ _TAG = re.compile(
 _STAMPED_VALUE = re.compile(r"\([^()]*,([^(),]*)\)")
 
 
-def recognises(source: Source) -> bool:
-    lines = (line.strip() for line in source.opening.split("\n"))
+def recognises(file: InputFile) -> bool:
+    lines = (line.strip() for line in file.opening.split("\n"))
     return _TAG.match(next((line for line in lines if line and not line.startswith(("#", "%"))), "")) is not None
 
 
-def read(source: Source, request: Request) -> Table:
-    text, notes = read_text(source)
+def read(file: InputFile, options: ReadOptions) -> Table:
+    text, notes = read_text(file)
     lines = {number: line.strip() for number, line in enumerate(text, 1) if line.strip()[:1] not in ("", "#", "%")}
     tags = " ".join(line.lower() for line in lines.values() if line.startswith("@"))
     rows = {number: line for number, line in lines.items() if not line.startswith("@")}

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from simlearn.errors import InputError
-from simlearn.io.source import PathOrFile, Source
+from simlearn.io.source import InputFile, PathOrFile
 
 FORMAT, VERSION = "simlearn model", 2
 
@@ -64,14 +64,14 @@ class Archive:
         return values.astype(dtype.newbyteorder("="), order="C")
 
 
-def unpack(file: PathOrFile) -> Archive:
-    source = Source.of(file)
-    if source.is_gzipped:
+def unpack(given: PathOrFile) -> Archive:
+    file = InputFile.of(given)
+    if file.is_gzipped:
         raise InputError("This file is gzipped. If it holds a model, unpack it first.")
-    if not source.head.startswith(b"PK\x03\x04"):
+    if not file.head.startswith(b"PK\x03\x04"):
         raise _not_a_model()
-    size = source.stored.stat().st_size if isinstance(source.stored, Path) else len(source.stored)
-    with source.open() as stream, zipfile.ZipFile(stream) as archive:
+    size = file.stored.stat().st_size if isinstance(file.stored, Path) else len(file.stored)
+    with file.open() as stream, zipfile.ZipFile(stream) as archive:
         members = {member.filename: member for member in archive.infolist()}
         if _DOCUMENT not in members:
             raise _not_a_model()

@@ -9,11 +9,11 @@ from scipy import sparse
 
 from simlearn.io.ids import are_positions
 from simlearn.model.new_items.forms import MatrixForm
-from simlearn.model.new_items.sides import Sides
+from simlearn.model.new_items.sides import Directions
 
 
 @dataclass(frozen=True, eq=False)
-class Aligned:
+class PairedCells:
     """Dense cells are matrices, against which `rows` and `columns` broadcast. Sparse ones are vectors, as those are."""
 
     shape: tuple[int, int]
@@ -26,12 +26,14 @@ class Aligned:
     absent: float
 
     @classmethod
-    def of(cls, sides: Sides, form: MatrixForm, absent: float, *, may_borrow: bool, has_ids: bool) -> "Aligned":
+    def of(
+        cls, directions: Directions, form: MatrixForm, absent: float, *, may_borrow: bool, has_ids: bool
+    ) -> "PairedCells":
         """With `may_borrow`, a pair that is stored in one direction is a gap in the other, whatever `absent` is."""
-        height, width = shape = len(sides.ids), len(form.landmarks)
-        own = pd.Index(form.landmarks).get_indexer(sides.ids)
-        own = own if has_ids or not are_positions(sides.ids) else np.full(height, -1)
-        both = (sides.forward, sides.reverse)
+        height, width = shape = len(directions.ids), len(form.landmarks)
+        own = pd.Index(form.landmarks).get_indexer(directions.ids)
+        own = own if has_ids or not are_positions(directions.ids) else np.full(height, -1)
+        both = (directions.forward, directions.reverse)
         if not any(map(sparse.issparse, both)):
             rows, columns = np.ogrid[:height, :width]
             forward, reverse = (np.full(shape, np.nan) if side is None else side for side in both)

@@ -22,7 +22,7 @@ from simlearn.io.cells.records import SEPARATOR
 from simlearn.io.ids import are_positions, check_ids, respelling
 from simlearn.io.names import is_annotation_name, names_rows
 from simlearn.io.patterns import are_whole
-from simlearn.io.request import FileOptions, Request
+from simlearn.io.request import FileOptions, ReadOptions
 from simlearn.model.new_items.forms import MatrixForm
 
 _MOST_TEXT_COLUMNS = 5
@@ -99,8 +99,8 @@ def pair_layout(grid: Grid, name: str | None, known_ids: Collection[str], column
     if not is_bare:
         names, columns = grid.row(0), None
     offered = names if is_bare or shows_header(grid) else [*names, *BLAST_COLUMNS.split()]
-    request = Request(wants="matrix", name=name if name in offered else None, known_ids=known_ids)
-    return find_pair_layout(grid, replace(request, file=FileOptions(columns=columns)))
+    options = ReadOptions(wants="matrix", name=name if name in offered else None, known_ids=known_ids)
+    return find_pair_layout(grid, replace(options, file=FileOptions(columns=columns)))
 
 
 def block_in(grid: Grid, form: MatrixForm) -> Block:

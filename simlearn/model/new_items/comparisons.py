@@ -18,14 +18,14 @@ from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.pair_list import Pairs
 from simlearn.io.ids import are_positions
 from simlearn.io.names import names_rows
-from simlearn.io.request import Request
+from simlearn.io.request import ReadOptions
 from simlearn.io.source import is_file
 from simlearn.io.sparse_cells import absent_distance, as_dense
-from simlearn.model.new_items.aligned import Aligned, stored
+from simlearn.model.new_items.aligned import PairedCells, stored
 from simlearn.model.new_items.blocks import SELF, Block, block_in, pairs_in
 from simlearn.model.new_items.forms import MatrixForm, NewItems
 from simlearn.model.new_items.opening import cells_of, options_for
-from simlearn.model.new_items.sides import Sides, missing_landmarks, sides_of_block, sides_of_pairs
+from simlearn.model.new_items.sides import Directions, directions_of_block, directions_of_pairs, missing_landmarks
 from simlearn.similarities.items import as_text, is_all_numeric
 
 _ITEMS_THAT_CANNOT_ALL_BE_OUTLIERS = 5
@@ -43,27 +43,28 @@ def read_comparisons(given: Any, form: MatrixForm, kind: Kind, filling: Filling,
     if isinstance(found, Block):
         if sparse.issparse(found.values) and found.absent == 0 and form.unlisted != "zero":
             found = _with_unstored(found, form, kind)
-        sides, absent = sides_of_block(found, form), found.absent
+        directions, absent = directions_of_block(found, form), found.absent
     else:
         _check_values(found, form, kind, name)
-        sides, absent = _check_listed(sides_of_pairs(found, form), form), 0.0 if form.unlisted == "zero" else np.nan
-    _check_directions(sides, form)
+        directions = _check_listed(directions_of_pairs(found, form), form)
+        absent = 0.0 if form.unlisted == "zero" else np.nan
+    _check_directions(directions, form)
     is_list = isinstance(found, Pairs)
-    cells = Aligned.of(sides, form, absent, may_borrow=is_list and form.is_symmetric, has_ids=is_list)
+    cells = PairedCells.of(directions, form, absent, may_borrow=is_list and form.is_symmetric, has_ids=is_list)
     forward, reverse = cells.forward, cells.reverse
     if form.self_scores is not None:
-        roots = _self_roots(sides, form)[cells.rows] * np.sqrt(form.self_scores)[cells.columns]
+        roots = _self_roots(directions, form)[cells.rows] * np.sqrt(form.self_scores)[cells.columns]
         forward, reverse = forward / roots, reverse / roots
     if form.is_symmetric or form.uses_reverse:
         forward, reverse = np.where(np.isnan(forward), reverse, forward), np.where(np.isnan(reverse), forward, reverse)
     for values in (forward, reverse):
         values[cells.is_itself & np.isnan(values)] = form.self_value
-    notes = sides.notes + _note_gaps(cells.gaps(forward), sides, form, filling)
-    notes += _check_range(forward[~cells.is_itself], len(sides.ids), filling)
+    notes = directions.notes + _note_gaps(cells.gaps(forward), directions, form, filling)
+    notes += _check_range(forward[~cells.is_itself], len(directions.ids), filling)
     values = cells.matrix((filling(forward) + filling(reverse)) / 2 if form.symmetrize else filling(forward))
     if sparse.issparse(values) and math.prod(values.shape) <= max(_CELLS_HELD_DENSE, values.nnz / _MOST_STORED):
         values = filling(as_dense(values, absent))
-    return NewItems(sides.ids, values, notes, absent)
+    return NewItems(directions.ids, values, notes, absent)
 
 
 def _with_unstored(block: Block, form: MatrixForm, kind: Kind) -> Block:
@@ -75,7 +76,7 @@ def _with_unstored(block: Block, form: MatrixForm, kind: Kind) -> Block:
 
 def _in_file(file: PathOrFile, form: MatrixForm, name: str | None) -> Block | Pairs:
     form = replace(form, file=options_for(file, form.file))
-    cells = cells_of(file, Request(name=name, file=form.file))
+    cells = cells_of(file, ReadOptions(name=name, file=form.file))
     if isinstance(cells, pd.DataFrame):
         return _in_frame(cells, form, name)
     if cells is not None:
@@ -146,24 +147,24 @@ def _check_values(pairs: Pairs, form: MatrixForm, kind: Kind, name: str | None) 
         )
 
 
-def _check_listed(sides: Sides, form: MatrixForm) -> Sides:
+def _check_listed(directions: Directions, form: MatrixForm) -> Directions:
     """A list may leave out what the training file did. A direction that it wholly lacks becomes None."""
     if form.unlisted == "zero":
-        return sides
-    has_forward, has_reverse = (stored(side) for side in (sides.forward, sides.reverse))
+        return directions
+    has_forward, has_reverse = (stored(side) for side in (directions.forward, directions.reverse))
     has_either = has_forward + has_reverse
     if form.unlisted != "usual" and not (is_met := has_either.sum(axis=0) > 0).all():
         raise missing_landmarks(list(compress(form.landmarks, is_met)), form)
     # Where the training list left many directions out, one that is wholly left out may be too.
     may_borrow = form.unlisted == "usual" and form.uses_reverse and not form.symmetrize
-    forward = sides.forward if has_forward.nnz or may_borrow else None
-    sides = replace(sides, forward=forward, reverse=sides.reverse if has_reverse.nnz else None)
-    _check_directions(sides, form)
+    forward = directions.forward if has_forward.nnz or may_borrow else None
+    directions = replace(directions, forward=forward, reverse=directions.reverse if has_reverse.nnz else None)
+    _check_directions(directions, form)
     if form.unlisted == "refused":
         is_whole = has_either if form.is_symmetric else has_forward * has_reverse if form.symmetrize else has_forward
-        is_itself = pd.Index(form.landmarks).get_indexer(sides.ids)[:, None] == np.arange(len(form.landmarks))
-        _refuse_unlisted(~is_whole.toarray() & ~is_itself, sides.ids, form)
-    return sides
+        is_itself = pd.Index(form.landmarks).get_indexer(directions.ids)[:, None] == np.arange(len(form.landmarks))
+        _refuse_unlisted(~is_whole.toarray() & ~is_itself, directions.ids, form)
+    return directions
 
 
 def _refuse_unlisted(is_lacking: np.ndarray, ids: list[str], form: MatrixForm) -> None:
@@ -177,13 +178,13 @@ def _refuse_unlisted(is_lacking: np.ndarray, ids: list[str], form: MatrixForm) -
         )
 
 
-def _check_directions(sides: Sides, form: MatrixForm) -> None:
-    if form.needs_both_directions and (sides.forward is None or sides.reverse is None):
+def _check_directions(directions: Directions, form: MatrixForm) -> None:
+    if form.needs_both_directions and (directions.forward is None or directions.reverse is None):
         raise InputError(
             "The training matrix was symmetrised, so each pair is needed in both directions, and only one is here. "
             "Give a list of pairs with both, or a square matrix of the landmarks and the new items."
         )
-    if sides.forward is None and not form.is_symmetric:
+    if directions.forward is None and not form.is_symmetric:
         if form.is_turned:
             raise InputError(f"The training matrix is not symmetric, and was transposed. Give {form.wanted}.")
         raise InputError(
@@ -192,19 +193,19 @@ def _check_directions(sides: Sides, form: MatrixForm) -> None:
         )
 
 
-def _self_roots(sides: Sides, form: MatrixForm) -> np.ndarray:
-    scores = sides.self_scores
+def _self_roots(directions: Directions, form: MatrixForm) -> np.ndarray:
+    scores = directions.self_scores
     if len(lacking := np.flatnonzero(~(np.isfinite(scores) & (scores > 0)))):
         raise InputError(
             "The model divides by the self scores, and there is no positive one for "
-            f"{name_some(sides.ids[row] for row in lacking)}. List each new item against itself, or add a column "
+            f"{name_some(directions.ids[row] for row in lacking)}. List each new item against itself, or add a column "
             f"{SELF!r} to the matrix. Give the scores as they are, not normalised."
         )
     return np.sqrt(scores)
 
 
 def _note_gaps(
-    gaps: tuple[np.ndarray, np.ndarray], sides: Sides, form: MatrixForm, filling: Filling
+    gaps: tuple[np.ndarray, np.ndarray], directions: Directions, form: MatrixForm, filling: Filling
 ) -> tuple[str, ...]:
     per_item, per_landmark = gaps
     count, size = int(per_item.sum()), len(per_item) * len(per_landmark)
@@ -213,11 +214,11 @@ def _note_gaps(
     notes = []
     if count:
         note = f"{counted(count, 'value')} of {size:,} missing: each counts as {filling.gap:.4g}"
-        could_borrow = form.uses_reverse and not form.is_symmetric and sides.reverse is None
+        could_borrow = form.uses_reverse and not form.is_symmetric and directions.reverse is None
         notes.append(note + (", where the reverse direction would have been used if given." if could_borrow else "."))
     if unmet := list(compress(form.landmarks, per_landmark == len(per_item))):
         notes.append(f"No new item has a value for {counted(len(unmet), 'landmark')}: {name_some(unmet)}.")
-    if lone := list(compress(sides.ids, per_item == len(per_landmark))):
+    if lone := list(compress(directions.ids, per_item == len(per_landmark))):
         notes.append(f"With no value for any landmark, these predictions rest on nothing: {name_some(lone)}.")
     return tuple(notes)
 

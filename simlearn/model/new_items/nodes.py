@@ -16,7 +16,7 @@ from simlearn.io.cells.pair_layout import PairLayout
 from simlearn.io.cells.pair_list import list_pairs
 from simlearn.io.ids import name_same_items, respelling
 from simlearn.io.names import are_end_names, is_annotation_name, names_rows
-from simlearn.io.request import FileOptions, Request
+from simlearn.io.request import FileOptions, ReadOptions
 from simlearn.io.source import is_file
 from simlearn.model.new_items.blocks import pair_layout
 from simlearn.model.new_items.forms import GraphForm, NewItems, first_ids
@@ -63,7 +63,7 @@ def _edges(given: Any, form: GraphForm, is_weighted: bool, name: str | None) -> 
         return list(first_ids(given, len(nodes))), nodes.adjacency.tocoo()
     if is_file(given):
         form = replace(form, file=options_for(given, form.file))
-        cells = cells_of(given, Request(name=name, file=form.file))
+        cells = cells_of(given, ReadOptions(name=name, file=form.file))
         if isinstance(cells, pd.DataFrame):
             return _edges(cells, form, is_weighted, name)
         if cells is not None and not (cells.width > 3 and name_same_items(cells.column(0)[1:], cells.row(0)[1:])):

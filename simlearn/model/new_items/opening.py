@@ -15,8 +15,8 @@ from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.trimming import trim
 from simlearn.io.forms import parquet
 from simlearn.io.readers import reader_for
-from simlearn.io.request import FileOptions, Request
-from simlearn.io.source import Source, detect_encoding, file_name, is_file, reading_as
+from simlearn.io.request import FileOptions, ReadOptions
+from simlearn.io.source import InputFile, detect_encoding, file_name, is_file, reading_as
 
 _BYTES_FOR_AN_ENCODING = 1 << 26
 
@@ -26,20 +26,20 @@ def naming(given: Any) -> AbstractContextManager[None]:
     return about_file(file_name(given) if is_file(given) else None)
 
 
-def options_for(file: PathOrFile, remembered: FileOptions) -> FileOptions:
+def options_for(given: PathOrFile, remembered: FileOptions) -> FileOptions:
     """The training file's options. Nobody stated its encoding for this file, so one in Unicode is read as such."""
     if remembered.encoding is None:
         return remembered
-    with Source.of(file).open() as stream, reading_as("text"):
+    with InputFile.of(given).open() as stream, reading_as("text"):
         content = stream.read(_BYTES_FOR_AN_ENCODING)
     is_unicode = not content.isascii() and detect_encoding(content).lower().startswith("utf")
     return replace(remembered, encoding=None) if is_unicode else remembered
 
 
-def cells_of(file: PathOrFile, request: Request) -> Grid | pd.DataFrame | None:
+def cells_of(given: PathOrFile, options: ReadOptions) -> Grid | pd.DataFrame | None:
     """The trimmed cells of delimited text or a sheet, or a Parquet table. None for a form that says what it holds."""
-    source = Source.of(file, encoding=request.file.encoding)
-    reader = reader_for(source)
+    file = InputFile.of(given, encoding=options.file.encoding)
+    reader = reader_for(file)
     if reader.cells is not None:
-        return trim(reader.cells(source, request))
-    return parquet.frame_of(source) if reader.read is parquet.read else None
+        return trim(reader.cells(file, options))
+    return parquet.frame_of(file) if reader.read is parquet.read else None

@@ -23,7 +23,7 @@ _LEAST_SHARE_THAT_AGREES = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class Sides:
+class Directions:
     """New items x landmarks: `forward` where the new item is the row or the query, `reverse` where the landmark is."""
 
     ids: list[str]
@@ -34,7 +34,7 @@ class Sides:
     notes: tuple[str, ...]
 
 
-def sides_of_block(block: Block, form: MatrixForm) -> Sides:
+def directions_of_block(block: Block, form: MatrixForm) -> Directions:
     block = block.respelled(form)
     if (whole := _with_old_on_both_sides(block, form)) is not None:
         rows, columns = whole.rows or (), whole.columns or ()
@@ -59,12 +59,14 @@ def sides_of_block(block: Block, form: MatrixForm) -> Sides:
     return replace(found, forward=None, reverse=found.forward) if is_turned else replace(found, reverse=None)
 
 
-def _read(block: Block, ids: list[str], self_scores: np.ndarray, form: MatrixForm, notes: tuple[str, ...]) -> Sides:
+def _read(
+    block: Block, ids: list[str], self_scores: np.ndarray, form: MatrixForm, notes: tuple[str, ...]
+) -> Directions:
     for side in (block, block.transposed()) if SELF not in form.known else ():
         if (given := side.between(ids, [SELF])) is not None:
             self_scores = as_dense(given, block.absent)[:, 0]
     forward, reverse = block.between(ids, form.landmarks), block.transposed().between(ids, form.landmarks)
-    return Sides(ids, forward, reverse, self_scores, block.notes + notes)
+    return Directions(ids, forward, reverse, self_scores, block.notes + notes)
 
 
 def _with_old_on_both_sides(block: Block, form: MatrixForm) -> Block | None:
@@ -166,7 +168,7 @@ def missing_landmarks(named: Sequence[str], form: MatrixForm) -> InputError:
     )
 
 
-def sides_of_pairs(pairs: Pairs, form: MatrixForm) -> Sides:
+def directions_of_pairs(pairs: Pairs, form: MatrixForm) -> Directions:
     if not pairs.ids.isin(form.landmarks).any():
         if not pairs.ids.isin(form.ids).any() and np.isin(pairs.first, pairs.second[pairs.first != pairs.second]).any():
             raise _among_themselves(form)
@@ -188,7 +190,7 @@ def sides_of_pairs(pairs: Pairs, form: MatrixForm) -> Sides:
     if len(passed_over := pairs.ids[~is_asked & ~is_old]):
         notes += (f"Not predicted, as only new items were compared with them: {name_some(passed_over)}.",)
     forward, reverse = block.between(ids, form.landmarks), block.transposed().between(ids, form.landmarks)
-    return Sides(ids, forward, reverse, block.self_scores(ids), pairs.notes + notes)
+    return Directions(ids, forward, reverse, block.self_scores(ids), pairs.notes + notes)
 
 
 def _agrees(block: Block, ids: Sequence[str], form: MatrixForm) -> bool:

@@ -18,7 +18,7 @@ from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.numbers import MISSING_MARKS
 from simlearn.io.columns import numbers_in
 from simlearn.io.ids import are_positions, positions
-from simlearn.io.request import FileOptions, Request
+from simlearn.io.request import FileOptions, ReadOptions
 from simlearn.io.source import is_file
 from simlearn.model.new_items.columns import Match, match_header, match_width, wrong_width
 from simlearn.model.new_items.forms import NewItems, TableForm
@@ -105,7 +105,7 @@ def _in_frame(frame: pd.DataFrame, form: TableForm, is_array: bool) -> Match:
 
 def _in_file(file: PathOrFile, form: TableForm, name: str | None) -> tuple[Table, Match]:
     form = replace(form, file=options_for(file, form.file))
-    cells = cells_of(file, Request(wants="strings" if form.is_strings else "items", name=name, file=form.file))
+    cells = cells_of(file, ReadOptions(wants="strings" if form.is_strings else "items", name=name, file=form.file))
     # New items come as the training items did, unless their header shows that they are rows.
     header = cells.row(0) if isinstance(cells, Grid) else [] if cells is None else list(cells.columns)
     is_turned = form.file.transpose and 2 * len(set(header).intersection(form.columns)) <= len(form.columns)

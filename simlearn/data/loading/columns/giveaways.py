@@ -15,7 +15,7 @@ _MOST_COLUMNS = 2000
 _MISTAKES_LEFT = 0.03
 
 
-def warn_of_giveaways(features: pd.DataFrame, codes: np.ndarray) -> Reading:
+def warn_of_leaks(features: pd.DataFrame, codes: np.ndarray) -> Reading:
     labelled = np.flatnonzero(codes >= 0)
     rows = labelled[spread_sample(len(labelled), _SAMPLE)]
     if len(rows) < _FEWEST_ROWS or features.shape[1] < 2:

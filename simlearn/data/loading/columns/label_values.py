@@ -82,16 +82,17 @@ def _check_classes(texts: pd.Series, numbers: pd.Series, is_stated: bool) -> Non
     is_unique = sample_of(texts).dropna().is_unique and texts.nunique() == texts.count() > 4
     if is_measurement(texts) and (is_unique or not is_stated):
         cuts = dict.fromkeys(f"{cut:.10g}" for cut in numbers.quantile([0.5, 0.25, 0.75], interpolation="lower"))
+        way_out = "" if is_unique else " If they are classes after all, set task to 'classification'."
         raise ChoiceNeeded(
             f"The label {texts.name!r} holds {numbers.nunique():,} different numbers, not classes. Set task to "
             f"'regression' to predict the number, or set threshold to cut it in two (its median is {next(iter(cuts))})."
-            + " If they are classes after all, set task to 'classification'."
-            * (not is_unique),
+            + way_out,
             "threshold",
             cuts,
         )
     if is_unique:
-        way_out = ", or set task to 'regression' if it is a number to predict" * bool(numbers.count() == texts.count())
+        are_numbers = numbers.count() == texts.count()
+        way_out = ", or set task to 'regression' if it is a number to predict" if are_numbers else ""
         raise LabelsNeeded(
             f"Every item has its own value of {texts.name!r}, so it holds ids, not classes. "
             f"Choose another label{way_out}."

@@ -32,7 +32,7 @@ class Annotations:
     own_columns: set[str]
     """Those of the data's own table, which describe the items unless they have a role."""
     reading: Reading
-    giveaways: tuple[str, ...] = ()
+    leaking: tuple[str, ...] = ()
     """Own columns that would tell labels which were borrowed from another dataset."""
     key_columns: tuple[str, ...] = ()
     """Own columns that name the items together."""
@@ -43,7 +43,7 @@ class Annotations:
         roles = [name for name in self.roles.columns if name in self.own_columns]
         return [
             name
-            for name in dict.fromkeys((self.id_column, *roles, *self.giveaways, *self.key_columns))
+            for name in dict.fromkeys((self.id_column, *roles, *self.leaking, *self.key_columns))
             if name is not None
         ]
 
@@ -137,12 +137,12 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         columns, reading = columns.assign(**{label: known}), reading + about_missing
     for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata), (Topic.SPLIT_COLUMN, split)):
         reading += found(topic, name, "As given.") if name else Reading()
-    giveaways = []
+    leaking = []
     if isinstance(options.labels, Dataset):
-        giveaways = borrowed_labels.giveaway_columns(own.drop(columns=id_column or []), columns[label], options.labels)
-    if giveaways:
-        reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(giveaways)}.")
-    return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(giveaways), tuple(key_columns))
+        leaking = borrowed_labels.leaking_columns(own.drop(columns=id_column or []), columns[label], options.labels)
+    if leaking:
+        reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(leaking)}.")
+    return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(leaking), tuple(key_columns))
 
 
 def _refuse_blank_ids(contents: Matrix | Table | Graph, column: str | None, ids: list[str] | None) -> None:

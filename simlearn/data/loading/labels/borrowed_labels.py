@@ -23,7 +23,7 @@ def as_table(lender: Dataset) -> Table:
     return Table(form="another dataset", frame=frame, has_header=True, id_column=id_column, label_column=label)
 
 
-def giveaway_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset) -> list[str]:
+def leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset) -> list[str]:
     """A table's own copies of the label, however spelled, and its columns that had a role in the lender's file."""
     origin = lender.origin
     roles = {real_name(name).casefold() for name in (origin.label_column, origin.group_column, origin.split_column)}
