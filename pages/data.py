@@ -6,7 +6,7 @@ import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
-from simlearn.data.labelled import classes_or_ranges
+from simlearn.data.item_info import classes_or_ranges
 from simlearn.data.reading import counted, for_display
 from simlearn.studies.overview import overview
 from simlearn.ui.shell import router, sidebar

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import simlearn as sl
-from simlearn.io import read, text
+from simlearn.io import input_file, read
 from simlearn.io.cells import grid
 from simlearn.learn import landmark_method as training
 from simlearn.learn import linear as tuning
@@ -54,7 +54,7 @@ def shares_of(work):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(text, "_BLOCK_BYTES", 200)
+    monkeypatch.setattr(input_file, "_TEXT_BLOCK_BYTES", 200)
     monkeypatch.setattr(grid, "_BATCH_CHARACTERS", 200)
 
 

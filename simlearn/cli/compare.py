@@ -30,7 +30,7 @@ def compare(
     or one for each (distance,similarity).
     """
     from simlearn.data import side_by_side
-    from simlearn.data.aligning import align
+    from simlearn.data.combination import align
     from simlearn.io.writing import check_outputs, to_csv, write_whole
     from simlearn.studies.compare.result import MIX_IS_OPTIMISTIC, check_matrix_size, for_display, main_columns
 

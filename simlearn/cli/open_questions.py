@@ -48,7 +48,7 @@ def tasks(
     as_json: Json = False,
 ) -> None:
     """Learn several label columns, or the classes of one, over shared landmarks."""
-    from simlearn.data.loading.labels.label_columns import load_label_columns
+    from simlearn.data.loading.several import load_label_columns
 
     data = sl.load(file, **loading)
     columns = load_label_columns(data, also or [], lambda changes: sl.load(file, **(loading | changes)))

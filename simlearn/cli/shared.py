@@ -29,7 +29,7 @@ Loading = dict[str, Any]
 
 def load_each(files: list[Path], loading: Loading) -> dict[str, Any]:
     """A dataset per file; and per similarity, for a table, where --similarity lists several. Each has its name."""
-    from simlearn.data.loading.several_files import load_several
+    from simlearn.data.loading.several import load_several
 
     if twice := [file for number, file in enumerate(files) if file in files[:number]]:
         raise InputError(f"{str(twice[0])!r} is given twice. For two similarities of one file, use --similarity a,b.")

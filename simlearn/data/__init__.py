@@ -3,9 +3,8 @@
 from simlearn.data.blend import Blend
 from simlearn.data.combination import Combination, side_by_side
 from simlearn.data.dataset import Dataset
-from simlearn.data.gaps import GAPS, UnitMap
 from simlearn.data.reading import Choice, Finding, Reading
-from simlearn.data.scale import SCALES, Scale
+from simlearn.data.scale import GAPS, SCALES, Scale, UnitMap
 
 __all__ = [
     "GAPS",

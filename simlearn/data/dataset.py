@@ -9,23 +9,17 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.blend import Blend
-from simlearn.data.descriptions import describe_measure, describe_scale
-from simlearn.data.digest import digest_of
-from simlearn.data.gaps import UnitMap
-from simlearn.data.item_info import ItemInfo, gather_info, info_for
-from simlearn.data.labelled import Labelled
+from simlearn.data.item_info import ItemInfo, Labelled, gather_info, info_for
 from simlearn.data.origin import Origin
 from simlearn.data.reading import Reading, Topic, counted, found
-from simlearn.data.scale import Scale
+from simlearn.data.scale import Scale, UnitMap, describe_scale
 from simlearn.data.sources.all_pairs import all_pairs
+from simlearn.data.sources.base import Links, Source, SubsetSource, digest_of
 from simlearn.data.sources.cells import Cells
-from simlearn.data.sources.item_source import ItemSource, open_items
-from simlearn.data.sources.links import Links
+from simlearn.data.sources.item_source import ItemSource, describe_measure, open_items
 from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_matrix
-from simlearn.data.sources.picked import Source, SubsetSource
 from simlearn.errors import InputError
-from simlearn.io.contents import Kind
-from simlearn.io.sparse_cells import absent_distance
+from simlearn.io.contents import Kind, absent_distance
 from simlearn.progress import Progress
 from simlearn.results.notebook import glance
 from simlearn.similarities import Measure, Nodes, count_items, fit_measure

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simlearn.data.sources.matrix_source import MatrixSource
-from simlearn.io.request import FileOptions
+from simlearn.io.options import FileOptions
 from simlearn.similarities import Nodes
 
 

@@ -1,11 +1,12 @@
-"""The label-free map of a similarity or distance into [-1, 1], which gives gamma its unit."""
+"""From a raw similarity or distance to [-1, 1]: gaps are filled, then a label-free map gives gamma its unit."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from simlearn.data.sources.links import MOST_LINKED
+from simlearn.data.reading import Choice, Reading, Topic, found, offered
+from simlearn.data.sources.base import MOST_LINKED
 from simlearn.errors import InputError
 
 SCALES = {
@@ -22,6 +23,13 @@ _SPARSE_SHARE = 0.05
 _ROUNDING = 1e-6
 # Left as they are, smaller values would be lost in rounding.
 _TINY = 1e-3
+
+GAPS = {
+    "auto": "the reverse direction where it is known, otherwise far",
+    "far": "less alike than the known pairs",
+    "reverse": "the same pair in the other direction; far where that is a gap too",
+    "typical": "the median of the known values",
+}
 
 
 @dataclass(frozen=True)
@@ -91,3 +99,71 @@ def _bulk(offsets: np.ndarray, fallback: float) -> float:
     """How far from the centre three quarters of the values lie, not counting those right on it."""
     moved = offsets[offsets > 0]
     return float(np.quantile(moved, 0.75, method="lower")) if moved.size else fallback
+
+
+@dataclass(frozen=True)
+class Filling:
+    """The raw values that replace NaN, -inf and +inf."""
+
+    gap: float
+    lowest: float
+    highest: float
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        """Fill in place."""
+        if np.isfinite(values).all():
+            return values
+        return np.nan_to_num(values, copy=False, nan=self.gap, neginf=self.lowest, posinf=self.highest)
+
+
+@dataclass(frozen=True)
+class UnitMap:
+    """Raw values -> [-1, 1], as a dataset does it. It holds a few numbers, and none of the data."""
+
+    filling: Filling
+    scale: Scale
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        values = np.asarray(values, dtype=np.float64)
+        return self.scale(values if np.isfinite(values).all() else self.filling(values.copy()))
+
+
+def check_gap_rule(rule: str) -> None:
+    if not isinstance(rule, str) or rule not in GAPS:
+        raise InputError(f"Unknown rule for gaps {rule!r}. Choose one of: {', '.join(GAPS)}.")
+
+
+def fit_filling(values: np.ndarray, kind: str, rule: str) -> Filling:
+    """Choose the stand-ins from off-diagonal `values`, which may have gaps themselves."""
+    known = values[np.isfinite(values)]
+    if not known.size:
+        return Filling(0.0, 0.0, 0.0)
+    lowest, highest = float(known.min()), float(known.max())
+    if kind == "distance":
+        far = highest = _just_past(known)
+    else:
+        far = lowest = _least_similar(known)
+    return Filling(float(np.median(known)) if rule == "typical" else far, lowest, highest)
+
+
+def _least_similar(known: np.ndarray) -> float:
+    lowest, highest = known.min(), known.max()
+    # Scores that reach most of the way down to zero count from it; percentages from 80 to 100 do not.
+    if 0 <= lowest <= highest / 2 or 0 < lowest == highest:
+        return 0.0
+    floor = 0.0 if lowest >= 0 else -1.0 if lowest >= -1 and highest <= 1 else -np.inf
+    return max(-_just_past(-known), floor)
+
+
+def _just_past(values: np.ndarray) -> float:
+    """Beyond the greatest value that is no outlier: a tool that reports only close pairs leaves out further ones."""
+    low, high = np.quantile(values, [0.01, 0.99], method="lower")
+    span = high - low or abs(high) or 1.0
+    return float(min(values.max(), high + 3 * span) + span / 4)
+
+
+def describe_scale(scale: Scale, choice: str) -> Reading:
+    meanings = "; ".join(f"{name}: {meaning}" for name, meaning in SCALES.items())
+    return found(Topic.SCALE, scale.formula, scale.reason) + offered(
+        Choice("scale", "Rescaling", f"How values are brought into [-1, 1]. {meanings}.", choice, tuple(SCALES))
+    )

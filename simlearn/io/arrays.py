@@ -11,15 +11,12 @@ from scipy.sparse import csr_array, issparse
 
 from simlearn.errors import InputError
 from simlearn.io import limits
-from simlearn.io.adjacency import edges_of
 from simlearn.io.columns import as_text, text_column
 from simlearn.io.contents import Contents, Graph, Table
-from simlearn.io.ids import Ids, positions, unique_names
-from simlearn.io.matrices import condensed_matrix, make_matrix
-from simlearn.io.names import is_annotation_name, names_rows
+from simlearn.io.matrices import condensed_matrix, condensed_side, edges_of, make_matrix
+from simlearn.io.names import Ids, is_annotation_name, names_rows, positions, unique_names
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, is_symmetric, why_matrix
-from simlearn.io.request import ReadOptions
-from simlearn.io.triangles import condensed_side
 
 _MOST_LAYERS = 100
 

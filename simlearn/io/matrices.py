@@ -1,20 +1,19 @@
-"""What every form of matrix shares: knowing one when it is seen, aligning its ids and telling its kind."""
+"""What every form of matrix shares: aligning its ids, telling its kind, and completing a triangle or a graph."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from math import isqrt
+from typing import Any, get_args
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
-from simlearn.errors import InputError
-from simlearn.io.contents import Matrix
-from simlearn.io.ids import Ids, are_positions, as_r_name, check_ids, positions
-from simlearn.io.kinds import KindGuess, sample_block, tell_kind
-from simlearn.io.patterns import has_matrix_pattern, is_symmetric
-from simlearn.io.request import ReadOptions
-from simlearn.io.sparse_cells import absent_distance, with_diagonal
-from simlearn.io.triangles import choose_order, mirror_lone_triangle, unfold
+from simlearn.errors import ChoiceNeeded, InputError
+from simlearn.io import limits
+from simlearn.io.contents import Graph, Matrix, Order, absent_distance, with_diagonal
+from simlearn.io.names import Ids, are_positions, as_r_name, check_ids, positions
+from simlearn.io.options import ReadOptions
+from simlearn.io.patterns import KindGuess, has_matrix_pattern, is_symmetric, sample_block, tell_kind
 
 
 def make_matrix(
@@ -71,7 +70,7 @@ def make_matrix(
 def condensed_matrix(
     vector: np.ndarray, side: int, options: ReadOptions, *, form: str, ids: Ids = None, called: str = ""
 ) -> Matrix:
-    order = choose_order(side, options.order)
+    order = _choose_order(side, options.order)
     note = f"A condensed vector of {len(vector):,} values was unfolded as the {order} triangle, row by row."
     matrix = make_matrix(unfold(vector, side, order), options, form=form, row_ids=ids, notes=[note], called=called)
     return replace(matrix, order=order)
@@ -106,3 +105,78 @@ def _align(values: np.ndarray, rows: Ids, columns: Ids) -> tuple[np.ndarray, lis
         notes.append(f"Rows and columns are named differently ({row!r}, {column!r}); the {side} ids were used.")
         return values, ids, ids, notes
     return values, rows, columns, notes
+
+
+def condensed_side(length: int) -> int | None:
+    """The n for which `length` is n (n - 1) / 2, if there is one of at least 3."""
+    side = (1 + isqrt(1 + 8 * length)) // 2
+    return side if side >= 3 and side * (side - 1) // 2 == length else None
+
+
+def _choose_order(side: int, order: Order | None) -> Order:
+    if order is None and side > 3:  # For three items the two orders agree.
+        raise ChoiceNeeded(
+            f"This looks like the condensed vector of a {side:,} x {side:,} matrix, and its order cannot be told from "
+            "the file. Set order to 'upper' (SciPy's pdist, MATLAB, R's dist) or 'lower' (RDKit).",
+            "order",
+            get_args(Order),
+        )
+    return order or "upper"
+
+
+def unfold(vector: np.ndarray, side: int, order: Order) -> np.ndarray:
+    """The symmetric matrix of a triangle given row by row. Its length tells whether it includes the diagonal."""
+    limits.check_shape((side, side))
+    diagonal = int(len(vector) == side * (side + 1) // 2)
+    values = np.full((side, side), np.nan)
+    start = 0
+    for row in range(side):
+        first, stop = (0, row + diagonal) if order == "lower" else (row + 1 - diagonal, side)
+        values[row, first:stop] = values[first:stop, row] = vector[start : start + stop - first]
+        start += stop - first
+    return values
+
+
+def mirror_lone_triangle(values: np.ndarray, *, zeros_are_values: bool) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Complete a square matrix whose other triangle is all gaps, infinities, or zeros as `numpy.triu` leaves it."""
+    side, sample = len(values), np.nan_to_num(sample_block(values))
+    if np.triu(sample, 1).any() and np.tril(sample, -1).any():
+        return values, ()
+    for order, view in (("lower", values), ("upper", values.T)):
+        if not any(np.isfinite(view[row, row + 1 :]).any() for row in range(side)):
+            rest = "holds only infinities" if side > 1 and np.isinf(view[0, -1]) else "is empty"
+            is_lone = any(np.isfinite(view[row, :row]).any() for row in range(side))
+        elif not zeros_are_values and side > 2 and not any(view[row, row + 1 :].any() for row in range(side)):
+            rest = "holds only zeros"
+            is_lone = sum(int(np.count_nonzero(view[row, :row])) for row in range(side)) > side * (side - 1) / 4
+        else:
+            continue
+        if is_lone:
+            limits.check_shape(values.shape)
+            note = f"The {order} triangle was mirrored, since the other one {rest}."
+            whole = np.where(np.tri(side, dtype=bool), view, view.T)
+            if np.isinf(whole.diagonal()).all():  # dtaidistance pads the diagonal too.
+                np.fill_diagonal(whole, np.nan)
+            return whole, (note,)
+    return values, ()
+
+
+def edges_of(values: Any) -> Any:
+    """A dense or sparse matrix as `Graph.adjacency`."""
+    edges = csr_array(values, dtype=float, copy=True)
+    edges.data[np.isnan(edges.data)] = 0
+    edges.eliminate_zeros()
+    return edges
+
+
+def matrix_of(graph: Graph, options: ReadOptions) -> Matrix:
+    matrix = make_matrix(
+        graph.adjacency,
+        options,
+        form=graph.form,
+        row_ids=graph.ids,
+        notes=graph.notes,
+        told=(graph.weight_kind or "similarity", "The values are the edges of a graph."),
+        absent_is_zero=True,
+    )
+    return replace(matrix, is_edges=True, variables=graph.variables)

@@ -10,17 +10,15 @@ import numpy as np
 import pandas as pd
 
 from simlearn.errors import InputError, about_file, name_some
-from simlearn.io.adjacency import matrix_of
-from simlearn.io.cells.header import shows_header
-from simlearn.io.cells.trimming import trim
+from simlearn.io.cells.header import shows_header, trim
 from simlearn.io.columns import as_text, as_vectors, text_column
 from simlearn.io.contents import Contents, Graph, Kind, Matrix, Order, Table
-from simlearn.io.forms import delimited
-from simlearn.io.ids import are_positions, positions, unique_names
-from simlearn.io.names import is_id_name, names_rows
+from simlearn.io.forms.spreadsheets import delimited_grid
+from simlearn.io.input_file import InputFile, PathOrFile, file_name, is_file
+from simlearn.io.matrices import matrix_of
+from simlearn.io.names import are_positions, is_id_name, names_rows, positions, unique_names
+from simlearn.io.options import FileOptions, ReadOptions
 from simlearn.io.readers import reader_for
-from simlearn.io.request import FileOptions, ReadOptions
-from simlearn.io.source import InputFile, PathOrFile, file_name, is_file
 from simlearn.progress import Progress, reporting_to, step
 
 GivenIds = PathOrFile | Sequence[str] | None
@@ -144,7 +142,7 @@ def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:
         if reader.cells is None and not is_plink:
             table = _labels_in(reader.read(file, ReadOptions(wants="labels")))
             return table.frame[table.id_column or table.frame.columns[0]].fillna("").tolist()
-        grid = trim((reader.cells or delimited.grid_of)(file, ReadOptions(wants="labels" if is_plink else "strings")))
+        grid = trim((reader.cells or delimited_grid)(file, ReadOptions(wants="labels" if is_plink else "strings")))
         header = [name.lstrip("#") for name in grid.row(0)]
         named = [place for place, name in enumerate(header) if name == "IID"]
         named += [place for place, name in enumerate(header) if names_rows(name)]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
-from simlearn.data.labelled import refuse_for_numbers
+from simlearn.data.item_info import refuse_for_numbers
 from simlearn.data.numeric import RANGES
 from simlearn.data.reading import counted
 from simlearn.learn.linear import MOST_FOR_PAIRS, Tuner

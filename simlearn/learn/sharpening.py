@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.gaps import Filling, UnitMap
 from simlearn.data.neighbours import Nearest
-from simlearn.data.scale import Scale
-from simlearn.data.sources.links import Links
+from simlearn.data.scale import Filling, Scale, UnitMap
+from simlearn.data.sources.base import Links
 
 _STEEPNESS = 3.0
 _ROWS_FOR_THE_BULK = 300

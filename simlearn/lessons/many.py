@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
-from simlearn.data.aligning import Aligned, align
+from simlearn.data.combination import Aligned, align
 from simlearn.learn.landmark_method import Trainer
 from simlearn.learn.learners import Linear
 from simlearn.learn.options import Recipe

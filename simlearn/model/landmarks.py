@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from simlearn.data import Blend, Dataset, UnitMap
-from simlearn.io.contents import Kind
-from simlearn.io.sparse_cells import as_dense
+from simlearn.io.contents import Kind, as_dense
 from simlearn.learn.predictor import as_links, chunks
 from simlearn.learn.rule import Rule
 from simlearn.parallel import is_serial, run_jobs

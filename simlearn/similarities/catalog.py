@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from simlearn.registry import Registry
-from simlearn.similarities import abundances, gower, graphs, histograms, molecules, series, strings, vectors
+from simlearn.similarities import graphs, histograms, series, strings, vectors
 from simlearn.similarities.items import as_strings, item_type, spread_sample
 
 SIMILARITIES = Registry(
@@ -17,18 +17,18 @@ SIMILARITIES = Registry(
     vectors.POLYNOMIAL,
     vectors.TANH,
     vectors.MANHATTAN,
-    gower.GOWER,
+    vectors.GOWER,
     vectors.TANIMOTO,
-    molecules.MORGAN,
+    strings.MORGAN,
     strings.EDIT,
     strings.KMER,
     strings.TFIDF,
     series.DTW,
     histograms.EMD,
     histograms.INTERSECTION,
-    abundances.BRAY_CURTIS,
-    abundances.JACCARD,
-    abundances.AITCHISON,
+    histograms.BRAY_CURTIS,
+    histograms.JACCARD,
+    histograms.AITCHISON,
     graphs.SHARED_NEIGHBOURS,
     graphs.SHORTEST_PATH,
 )
@@ -52,8 +52,8 @@ _WORDS_IN_A_TEXT = 3
 def default_similarity(items: Any) -> tuple[str, str]:
     """The name that "auto" stands for with these items, and the reason."""
     held = item_type(items)
-    if held == "smiles" and not molecules.has_rdkit():
-        return "edit", f"The SMILES are compared as text. {molecules.NEEDS_RDKIT}"
+    if held == "smiles" and not strings.has_rdkit():
+        return "edit", f"The SMILES are compared as text. {strings.NEEDS_RDKIT}"
     if held != "strings":
         return DEFAULTS[held]
     texts = as_strings(items)

@@ -8,7 +8,7 @@ from scipy import sparse
 from simlearn.errors import InputError
 from simlearn.similarities.entry import Parameter, Params, Similarity, State
 from simlearn.similarities.items import Nodes
-from simlearn.similarities.products import cosines
+from simlearn.similarities.rows import cosines
 
 # One search fills a row as long as the graph is large.
 _CELLS_PER_SEARCH = 4_000_000

@@ -1,4 +1,4 @@
-"""Similarities between rows taken as distributions of mass: histograms and small images."""
+"""Similarities between rows taken as distributions of mass: histograms, small images and counts of species."""
 
 import math
 from functools import partial
@@ -7,23 +7,29 @@ from typing import Any
 import numpy as np
 
 from simlearn.errors import InputError
-from simlearn.similarities.columns import LAYOUT, fit_layout, split_columns
 from simlearn.similarities.entry import Parameter, Params, Prepared, Similarity, State
 from simlearn.similarities.items import as_frame, as_numbers, spread_sample
-from simlearn.similarities.products import manhattan_distances
+from simlearn.similarities.rows import (
+    LAYOUT,
+    fit_layout,
+    manhattan_distances,
+    overlaps,
+    split_columns,
+    squared_distances,
+)
 
 # The transport problem has a cell for each pair of pixels.
 _MOST_PIXELS = 64 * 64
 
 
-def fit_bins(items: Any, params: Params) -> tuple[Params, State]:
+def _fit_bins(items: Any, params: Params) -> tuple[Params, State]:
     state = fit_layout(items)
     state["categories"] = [None] * len(state["categories"])
-    as_masses(items, state)  # refuses text and negative numbers
+    _as_masses(items, state)  # refuses text and negative numbers
     return params, state
 
 
-def as_masses(items: Any, state: State) -> np.ndarray:
+def _as_masses(items: Any, state: State) -> np.ndarray:
     """A gap holds no mass."""
     masses = np.nan_to_num(split_columns(items, state)[0])
     if (masses < 0).any():
@@ -34,9 +40,9 @@ def as_masses(items: Any, state: State) -> np.ndarray:
     return masses
 
 
-def as_shares(items: Any, state: State) -> np.ndarray:
+def _as_shares(items: Any, state: State) -> np.ndarray:
     """Rows that sum to 1. A row without any mass is spread evenly."""
-    masses = as_masses(items, state)
+    masses = _as_masses(items, state)
     masses[masses.sum(axis=1) == 0] = 1
     return np.ascontiguousarray(masses / masses.sum(axis=1, keepdims=True))
 
@@ -55,7 +61,7 @@ def _guess_image_width(items: Any, bins: int) -> int:
 
 
 def _fit_ground(items: Any, params: Params) -> tuple[Params, State]:
-    _, state = fit_bins(items, params)
+    _, state = _fit_bins(items, params)
     bins = len(state["categories"])
     width = params["image_width"] or _guess_image_width(items, bins)
     if bins % width:
@@ -109,7 +115,7 @@ on_histograms = partial(
     takes="numbers",
     suits=("counts",),
     gaps="they hold no mass",
-    prepare=as_shares,
+    prepare=_as_shares,
     stores=LAYOUT,
     prepared=lambda state: Prepared("numbers", len(state["categories"])),
 )
@@ -137,7 +143,79 @@ INTERSECTION = on_histograms(
     name="intersection",
     description="histogram intersection: the share of their mass that two rows have in the same bins",
     kind="similarity",
-    fit=fit_bins,
+    fit=_fit_bins,
     # min(a, b) = (a + b - |a - b|) / 2, and each row sums to 1.
     compare=lambda a, b, *_: np.maximum(1 - manhattan_distances(a, b) / 2, 0),
+)
+
+
+def _bray_curtis(a: np.ndarray, b: np.ndarray, *_: Any) -> np.ndarray:
+    """Two empty samples are alike."""
+    totals = np.add.outer(a.sum(axis=1), b.sum(axis=1))
+    return manhattan_distances(a, b) / np.where(totals > 0, totals, 1)
+
+
+def _jaccard(a: np.ndarray, b: np.ndarray, *_: Any) -> np.ndarray:
+    return np.where(np.logical_or.outer(a.any(axis=1), b.any(axis=1)), 1 - overlaps(a, b), 0.0)
+
+
+def _fit_pseudocount(items: Any, params: Params) -> tuple[Params, State]:
+    _, state = _fit_bins(items, params)
+    if (pseudocount := params["pseudocount"]) is None:
+        masses = _as_masses(items, state)
+        are_counts = (masses == np.floor(masses)).all()
+        pseudocount = 0.0 if masses.all() else 1.0 if are_counts else float(masses[masses > 0].min() / 2)
+    return {"pseudocount": pseudocount}, state | {"pseudocount": pseudocount}
+
+
+def _centred_log_ratios(items: Any, state: State) -> np.ndarray:
+    masses = _as_masses(items, state) + state["pseudocount"]
+    if not masses.all():
+        raise InputError(
+            f"Item {masses.all(axis=1).argmin() + 1} has a 0, which has no logarithm. Use 'aitchison' with a "
+            "pseudocount above 0."
+        )
+    logarithms = np.log(masses)
+    return np.ascontiguousarray(logarithms - logarithms.mean(axis=1, keepdims=True))
+
+
+BRAY_CURTIS = on_histograms(
+    name="bray-curtis",
+    description="the Bray-Curtis dissimilarity: the share of two samples' counts that they do not have in common",
+    kind="distance",
+    parameters=(Parameter("relative", "divide each sample by its total first", bool, False),),
+    fit=lambda items, params: (params, _fit_bins(items, params)[1] | params),
+    prepare=lambda items, state: np.ascontiguousarray((_as_shares if state["relative"] else _as_masses)(items, state)),
+    compare=_bray_curtis,
+    stores={**LAYOUT, "relative": "flag"},
+    is_consistent=lambda params, state: params["relative"] == state["relative"],
+)
+JACCARD = on_histograms(
+    name="jaccard",
+    description="Jaccard's distance: of the columns that are above 0 in either row, the share that are so in only one",
+    kind="distance",
+    suits=("counts", "fingerprints"),
+    quick_on_many_columns=True,
+    fit=_fit_bins,
+    prepare=lambda items, state: np.ascontiguousarray(_as_masses(items, state) > 0, dtype=np.float64),
+    compare=_jaccard,
+)
+AITCHISON = on_histograms(
+    name="aitchison",
+    description="Aitchison's distance: the Euclidean distance between centred log-ratios",
+    kind="distance",
+    parameters=(
+        Parameter(
+            "pseudocount",
+            "added to every value; by default 1 for counts, half the least proportion, or 0 if no value is 0",
+            float,
+            bounds=(0, None),
+        ),
+    ),
+    quick_on_many_columns=True,
+    fit=_fit_pseudocount,
+    prepare=_centred_log_ratios,
+    compare=lambda a, b, *_: np.sqrt(squared_distances(a, b)),
+    stores={**LAYOUT, "pseudocount": "number"},
+    is_consistent=lambda params, state: params["pseudocount"] == state["pseudocount"],
 )

@@ -1,23 +1,91 @@
-"""Similarities between strings: sequences, names and short texts."""
+"""Similarities between strings: sequences, names, short texts, and molecules written as SMILES.
 
+The k-mers that strings share are counted in little memory, however long the strings are.
+"""
+
+import math
 from collections import Counter
 from functools import partial
+from importlib.util import find_spec
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from simlearn.errors import InputError
 from simlearn.similarities.entry import Parameter, Params, Prepared, Similarity, State
 from simlearn.similarities.items import as_strings, count_items, spread_sample, take_items
-from simlearn.similarities.kmers import HASH_BITS, kmer_overlaps, kmer_sets
-from simlearn.similarities.products import cosines
+from simlearn.similarities.rows import cosines, overlaps
+
+HASH_BITS = 62
+_HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_KMERS_PER_BATCH = 1 << 22
+_MOST_BATCHES = 16  # Each hashes every string again.
 
 LONG_STRING = 250
 """From this mean length on, an edit distance takes longer than looking one up."""
 
 _WORD = r"\w+"
 _LETTERS_SAMPLED = 10_000
+
+NEEDS_RDKIT = "'morgan' compares SMILES as molecules, and needs RDKit: run `pip install rdkit`."
+_MOST_NAMED = 20
+
+
+def kmer_sets(items: Any, k: int) -> sparse.csr_array:
+    """A row per string, with a 1 at the hash of each k-mer. A model's file holds its landmarks so."""
+    hashes, starts = _sets_within(items, k, 0, 2**HASH_BITS)
+    return sparse.csr_array((np.ones(len(hashes)), hashes, starts), shape=(items.shape[0], 2**HASH_BITS))
+
+
+def kmer_overlaps(a: Any, b: Any, k: int) -> np.ndarray:
+    """Jaccard's index between the sets of k-mers. Each side is an array of strings, or their `kmer_sets`."""
+    letters = sum(side.nnz if sparse.issparse(side) else sum(map(len, side)) for side in (a, b))
+    batches = min(math.ceil((letters + 1) / _KMERS_PER_BATCH), _MOST_BATCHES)
+    shared = np.zeros((a.shape[0], b.shape[0]))
+    sizes_a, sizes_b = np.zeros(a.shape[0]), np.zeros(b.shape[0])
+    for low, high in pairwise(2**HASH_BITS * step // batches for step in range(batches + 1)):
+        (hashes_a, starts_a), (hashes_b, starts_b) = (_sets_within(side, k, low, high) for side in (a, b))
+        codes, distinct = pd.factorize(np.concatenate([hashes_a, hashes_b]))
+        sets_a = _ones(codes[: len(hashes_a)], starts_a, len(distinct))
+        sets_b = _ones(codes[len(hashes_a) :], starts_b, len(distinct))
+        shared += (sets_a @ sets_b.T).toarray()
+        sizes_a += np.diff(starts_a)
+        sizes_b += np.diff(starts_b)
+    shared /= np.maximum(np.add.outer(sizes_a, sizes_b) - shared, 1)
+    return shared
+
+
+def _hashes(string: str, k: int) -> np.ndarray:
+    """Hashes stand in for a vocabulary, which would hold the training items and miss the k-mers of new ones."""
+    letters = np.frombuffer(string.upper().encode("utf-32-le", "surrogatepass"), dtype="<u4").astype(np.uint64)
+    k = max(min(k, len(letters)), 1)
+    hashes = np.zeros(len(letters) - k + 1, dtype=np.uint64)
+    for offset in range(k):
+        hashes += letters[offset : offset + len(hashes)]
+        hashes *= _HASH_MULTIPLIER
+    hashes >>= np.uint64(64 - HASH_BITS)
+    return hashes.view(np.int64)
+
+
+def _sets_within(items: Any, k: int, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each item's distinct hashes from `low` up to `high`, end to end, and where each item's start."""
+    if sparse.issparse(items):
+        kept = np.flatnonzero((items.indices >= low) & (items.indices < high))
+        return items.indices[kept], np.searchsorted(kept, items.indptr)
+    sets = []
+    for string in items:
+        hashes = _hashes(string, k)
+        hashes = np.sort(hashes.compress((hashes >= low) & (hashes < high)))
+        sets.append(hashes.compress(np.concatenate([[True], hashes[1:] != hashes[:-1]])[: len(hashes)]))
+    return np.concatenate([np.empty(0, dtype=np.int64), *sets]), np.cumsum([0, *map(len, sets)])
+
+
+def _ones(codes: np.ndarray, starts: np.ndarray, width: int) -> sparse.csr_array:
+    places = codes.astype(np.int32), starts.astype(np.int32)
+    return sparse.csr_array((np.ones(len(codes), np.int32), *places), shape=(len(starts) - 1, width))
 
 
 def mean_length(strings: np.ndarray) -> float:
@@ -108,4 +176,50 @@ TFIDF = _on_strings(
     compare=lambda a, b, *_: cosines(a, b),
     stores={"words": "words", "weights": "per word"},
     prepared=lambda state: Prepared("sparse", len(state["words"])),
+)
+
+
+def has_rdkit() -> bool:
+    return find_spec("rdkit") is not None
+
+
+def _fingerprints(items: Any, state: State) -> sparse.csr_array:
+    if not has_rdkit():
+        raise InputError(NEEDS_RDKIT)
+    from rdkit import Chem, rdBase
+    from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
+
+    generator, texts = GetMorganGenerator(radius=state["radius"], fpSize=state["bits"]), as_strings(items)
+    with rdBase.BlockLogs():
+        molecules = (Chem.MolFromSmiles(text) for text in texts)
+        bits = [[] if own is None else list(generator.GetFingerprint(own).GetOnBits()) for own in molecules]
+    if unread := [row for row, own in enumerate(bits) if not own]:
+        others = ", ".join(str(row + 1) for row in unread[1:_MOST_NAMED])
+        if len(unread) > _MOST_NAMED:
+            others += ", ..."
+        raise InputError(
+            f"Item {unread[0] + 1} has {texts[unread[0]][:60]!r}, which RDKit cannot read as SMILES"
+            f"{others and f' (nor those of items {others})'}. Correct or delete it, or compare the text with 'edit'."
+        )
+    starts, columns = np.cumsum([0, *map(len, bits)]), np.concatenate([np.empty(0, np.int64), *bits])
+    return sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(bits), state["bits"]))
+
+
+MORGAN = Similarity(
+    name="morgan",
+    description="Tanimoto's, between the Morgan fingerprints of molecules written as SMILES (it needs RDKit)",
+    kind="similarity",
+    takes="strings",
+    suits=("smiles",),
+    gaps="each is refused",
+    parameters=(
+        Parameter("radius", "the bonds around each atom; 2 gives ECFP4", int, 2, (1, 10), lambda *_: (1, 2, 3, 4)),
+        Parameter("bits", "the length of a fingerprint", int, 2048, (16, 2**20), lambda *_: (512, 1024, 2048, 4096)),
+    ),
+    fit=lambda items, params: (params, dict(params)),
+    prepare=_fingerprints,
+    compare=lambda a, b, *_: overlaps(a, b),
+    stores={"radius": "count", "bits": "count"},
+    prepared=lambda state: Prepared("sparse", state["bits"]),
+    is_consistent=lambda params, state: params == state,
 )

@@ -9,7 +9,7 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.item_info import MOST_CLASSES, gather_info
-from simlearn.data.loading.columns.clues import as_texts, has_fractions
+from simlearn.data.loading.roles import as_texts, has_fractions
 from simlearn.data.numeric import as_scale
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.labelled import classes_or_ranges
+from simlearn.data.item_info import classes_or_ranges
 from simlearn.data.splits import stratified_sample
 from simlearn.progress import Progress, silent
 from simlearn.results.plain import Result

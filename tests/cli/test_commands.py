@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.cli.shared import Study
-from simlearn.data import aligning
+from simlearn.data import combination
 from simlearn.io import READERS
 from simlearn.learn.learners import LEARNERS
 from simlearn.learn.samplers import SAMPLERS
@@ -130,8 +130,8 @@ def matrices(tmp_path):
 
 
 def test_compare_aligns_its_files_once_and_saves_a_mix_that_loads(run, matrices, monkeypatch):
-    calls, shared_rows = [], aligning._shared_rows
-    monkeypatch.setattr(aligning, "_shared_rows", lambda named: calls.append(1) or shared_rows(named))
+    calls, shared_rows = [], combination._shared_rows
+    monkeypatch.setattr(combination, "_shared_rows", lambda named: calls.append(1) or shared_rows(named))
     a, b, _, labels, mix = matrices.values()
     status, out, _ = run("compare", a, b, "--labels", labels, "--learner=svm", "--cv=3", "--save-mix", mix, "--json")
     assert len(calls) == 1

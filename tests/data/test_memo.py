@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from simlearn.data import Dataset
-from simlearn.data.sources.memo import PairMemo
+from simlearn.data.sources.item_source import PairMemo
 
 
 def test_a_function_is_called_once_per_ordered_pair():

@@ -4,8 +4,8 @@ import pytest
 
 import simlearn as sl
 from simlearn.data import side_by_side
-from simlearn.data.aligning import align
-from simlearn.data.loading.several_files import load_several, titles
+from simlearn.data.combination import align
+from simlearn.data.loading.several import load_several, titles
 from tests.problems import blobs, gaussian
 
 X, Y = blobs(30, 3)

@@ -8,7 +8,7 @@ import scipy.sparse
 
 from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.io import Graph, Table, read, read_matrix
-from simlearn.io.forms import numpy_files
+from simlearn.io.forms import array_files
 from tests.io.uploads import DISTANCES, IDS, assert_matrix, saved, upload
 from tests.io.writers import FORMS
 
@@ -25,7 +25,7 @@ def savemat(**arrays):
 
 @pytest.mark.parametrize("dtype", [np.float64, np.float32, np.int16])
 def test_a_large_npy_is_mapped_and_not_copied(tmp_path, monkeypatch, dtype):
-    monkeypatch.setattr(numpy_files, "MAPPED_FROM_BYTES", 8)
+    monkeypatch.setattr(array_files, "MAPPED_FROM_BYTES", 8)
     np.save(tmp_path / "d.npy", (4 * DISTANCES).astype(dtype))
     matrix = read(tmp_path / "d.npy")
     assert isinstance(matrix.values, np.memmap)

@@ -9,7 +9,7 @@ import pytest
 import python_calamine
 
 import simlearn as sl
-from simlearn.io.source import reading_as
+from simlearn.io.input_file import reading_as
 from simlearn.model.file import loading
 from simlearn.progress import report, reporting_to
 from tests.io.uploads import saved, upload, workbook

@@ -10,7 +10,8 @@ from scipy import sparse
 
 import simlearn as sl
 from simlearn.io.writing import to_csv
-from simlearn.model.new_items import example_of, form_of, read_comparisons
+from simlearn.model.examples import example_of
+from simlearn.model.new_items import form_of, read_comparisons
 
 OLD, NEW = 24, 4
 LANDMARKS = np.array([17, 3, 11, 8, 20])

@@ -8,7 +8,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.io.writing import to_csv
-from simlearn.model.new_items import example_of
+from simlearn.model.examples import example_of
 from tests.model.test_new_comparisons import saved, upload
 
 QUICK = {"n_landmarks": 8, "sampler": "random", "transfer": None, "C": 10, "cv": 2}

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import gmean
 
 from simlearn.errors import InputError
-from simlearn.similarities import fit_measure, molecules
+from simlearn.similarities import fit_measure, strings
 
 RNG = np.random.default_rng(0)
 COUNTS = RNG.poisson(RNG.exponential(2, (9, 30)))
@@ -64,7 +64,7 @@ def test_morgan_and_tanimoto_are_rdkits(radius, bits):
 def test_morgan_names_what_it_cannot_read_and_what_it_needs(monkeypatch):
     with pytest.raises(InputError, match=r"Item 2 has 'C1CC'.*items 4\)"):
         values("morgan", ["CCO", "C1CC", "CC", "aspirin"])
-    monkeypatch.setattr(molecules, "find_spec", lambda _: None)
+    monkeypatch.setattr(strings, "find_spec", lambda _: None)
     with pytest.raises(InputError, match="pip install rdkit"):
         values("morgan", SMILES)
 

@@ -15,7 +15,7 @@ from sklearn.metrics import pairwise
 from sklearn.preprocessing import StandardScaler
 
 from simlearn.errors import InputError
-from simlearn.similarities import Nodes, fit_measure, kmers
+from simlearn.similarities import Nodes, fit_measure, strings
 
 
 def matrix(name, items, new=None, **params):
@@ -119,7 +119,7 @@ def test_edit_distance(rng):
 @pytest.mark.parametrize("k", [1, 3, 6])
 @pytest.mark.parametrize("per_batch", [10**6, 50], ids=["one pass", "several"])
 def test_kmer_overlap_counts_the_unseen_kmers_of_new_strings(k, per_batch, rng, monkeypatch):
-    monkeypatch.setattr(kmers, "_KMERS_PER_BATCH", per_batch)
+    monkeypatch.setattr(strings, "_KMERS_PER_BATCH", per_batch)
     train = ["".join(rng.choice(list("ACGT"), size)) for size in range(20, 28)]
     new = [train[0][:15].lower() + "NNXY" * 2, "", train[1][3:]]
 
@@ -128,15 +128,15 @@ def test_kmer_overlap_counts_the_unseen_kmers_of_new_strings(k, per_batch, rng, 
         return len(a & b) / len(a | b)
 
     np.testing.assert_allclose(matrix("kmer", train, new, k=k), by_loop(jaccard, train, new))
-    as_in_a_file = kmers.kmer_sets(np.array(train, dtype=object), k)
-    np.testing.assert_allclose(kmers.kmer_overlaps(np.array(new), as_in_a_file, k), by_loop(jaccard, train, new))
+    as_in_a_file = strings.kmer_sets(np.array(train, dtype=object), k)
+    np.testing.assert_allclose(strings.kmer_overlaps(np.array(new), as_in_a_file, k), by_loop(jaccard, train, new))
 
 
 def test_kmers_of_long_strings_are_never_all_in_memory(rng, monkeypatch):
-    monkeypatch.setattr(kmers, "_KMERS_PER_BATCH", 10_000)
-    strings = ["".join(rng.choice(list("ACGT"), 5_000)) for _ in range(40)]
+    monkeypatch.setattr(strings, "_KMERS_PER_BATCH", 10_000)
+    sequences = ["".join(rng.choice(list("ACGT"), 5_000)) for _ in range(40)]
     tracemalloc.start()
-    matrix("kmer", strings, k=15)
+    matrix("kmer", sequences, k=15)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 24 * 40 * 5_000  # the sets of both sides would take 32 bytes a letter

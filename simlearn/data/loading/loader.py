@@ -1,23 +1,23 @@
-"""From a file, and perhaps a file of labels, to a dataset."""
+"""From a file, and perhaps a file of labels, to a dataset; or to its reading alone, where it cannot be studied yet."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.gaps import check_gap_rule
-from simlearn.data.loading.columns.roles import find_column
-from simlearn.data.loading.item_file import graph_dataset, table_dataset
-from simlearn.data.loading.labels.annotations import Annotations, annotate
-from simlearn.data.loading.labels.metadata import FOUND_GROUPS, with_found_groups, with_metadata
-from simlearn.data.loading.labels.orientation import TRANSPOSED, ItemsAreColumns
-from simlearn.data.loading.matrix_file import KINDS, check_matrix, dataset_of_matrix
+from simlearn.data.item_info import gather_info
+from simlearn.data.loading.annotations import FOUND_GROUPS, Annotations, annotate, with_found_groups, with_metadata
+from simlearn.data.loading.datasets import KINDS, check_matrix, dataset_of_matrix, graph_dataset, table_dataset
+from simlearn.data.loading.joining import TRANSPOSED, ItemsAreColumns
 from simlearn.data.loading.options import Options
+from simlearn.data.loading.roles import find_column
 from simlearn.data.numeric import as_task
-from simlearn.data.reading import Choice, Reading, Topic, found, noted, offered
-from simlearn.errors import InputError
+from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
+from simlearn.data.scale import check_gap_rule
+from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, LabelsUnusable, name_some
 from simlearn.io import Graph, Matrix, PathOrFile, Table, read
 from simlearn.io.contents import Contents
 from simlearn.io.limits import MAX_SIDE
@@ -160,7 +160,7 @@ def _load(options: Options) -> Dataset:
         data = table_dataset(contents, annotations, ignored, info, options)
     data = with_metadata(data, annotations)
     data = with_found_groups(data, str(group)) if group in FOUND_GROUPS else data
-    data = data.explained_by(describe_file(contents, options.kind) + _note_unused(contents, options))
+    data = data.explained_by(_describe_file(contents, options.kind) + _note_unused(contents, options))
     origin = replace(
         data.origin,
         label_column=annotations.roles.label,
@@ -176,7 +176,7 @@ def _load(options: Options) -> Dataset:
 def _read_with_labels(options: Options) -> tuple[Contents, list[str], Annotations]:
     """What the file holds, the columns to ignore, and the roles of the others."""
     with step(0.0, 0.7):
-        contents = read_contents(options)
+        contents = _read_contents(options)
     if isinstance(contents, Matrix):
         check_matrix(contents)
     ignored = []
@@ -204,7 +204,7 @@ def _read(options: Options, kind: str | None) -> Contents:
     )
 
 
-def read_contents(options: Options) -> Contents:
+def _read_contents(options: Options) -> Contents:
     is_chosen = options.similarity != "auto"
     if is_chosen and not callable(options.similarity) and SIMILARITIES[options.similarity].suits == ("nodes",):
         return _read(options, options.kind or "items")
@@ -228,7 +228,7 @@ def _is_rather_a_graph(matrix: Matrix) -> bool:
     return matrix.kind == "similarity" and bool(np.isin(matrix.cells.data, (0, 1)).all())
 
 
-def describe_file(contents: Contents, kind: str | None) -> Reading:
+def _describe_file(contents: Contents, kind: str | None) -> Reading:
     reading = found(Topic.FORM, contents.form, " ".join(contents.notes))
     if contents.name is not None:
         others = "The file holds others." if len(contents.names) > 1 else ""
@@ -258,3 +258,39 @@ def _note_unused(contents: Contents, options: Options) -> Reading:
         idle, held = for_matrices | for_tables, "a graph"
     unused = [option for option, is_set in idle.items() if is_set]
     return noted(f"Not used, since the file was read as {held}: {', '.join(unused)}.") if unused else Reading()
+
+
+def inspect_file(path: PathOrFile, **keywords: Any) -> Reading:
+    """`load`'s reading. A sound file without labels, a known kind or a square shape gets what there is, and a note."""
+    try:
+        return load(path, **keywords).reading
+    except InputError as error:
+        given = signature(load).bind(path, **keywords)
+        given.apply_defaults()
+        options = Options.of(given.arguments)
+        contents = _read_contents(options)
+        is_rectangular = isinstance(contents, Matrix) and contents.row_ids != contents.column_ids
+        if not (is_rectangular or isinstance(error, ChoiceNeeded | LabelsNeeded | LabelsUnusable)):
+            raise
+        reading = _describe_file(contents, options.kind) + _describe(contents, options)
+        return (reading + noted(f"It cannot be studied yet. {error}")).in_order()
+
+
+def _describe(contents: Matrix | Table | Graph, options: Options) -> Reading:
+    if isinstance(contents, Graph):
+        return found(Topic.SIZE, counted(len(contents.ids), "node")) + found(Topic.IDS, name_some(contents.ids, 3))
+    if isinstance(contents, Table):
+        rows, columns = contents.frame.shape
+        return found(
+            Topic.SIZE, f"{counted(rows, 'row')}, {counted(columns, 'column')}", name_some(contents.frame.columns, 12)
+        )
+    height, width = contents.cells.shape
+    reading = found(Topic.SIZE, f"{height:,} x {width:,}") + found(
+        Topic.KIND, contents.kind or "unknown", contents.kind_reason
+    )
+    reading += found(
+        Topic.IDS, name_some(contents.row_ids, 3), "From the file." if contents.has_ids else "The file has none."
+    )
+    if contents.kind is None or contents.row_ids != contents.column_ids:
+        return reading
+    return reading + dataset_of_matrix(contents, gather_info(height, None, None, None, None), options).reading

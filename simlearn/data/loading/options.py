@@ -6,8 +6,8 @@ from typing import Any
 
 from simlearn.data.dataset import Dataset
 from simlearn.io import PathOrFile
+from simlearn.io.options import FileOptions
 from simlearn.io.reading import GivenIds, file_options
-from simlearn.io.request import FileOptions
 
 
 @dataclass(frozen=True, kw_only=True)

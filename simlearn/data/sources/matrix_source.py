@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from simlearn.data.gaps import GAPS, Filling, UnitMap, check_gap_rule, fit_filling
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
-from simlearn.data.scale import fit_scale
+from simlearn.data.scale import GAPS, Filling, UnitMap, check_gap_rule, fit_filling, fit_scale
+from simlearn.data.sources.base import MOST_LINKED, Links
 from simlearn.data.sources.cells import Cells, batches
-from simlearn.data.sources.links import MOST_LINKED, Links
 from simlearn.errors import InputError
 from simlearn.results.notes import Note
 from simlearn.similarities.items import spread_sample

@@ -15,8 +15,7 @@ import pyarrow.compute as pc
 
 from simlearn.errors import InputError, name_some
 from simlearn.io import limits
-from simlearn.io.cells.numbers import BLANK, EITHER_WAY, NUMBER, TEXT, NumberStyle, parse_numbers
-from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.cells.parsing import BLANK, EITHER_WAY, NUMBER, SEPARATOR, TEXT, NumberStyle, parse_numbers
 from simlearn.io.columns import as_text
 from simlearn.io.names import describes_features
 from simlearn.progress import report

@@ -1,16 +1,29 @@
-"""Telling whether the first row of a table names its columns."""
+"""What surrounds the data in a grid: a header, the declarations of QIIME 2 and Orange, a title and empty margins."""
+
+import re
+from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
 
-from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
-from simlearn.io.cells.numbers import BLANK, NUMBER, TEXT
-from simlearn.io.ids import positions
-from simlearn.io.names import is_annotation_name, names_rows
+from simlearn.errors import InputError
+from simlearn.io.cells.grid import SAMPLE_ROWS, Grid, Role
+from simlearn.io.cells.parsing import BLANK, NUMBER, SEPARATOR, TEXT
+from simlearn.io.names import is_annotation_name, names_rows, positions
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import are_whole, counts_up
-from simlearn.io.request import ReadOptions
 
 _MOST_COLUMNS_COMPARED = 100
+
+_MOST_TITLE_ROWS = 30
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.I)
+
+_QIIME_ID = re.compile(r"(?i:(sample|feature)[ -]?id|id)|#(Sample|OTU) ?ID|sample_name")
+_INSDC_MISSING = ("not applicable", "missing", "not collected", "not provided", "restricted access")
+_ORANGE_TYPE = re.compile(r"c(ontinuous)?|numeric|n|d(iscrete)?|categorical|s(tring)?|text|t(ime)?")
+_ORANGE_FLAG = re.compile(r"c(lass)?|m(eta)?|i(gnore)?|w(eight)?|\S+=\S*")
+_ORANGE_PREFIX = re.compile(r"(?=[^#])([cmiw]?)([CNDTS]?)#(.+)")
 
 
 def has_header(grid: Grid, options: ReadOptions) -> bool:
@@ -82,3 +95,190 @@ def _are_numbered(grid: Grid, is_numeric: np.ndarray) -> bool:
     is_even = len(names) >= 5 and np.allclose(steps, steps[0]) and not (below[0, 1:] > below[0, :-1]).all()
     are_far_off = len(below) > 3 and not (np.abs(below) > np.abs(names).min() / 10).any()
     return bool((is_even and not is_number[0]) or are_far_off)
+
+
+def trim(grid: Grid) -> Grid:
+    filled = np.flatnonzero(grid.extents)
+    if not filled.size:
+        raise InputError("The file is empty: all its cells are blank.")
+    grid = grid.keep(slice(filled[0], filled[-1] + 1) if np.ptp(filled) < len(filled) else filled)
+    grid = _as_declared(grid)
+    if count := _count_title_rows(grid):
+        title = " ".join(grid.row(0)).strip()[:60]
+        grid = grid.keep(
+            slice(count, None), f"What stands above {grid.place(count)} was skipped as a title: {title!r}."
+        )
+        grid = _as_declared(grid)
+    if not grid.states[:, 0].any():
+        grid = grid.without_first_columns(int(grid.states.any(axis=0).argmax()))
+    if _ends_with_totals(grid):
+        grid = grid.keep(slice(-1), f"{grid.place(-1).capitalize()} was skipped as a row of totals.")
+    return _add_corner(grid) if _lacks_corner(grid) else grid
+
+
+def _count_title_rows(grid: Grid) -> int:
+    if grid.has_header or grid.height < 3:
+        return 0
+    if (start := _start_of_lower_triangle(grid.extents)) is not None:
+        count = start - int(start > 0 and grid.extents[start - 1] >= max(3, grid.extents[-1] - 1))
+        return count if (grid.states[:count] == TEXT).any(axis=1).all() else 0
+    widths = Counter(grid.extents[:SAMPLE_ROWS].tolist())
+    width = max(widths, key=lambda extent: (widths[extent], extent))
+    most = 0
+    while most < min(_MOST_TITLE_ROWS, grid.height - 2) and _could_be_title(grid, most, width):
+        most += 1
+    return next((count for count in range(most, 0, -1) if _data_starts_at(grid, count, width)), 0)
+
+
+def _start_of_lower_triangle(extents: np.ndarray) -> int | None:
+    """A triangle's first rows are as short as a title, so it is traced from the bottom."""
+    breaks = np.flatnonzero(np.diff(extents) != 1)
+    start = int(breaks[-1]) + 1 if breaks.size else 0
+    return start if extents[start] <= 2 and len(extents) - start >= 3 and start <= _MOST_TITLE_ROWS else None
+
+
+def _could_be_title(grid: Grid, row: int, width: int) -> bool:
+    """A title or an export's details fill a cell or two; the names of groups of columns leave blanks between."""
+    states = grid.states[row]
+    if not (states == TEXT).any():
+        return False
+    if np.count_nonzero(states) <= 2:
+        return True
+    return bool(
+        np.count_nonzero(states) < width - 1 and not (states >= NUMBER).any() and grid.states[row + 1, 1:].all()
+    )
+
+
+def _data_starts_at(grid: Grid, row: int, width: int) -> bool:
+    if all(grid.row(above)[0].endswith(":") for above in range(row)) and not grid.row(row)[0].endswith(":"):
+        return True
+    below = grid.keep(slice(row, row + SAMPLE_ROWS))
+    steps = np.diff(grid.lines[row - 1 : row + 2])
+    follows_empty_row = bool(steps[0] > 1 and steps[1] == 1)
+    widest = int(np.count_nonzero(grid.states[:row], axis=1).max())
+    if widest >= width:
+        # As wide as the data, so it could be the data: only an empty row with a header below it says otherwise.
+        if not follows_empty_row or grid.row(0) == grid.row(row):
+            return False
+        return shows_header(below) or (row == 1 and width > 1 and not shows_header(grid) and suggests_header(below))
+    if shows_header(below) or (follows_empty_row and widest < max(2, width - 1)):
+        return True
+    if (grid.extents[:row] > 1).any():
+        return False
+    if width == 2:  # One cell above two columns is also how R heads a vector, with a name that has no spaces.
+        return bool(grid.lengths[0] == 1 and (" " in grid.row(0)[0] or suggests_header(below)))
+    return bool((grid.lengths[:row] == 1).all() or below.numeric_columns()[0] or suggests_header(below))
+
+
+def _ends_with_totals(grid: Grid) -> bool:
+    words = [grid.row(-1)[index] for index in np.flatnonzero(grid.states[-1] == TEXT)[:2]]
+    if grid.height < 4 or len(words) != 1 or not _TOTAL.fullmatch(words[0]) or words[0] in grid.row(0):
+        return False
+    numbers = grid.numbers.clip(-1e150, 1e150)
+    sums = np.array([np.nansum(numbers[first:-1], axis=0) for first in (0, 1)])
+    return bool((np.isclose(sums, numbers[-1], rtol=1e-3) & (sums != 0)).any())
+
+
+def _lacks_corner(grid: Grid) -> bool:
+    """Whether the header is one cell short, as R's write.table leaves it above row names."""
+    if grid.height < 2 or grid.extents[0] != grid.width - 1 or grid.lengths[0] >= grid.lengths[1:].min():
+        return False
+    names, ids = grid.row(0)[:-1], grid.column(0, first_row=1)
+    if not all(names) or len(set(ids)) < len(ids):
+        return False
+    is_named = (grid.states[0] == TEXT).any() and not (grid.states[0] >= NUMBER).any()
+    return bool(is_named or counts_up(grid.numbers[0, :-1]) or set(names) <= set(ids))
+
+
+def _add_corner(grid: Grid) -> Grid:
+    # In place, since a copy of a large matrix would double the memory.
+    grid.numbers[0], grid.states[0] = np.roll(grid.numbers[0], 1), np.roll(grid.states[0], 1)
+    grid.lengths[0] += 1
+    notes = (*grid.notes, "The header is one cell short, so the first column was read as row names.")
+    return replace(grid, records=[SEPARATOR + grid.records[0], *grid.records[1:]], has_header=True, notes=notes)
+
+
+def _as_declared(grid: Grid) -> Grid:
+    """The grid with a plain header, and with the `roles` that the file gives its columns."""
+    return _qiime(grid) or _orange_rows(grid) or _orange_prefixes(grid) or grid
+
+
+def _qiime(grid: Grid) -> Grid | None:
+    """Below the header, a row that starts with # is a comment or a directive."""
+    if grid.height < 2 or not (marked := [row for row, text in enumerate(grid.records) if text.startswith("#")]):
+        return None
+    top = next(row for row in range(grid.height) if not _is_qiime_comment(grid, row) or row == grid.height - 1)
+    header = grid.row(top)
+    directives = {cells[0]: cells for cells in map(grid.row, marked[: top + 4]) if cells[0].startswith("#q2:")}
+    skipped = [row for row in marked if row != top]
+    if not directives:  # Elsewhere an id may start with #, as a matrix's header or most of the rows would show.
+        is_metadata = grid.delimiter in ("\t", "") and _QIIME_ID.fullmatch(header[0])
+        if not is_metadata or not 0 < len(skipped) < grid.height / 2 or grid.row(skipped[-1])[0] in header:
+            return None
+    note = f"Rows that start with # were skipped, as QIIME 2 does: {len(skipped):,}."
+    grid = grid.keep(np.delete(np.arange(grid.height), skipped), note)
+    schemes, types = (directives.get(f"#q2:{name}", []) for name in ("missing", "types"))
+    grid = _emptied(grid, [place for place, name in enumerate(schemes) if name == "INSDC:missing"], _INSDC_MISSING)
+    roles: dict[str, Role] = {header[at]: "category" for at, name in enumerate(types) if name.lower() == "categorical"}
+    return replace(grid, roles=roles, has_header=True)
+
+
+def _is_qiime_comment(grid: Grid, row: int) -> bool:
+    return grid.records[row].startswith("#") and not _QIIME_ID.fullmatch(grid.row(row)[0])
+
+
+def _orange_rows(grid: Grid) -> Grid | None:
+    """Names, then types, then flags. A third row without any flag is blank, and so has gone already."""
+    if grid.height < 3 or not any(map(_ORANGE_TYPE.fullmatch, types := grid.row(1))):
+        return None
+    flags = [cell.split() for cell in grid.row(2)]
+    has_flags = grid.lines[2] == grid.lines[1] + 1
+    if has_flags and not all(_ORANGE_FLAG.fullmatch(flag) for cell in flags for flag in cell):
+        return None
+    if not all(not cell or " " in cell or _ORANGE_TYPE.fullmatch(cell) for cell in types):
+        return None
+    top = 2 + int(has_flags)
+    # Rows of single letters could be data.
+    heads_numbers = any(grid.numeric_columns(top) & (np.array(types) != ""))
+    if not heads_numbers and not {"discrete", "continuous"}.intersection(types) and "class" not in grid.row(2):
+        return None
+    letters = ["d" if " " in cell or cell == "categorical" else cell[:1] for cell in types]
+    marks = ["".join(flag[0] for flag in cell if "=" not in flag and has_flags) for cell in flags]
+    return _orange(grid, grid.row(0), letters, marks, top)
+
+
+def _orange_prefixes(grid: Grid) -> Grid | None:
+    """One row of names such as cD#species."""
+    header = grid.row(0) if "#" in grid.records[0] else []
+    found = [_ORANGE_PREFIX.fullmatch(name) for name in header]
+    if not any(match and match[1] for match in found) and not (len(found) > 1 and all(found)):
+        return None
+    parts = [match.groups() if match else ("", "", name) for match, name in zip(found, header, strict=True)]
+    marks, letters, names = map(list, zip(*parts, strict=True))
+    return _orange(grid, names, [letter.lower() for letter in letters], marks, 1)
+
+
+def _orange(grid: Grid, names: list[str], types: list[str], marks: list[str], top: int) -> Grid:
+    roles: dict[str, Role] = {}
+    for name, letter, mark in zip(names, types, marks, strict=True):
+        if "c" in mark and "label" not in roles.values():
+            roles[name] = "label"
+        elif mark or letter == "s":
+            roles[name] = "aside"
+        elif letter == "d":
+            roles[name] = "category"
+    grid = grid.with_records([SEPARATOR.join(names), *grid.records[top:]], np.r_[grid.lines[0], grid.lines[top:]])
+    grid = _emptied(grid, [place for place, name in enumerate(names) if name in roles], ("?", "~"))
+    return replace(grid, roles=roles, has_header=True, notes=(*grid.notes, "The header is that of an Orange table."))
+
+
+def _emptied(grid: Grid, columns: list[int], marks: tuple[str, ...]) -> Grid:
+    """Without the marks that stand for a missing value in these columns."""
+    if not columns:
+        return grid
+    rows = [grid.row(row) for row in range(grid.height)]
+    for cells in rows[1:]:
+        for place in columns:
+            if place < len(cells) and cells[place] in marks:
+                cells[place] = ""
+    return grid.with_records(list(map(SEPARATOR.join, rows)), grid.lines)

@@ -2,20 +2,17 @@
 
 from dataclasses import replace
 
-from simlearn.io.adjacency import edges_of
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.header import has_header
-from simlearn.io.cells.labels import labels_in
-from simlearn.io.cells.margins import find_margins
-from simlearn.io.cells.matrix import matrix_in
+from simlearn.io.cells.header import has_header, trim
+from simlearn.io.cells.matrix import find_margins, matrix_in
+from simlearn.io.cells.pair_detection import find_pair_layout
 from simlearn.io.cells.pair_list import read_pairs
-from simlearn.io.cells.pairs import find_pair_layout
-from simlearn.io.cells.table import table_in
-from simlearn.io.cells.trimming import trim
+from simlearn.io.cells.table import labels_in, table_in
 from simlearn.io.contents import Contents, Graph, Table
+from simlearn.io.matrices import edges_of
 from simlearn.io.names import ABUNDANCE_CORNERS, plain_name
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, starts_as_matrix
-from simlearn.io.request import ReadOptions
 
 
 def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:

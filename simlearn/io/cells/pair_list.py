@@ -11,16 +11,13 @@ import pyarrow.compute as pc
 from scipy.sparse import coo_array, csr_array
 
 from simlearn.errors import InputError, name_some
-from simlearn.io.adjacency import edges_of
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.numbers import BLANK
-from simlearn.io.cells.pair_layout import PairLayout
-from simlearn.io.cells.programs import NO_HIT
-from simlearn.io.cells.records import SEPARATOR
+from simlearn.io.cells.pair_layout import NO_HIT, PairLayout
+from simlearn.io.cells.parsing import BLANK, SEPARATOR
 from simlearn.io.contents import Graph, Matrix
-from simlearn.io.ids import respelling
-from simlearn.io.matrices import make_matrix
-from simlearn.io.request import ReadOptions
+from simlearn.io.matrices import edges_of, make_matrix
+from simlearn.io.names import respelling
+from simlearn.io.options import ReadOptions
 
 
 @dataclass(frozen=True, eq=False)

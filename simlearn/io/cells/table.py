@@ -1,5 +1,6 @@
-"""A grid as a table: a row per item, each column numbers or exact text."""
+"""A grid as a table of items or of labels: a row per item, each column numbers or exact text."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,12 @@ import pyarrow.compute as pc
 from simlearn.errors import InputError, name_some
 from simlearn.io import limits
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
-from simlearn.io.cells.header import has_header
-from simlearn.io.cells.numbers import EITHER_WAY, NUMBER, PADDED, TEXT
+from simlearn.io.cells.header import has_header, trim
+from simlearn.io.cells.parsing import EITHER_WAY, NUMBER, PADDED, TEXT
 from simlearn.io.contents import Table
-from simlearn.io.ids import column_names, positions
-from simlearn.io.names import declares_ids, starts_with_family
+from simlearn.io.names import column_names, declares_ids, positions, starts_with_family
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import are_classes, are_whole
-from simlearn.io.request import ReadOptions
 
 _LARGEST_EXACT_INTEGER = 2**53
 _SMALLEST_FINGERPRINT = 10**15  # 16 bits, read as one number
@@ -125,3 +125,20 @@ def _check_one_header_row(grid: Grid) -> None:
             f"{grid.place(1).capitalize()} looks like a second header row or a row of units: it has no numbers, only "
             f"{name_some(filter(None, grid.row(1)))}. Keep one header row."
         )
+
+
+def labels_in(untrimmed: Grid, options: ReadOptions) -> Table:
+    grid = trim(untrimmed)
+    if grid.height == 1 and (grid.width == options.expected_rows or (grid.width > 2 and (grid.states >= NUMBER).all())):
+        column = grid.with_records(grid.row(0), np.repeat(grid.lines, grid.width))
+        return table_in(column, replace(options, expected_rows=column.height))
+    table = table_in(grid, options)
+    if grid.width > 1 or len(table.frame) >= (options.expected_rows or 0):
+        return table
+    # In one column, an empty row may be an item without a label. The number of items tells.
+    first = grid.lines[0] + 1 if table.has_header else untrimmed.lines[0]
+    lines = np.arange(first, untrimmed.lines[-1] + 1)
+    if len(lines) != options.expected_rows:
+        return table
+    frame = table.frame.set_axis(table.lines).reindex(lines).reset_index(drop=True)
+    return replace(table, frame=frame, lines=lines, notes=(*table.notes, "Empty rows were read as missing labels."))

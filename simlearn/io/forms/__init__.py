@@ -1,1 +1,1 @@
-"""One reader per form of file. `simlearn.io.readers` lists them."""
+"""A reader for each form of file, by family. `simlearn.io.readers` lists them."""

@@ -9,10 +9,9 @@ from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.columns import as_text
 from simlearn.io.contents import Graph
-from simlearn.io.kinds import kind_from_name
-from simlearn.io.request import ReadOptions
-from simlearn.io.source import InputFile, reading_as
-from simlearn.io.text import read_text
+from simlearn.io.input_file import InputFile, read_text, reading_as
+from simlearn.io.options import ReadOptions
+from simlearn.io.patterns import kind_from_name
 
 _GML_START = re.compile(r"^\s*graph\s*\[", re.M)
 _BARE_EXPONENT = re.compile(r'("[^"]*")|(?<![\w.])(\d+)(?=[eE][+-]?\d)')

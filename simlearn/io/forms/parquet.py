@@ -7,26 +7,25 @@ import pandas as pd
 
 from simlearn.errors import InputError, name_some
 from simlearn.io import limits
-from simlearn.io.adjacency import edges_of
 from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.pair_detection import SAMPLE_PAIRS, WIDEST_PAIR_LIST, find_pair_layout
 from simlearn.io.cells.pair_list import read_pairs
-from simlearn.io.cells.pairs import SAMPLE_PAIRS, WIDEST_PAIR_LIST, find_pair_layout
 from simlearn.io.columns import text_column
 from simlearn.io.contents import Contents, Graph, Matrix, Table
-from simlearn.io.ids import name_same_items, unique_names
-from simlearn.io.matrices import make_matrix
+from simlearn.io.input_file import InputFile, reading_as
+from simlearn.io.matrices import edges_of, make_matrix
+from simlearn.io.names import name_same_items, unique_names
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, why_matrix
-from simlearn.io.request import ReadOptions
-from simlearn.io.source import InputFile, reading_as
 
 _FORM = "Parquet"
 
 
-def recognises(file: InputFile) -> bool:
+def is_parquet(file: InputFile) -> bool:
     return file.head.startswith(b"PAR1\x15") or (file.head.startswith(b"PAR1") and file.suffix == ".parquet")
 
 
-def read(file: InputFile, options: ReadOptions) -> Contents:
+def read_parquet(file: InputFile, options: ReadOptions) -> Contents:
     frame = frame_of(file)
     if options.wants == "labels":
         return _table(frame, options)

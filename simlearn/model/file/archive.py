@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from simlearn.errors import InputError
-from simlearn.io.source import InputFile, PathOrFile
+from simlearn.io.input_file import InputFile, PathOrFile
 
 FORMAT, VERSION = "simlearn model", 2
 

@@ -7,19 +7,17 @@ import numpy as np
 from pandas.api.types import is_hashable
 
 from simlearn.data import Blend, Scale, UnitMap
-from simlearn.data.gaps import Filling
+from simlearn.data.scale import Filling
 from simlearn.errors import InputError, name_some
 from simlearn.io import PathOrFile
-from simlearn.io.source import in_brief, is_damage
+from simlearn.io.input_file import in_brief, is_damage
 from simlearn.learn.rule import Rule
 from simlearn.learn.transfers import plan_transfer
-from simlearn.model.file import plain_values
 from simlearn.model.file.archive import unpack
-from simlearn.model.file.fields import Field
-from simlearn.model.file.forms import read_form
+from simlearn.model.file.fields import Field, read_plain
 from simlearn.model.file.heads import read_heads
-from simlearn.model.file.measures import read_function, read_measure
 from simlearn.model.file.quality import read_errors, read_familiarity, read_held_out, read_spread
+from simlearn.model.file.views import read_form, read_function, read_measure
 from simlearn.model.landmarks import Landmarks, View
 from simlearn.model.new_items import Form, MatrixForm, TableForm, file_name, naming
 from simlearn.model.parts import Parts, Training
@@ -46,7 +44,7 @@ def from_file(
 
 
 def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | None, transfer: Function | None) -> Parts:
-    classes = tuple(map(plain_values.read, model["classes"].entries()))
+    classes = tuple(map(read_plain, model["classes"].entries()))
     spread = read_spread(model["number"]) if model.optional("number") else None
     are_labels = is_hashable(classes) and len(set(classes) - {None}) == len(classes) > 1
     model["classes"].require(are_labels or spread, "are not two or more different labels")

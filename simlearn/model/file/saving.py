@@ -3,13 +3,11 @@
 from typing import Any
 
 from simlearn.data import UnitMap
-from simlearn.model.file import plain_values
 from simlearn.model.file.archive import pack
-from simlearn.model.file.fields import integers
-from simlearn.model.file.forms import write_form
+from simlearn.model.file.fields import integers, write_plain
 from simlearn.model.file.heads import write_head
-from simlearn.model.file.measures import write_measure
 from simlearn.model.file.quality import write_errors, write_familiarity, write_held_out, write_spread
+from simlearn.model.file.views import write_form, write_measure
 from simlearn.model.parts import Parts
 
 
@@ -31,7 +29,7 @@ def to_bytes(parts: Parts) -> bytes:
     ]
     return pack(
         {
-            "classes": [plain_values.written(label, "labels") for label in parts.classes],
+            "classes": [write_plain(label, "labels") for label in parts.classes],
             "number": rule.spread and write_spread(rule.spread),
             "landmarks": {"ids": parts.landmark_ids, "positions": integers(rule.landmarks)},
             "views": views,

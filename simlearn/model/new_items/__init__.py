@@ -1,11 +1,9 @@
 """Reading new items so that each gets the values that it would have had inside the training data."""
 
-from simlearn.io.source import file_name, is_file
+from simlearn.io.input_file import file_name, is_file
 from simlearn.model.new_items.comparisons import read_comparisons
-from simlearn.model.new_items.examples import example_of
-from simlearn.model.new_items.forms import Form, GraphForm, MatrixForm, NewItems, TableForm, form_of
+from simlearn.model.new_items.forms import Form, GraphForm, MatrixForm, NewItems, TableForm, form_of, naming
 from simlearn.model.new_items.nodes import read_nodes
-from simlearn.model.new_items.opening import naming
 from simlearn.model.new_items.tables import read_items
 
 __all__ = [
@@ -14,7 +12,6 @@ __all__ = [
     "MatrixForm",
     "NewItems",
     "TableForm",
-    "example_of",
     "file_name",
     "form_of",
     "is_file",

@@ -12,17 +12,14 @@ from scipy import sparse
 from simlearn.errors import InputError, name_some
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.header import shows_header
-from simlearn.io.cells.margins import find_margins
-from simlearn.io.cells.numbers import NUMBER, PADDED, TEXT
-from simlearn.io.cells.pair_layout import PairLayout
+from simlearn.io.cells.matrix import find_margins
+from simlearn.io.cells.pair_detection import find_pair_layout
+from simlearn.io.cells.pair_layout import BLAST_COLUMNS, PairLayout, named_columns
 from simlearn.io.cells.pair_list import Pairs, list_pairs
-from simlearn.io.cells.pairs import find_pair_layout
-from simlearn.io.cells.programs import BLAST_COLUMNS, named_columns
-from simlearn.io.cells.records import SEPARATOR
-from simlearn.io.ids import are_positions, check_ids, respelling
-from simlearn.io.names import is_annotation_name, names_rows
+from simlearn.io.cells.parsing import NUMBER, PADDED, SEPARATOR, TEXT
+from simlearn.io.names import are_positions, check_ids, is_annotation_name, names_rows, respelling
+from simlearn.io.options import FileOptions, ReadOptions
 from simlearn.io.patterns import are_whole
-from simlearn.io.request import FileOptions, ReadOptions
 from simlearn.model.new_items.forms import MatrixForm
 
 _MOST_TEXT_COLUMNS = 5
@@ -106,11 +103,11 @@ def pair_layout(grid: Grid, name: str | None, known_ids: Collection[str], column
 def block_in(grid: Grid, form: MatrixForm) -> Block:
     """The landmarks' ids tell which margins there are, even where ids are numbers and there is one row."""
     respell = respelling(form.ids)
-    if grid.height > 1 and grid.lengths[0] + 1 == grid.lengths[1:].min() and names_landmarks(grid.row(0), form):
+    if grid.height > 1 and grid.lengths[0] + 1 == grid.lengths[1:].min() and _names_landmarks(grid.row(0), form):
         grid = grid.with_records([SEPARATOR + grid.records[0], *grid.records[1:]], grid.lines)  # as R heads row names
     header = respell(grid.row(0))
     id_column: int | None = None
-    if names_landmarks(header, form):
+    if _names_landmarks(header, form):
         top, id_column = 1, _column_of_new_ids(grid, header, form)
     elif (id_column := _column_of_old_ids(grid, form)) is not None:
         top = int(header[id_column] not in form.known)
@@ -141,7 +138,7 @@ def block_in(grid: Grid, form: MatrixForm) -> Block:
     return Block(grid.numbers[top:, kept], rows, columns, notes)
 
 
-def names_landmarks(cells: list[str], form: MatrixForm) -> bool:
+def _names_landmarks(cells: list[str], form: MatrixForm) -> bool:
     """Whether these cells are ids of which many are landmarks. Whole values may match a few by chance, or repeat."""
     names = [name for name in cells if name]
     found = set(form.landmarks).intersection(names)
@@ -153,7 +150,7 @@ def names_landmarks(cells: list[str], form: MatrixForm) -> bool:
 def _column_of_old_ids(grid: Grid, form: MatrixForm) -> int | None:
     named = [place for place, name in enumerate(grid.row(0)) if names_rows(name)]
     places = dict.fromkeys([*named, 0, *np.flatnonzero(~grid.numeric_columns())[:_MOST_TEXT_COLUMNS].tolist()])
-    return next((place for place in places if names_landmarks(respelling(form.ids)(grid.column(place)), form)), None)
+    return next((place for place in places if _names_landmarks(respelling(form.ids)(grid.column(place)), form)), None)
 
 
 def _column_of_new_ids(grid: Grid, header: list[str], form: MatrixForm) -> int | None:

@@ -10,22 +10,26 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.gaps import Filling
 from simlearn.data.reading import counted
+from simlearn.data.scale import Filling
 from simlearn.errors import InputError, name_some
 from simlearn.io import Kind, PathOrFile, read_matrix
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.pair_list import Pairs
-from simlearn.io.ids import are_positions
-from simlearn.io.names import names_rows
-from simlearn.io.request import ReadOptions
-from simlearn.io.source import is_file
-from simlearn.io.sparse_cells import absent_distance, as_dense
-from simlearn.model.new_items.aligned import PairedCells, stored
+from simlearn.io.contents import absent_distance, as_dense
+from simlearn.io.input_file import is_file
+from simlearn.io.names import are_positions, names_rows
+from simlearn.io.options import ReadOptions
 from simlearn.model.new_items.blocks import SELF, Block, block_in, pairs_in
-from simlearn.model.new_items.forms import MatrixForm, NewItems
-from simlearn.model.new_items.opening import cells_of, options_for
-from simlearn.model.new_items.sides import Directions, directions_of_block, directions_of_pairs, missing_landmarks
+from simlearn.model.new_items.directions import (
+    Directions,
+    PairedCells,
+    directions_of_block,
+    directions_of_pairs,
+    missing_landmarks,
+    stored,
+)
+from simlearn.model.new_items.forms import MatrixForm, NewItems, cells_of, options_for
 from simlearn.similarities.items import as_text, is_all_numeric
 
 _ITEMS_THAT_CANNOT_ALL_BE_OUTLIERS = 5

@@ -1,6 +1,7 @@
 """What it takes to read new items as the training items were read: a form for a table, a matrix and a graph."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -12,9 +13,15 @@ from scipy import sparse
 from simlearn.data.dataset import Dataset
 from simlearn.data.reading import counted
 from simlearn.data.sources.matrix_source import MatrixSource
-from simlearn.errors import InputError, name_some
-from simlearn.io.ids import are_positions, positions
-from simlearn.io.request import FileOptions
+from simlearn.errors import InputError, about_file, name_some
+from simlearn.io import PathOrFile
+from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.header import trim
+from simlearn.io.forms.parquet import frame_of, read_parquet
+from simlearn.io.input_file import InputFile, detect_encoding, file_name, is_file, reading_as
+from simlearn.io.names import are_positions, positions
+from simlearn.io.options import FileOptions, ReadOptions
+from simlearn.io.readers import reader_for
 from simlearn.similarities.items import as_frame, holds_vectors, spread_sample
 
 ColumnType = Literal["text", "vector", "time", "duration", "any"]
@@ -25,6 +32,8 @@ _LINKS_IN_A_SAMPLE = 200
 _ITEMS_IN_A_PROBE = 10
 _USUAL_SHARE_OF_GAPS = 0.05
 _ROUNDING = 1e-6
+
+_BYTES_FOR_AN_ENCODING = 1 << 26
 
 
 @dataclass(frozen=True, eq=False)
@@ -254,3 +263,30 @@ def to_predict(ids: Sequence[str], form: MatrixForm) -> tuple[list[str], tuple[s
         return list(ids), ("No item is new: the model was fitted to these, so their predictions are too optimistic.",)
     left_out = len(ids) - len(chosen)
     return chosen, (f"Not predicted: {counted(left_out, 'item')} of the training data.",) if left_out else ()
+
+
+def naming(given: Any) -> AbstractContextManager[None]:
+    """Start an error's message with the file that it is about."""
+    return about_file(file_name(given) if is_file(given) else None)
+
+
+def options_for(given: PathOrFile, remembered: FileOptions) -> FileOptions:
+    """The training file's options. Nobody stated its encoding for this file, so one in Unicode is read as such."""
+    if remembered.encoding is None:
+        return remembered
+    with InputFile.of(given).open() as stream, reading_as("text"):
+        content = stream.read(_BYTES_FOR_AN_ENCODING)
+    is_unicode = not content.isascii() and detect_encoding(content).lower().startswith("utf")
+    return replace(remembered, encoding=None) if is_unicode else remembered
+
+
+def cells_of(given: PathOrFile, options: ReadOptions) -> Grid | pd.DataFrame | None:
+    """The trimmed cells of delimited text or a sheet, or a Parquet table. None for a form that says what it holds.
+
+    A few rows say too little of their layout for the readers' guesses, but a model knows which names to look for.
+    """
+    file = InputFile.of(given, encoding=options.file.encoding)
+    reader = reader_for(file)
+    if reader.cells is not None:
+        return trim(reader.cells(file, options))
+    return frame_of(file) if reader.read is read_parquet else None

@@ -11,16 +11,14 @@ from simlearn.data.dataset import Dataset
 from simlearn.errors import InputError, name_some
 from simlearn.io import Graph, read
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.numbers import TEXT
 from simlearn.io.cells.pair_layout import PairLayout
 from simlearn.io.cells.pair_list import list_pairs
-from simlearn.io.ids import name_same_items, respelling
-from simlearn.io.names import are_end_names, is_annotation_name, names_rows
-from simlearn.io.request import FileOptions, ReadOptions
-from simlearn.io.source import is_file
+from simlearn.io.cells.parsing import TEXT
+from simlearn.io.input_file import is_file
+from simlearn.io.names import are_end_names, is_annotation_name, name_same_items, names_rows, respelling
+from simlearn.io.options import FileOptions, ReadOptions
 from simlearn.model.new_items.blocks import pair_layout
-from simlearn.model.new_items.forms import GraphForm, NewItems, first_ids
-from simlearn.model.new_items.opening import cells_of, options_for
+from simlearn.model.new_items.forms import GraphForm, NewItems, cells_of, first_ids, options_for
 from simlearn.similarities import Nodes
 from simlearn.similarities.items import as_text
 

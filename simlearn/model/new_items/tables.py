@@ -10,20 +10,18 @@ from scipy import sparse
 
 from simlearn.data.dataset import Dataset
 from simlearn.data.item_info import gather_info
-from simlearn.data.loading.columns.clues import as_texts, parse_numbers
+from simlearn.data.loading.roles import as_texts, parse_numbers
 from simlearn.data.reading import counted
 from simlearn.errors import InputError, as_input_error, name_some
 from simlearn.io import PathOrFile, Table, read
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.numbers import MISSING_MARKS
+from simlearn.io.cells.parsing import MISSING_MARKS
 from simlearn.io.columns import numbers_in
-from simlearn.io.ids import are_positions, positions
-from simlearn.io.request import FileOptions, ReadOptions
-from simlearn.io.source import is_file
-from simlearn.model.new_items.columns import Match, match_header, match_width, wrong_width
-from simlearn.model.new_items.forms import NewItems, TableForm
-from simlearn.model.new_items.opening import cells_of, options_for
-from simlearn.model.new_items.table_cells import table_of
+from simlearn.io.input_file import is_file
+from simlearn.io.names import are_positions, positions
+from simlearn.io.options import FileOptions, ReadOptions
+from simlearn.model.new_items.columns import Match, match_header, match_width, table_of, wrong_width
+from simlearn.model.new_items.forms import NewItems, TableForm, cells_of, options_for
 from simlearn.similarities import Measure, count_items
 from simlearn.similarities.items import as_text, blank_rows, holds_vectors
 

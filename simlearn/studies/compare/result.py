@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Combination
-from simlearn.data.aligning import notes_by_name
+from simlearn.data.combination import notes_by_name
 from simlearn.data.numeric import Task
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.change import Change, Direction, Mistakes

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Combination, Dataset, side_by_side
-from simlearn.data.aligning import Aligned, align
+from simlearn.data.combination import Aligned, align
 from simlearn.data.splits import as_seed, reusable
 from simlearn.errors import InputError
 from simlearn.evaluate.change import Mistakes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
-from simlearn.data.labelled import refuse_for_numbers
+from simlearn.data.item_info import refuse_for_numbers
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.progress import Progress, part, silent

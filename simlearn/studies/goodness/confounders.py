@@ -8,7 +8,7 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.item_info import encode_strata
-from simlearn.data.loading.columns.clues import as_texts
+from simlearn.data.loading.roles import as_texts
 from simlearn.data.numeric import as_scale, whole_ranges
 from simlearn.evaluate.held_out import Holdout
 from simlearn.evaluate.intervals import estimate, skill_of

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.aligning import align
-from simlearn.data.item_info import gather_info
-from simlearn.data.labelled import refuse_for_numbers
-from simlearn.data.loading.labels.label_columns import label_name
+from simlearn.data.combination import align
+from simlearn.data.item_info import gather_info, refuse_for_numbers
+from simlearn.data.loading.several import label_name
 from simlearn.data.reading import Reading
 from simlearn.errors import InputError
 from simlearn.similarities.items import spread_sample

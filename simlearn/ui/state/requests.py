@@ -14,7 +14,7 @@ from typing import Any
 from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
 from simlearn.data import Dataset
 from simlearn.data.loading import load
-from simlearn.data.loading.several_files import ABOUT_LABELS, load_beside
+from simlearn.data.loading.several import ABOUT_LABELS, load_beside
 from simlearn.progress import Progress, silent
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from simlearn.data import Dataset
-from simlearn.data.loading.several_files import titles
+from simlearn.data.loading.several import titles
 from simlearn.data.reading import Choice
 from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.similarities import SIMILARITIES

@@ -7,13 +7,13 @@ import streamlit as st
 from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.data.combination import Combination
-from simlearn.data.digest import digest_of
-from simlearn.data.loading.labels.label_columns import (
+from simlearn.data.loading.several import (
     label_name,
     load_label_columns,
     options_of_tasks,
     other_label_columns,
 )
+from simlearn.data.sources.base import digest_of
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import plan_pairs
 from simlearn.progress import Progress

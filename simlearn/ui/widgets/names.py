@@ -1,7 +1,7 @@
 """Saying which data and which similarity a page is about."""
 
 from simlearn.data import Combination, Dataset
-from simlearn.data.loading.labels.borrowed_labels import real_name
+from simlearn.data.loading.annotations import real_name
 from simlearn.ui.state.loading import Loaded
 from simlearn.ui.state.requests import Request
 from simlearn.ui.widgets import show

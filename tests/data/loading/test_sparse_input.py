@@ -10,7 +10,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import simlearn as sl
 from simlearn.io import read
-from simlearn.io.sparse_cells import as_dense
+from simlearn.io.contents import as_dense
 from simlearn.model.new_items import comparisons, form_of, read_comparisons
 from tests.io.uploads import saved, upload
 from tests.model.test_new_comparisons import Case, melted, whole_matrix

@@ -6,7 +6,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.data.combination import side_by_side
-from simlearn.data.loading.labels.label_columns import load_label_columns
+from simlearn.data.loading.several import load_label_columns
 from simlearn.studies.tasks import run as shared_landmarks
 from simlearn.studies.tasks.sharing import Sharing
 from tests.problems import blobs, noise

@@ -1,0 +1,253 @@
+"""Each item's id, label, group, split and metadata: from the file itself, a file of labels or another dataset."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data.dataset import Dataset
+from simlearn.data.item_info import ItemInfo, gather_info
+from simlearn.data.loading.features import id_candidates
+from simlearn.data.loading.joining import (
+    ItemsAreColumns,
+    column_shared_with,
+    columns_shared_with,
+    join_labels,
+    joint_ids,
+    labels_name_columns,
+    shuffled_index,
+)
+from simlearn.data.loading.label_values import read_label, without_missing
+from simlearn.data.loading.options import Options
+from simlearn.data.loading.roles import Roles, as_texts, find_column, guess_label, offer_roles, worth_asking
+from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
+from simlearn.data.reading import NUMBERED_FROM_0, Choice, Reading, Topic, counted, found, noted, offered
+from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, regrouped, replicates
+from simlearn.errors import InputError, LabelsNeeded, name_some
+from simlearn.io import Graph, Matrix, Table, read_labels
+from simlearn.io.names import are_positions, positions
+from simlearn.similarities.items import holds_vectors, is_numeric
+
+_AGREEMENT_OF_A_COPY = 0.98
+_ROWS_COMPARED = 2_000
+
+FOUND_GROUPS = {REPLICATES: "Near-duplicates stay in one fold.", BLOCKS: "Blocks of adjacent rows stay in one fold."}
+
+
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """Every column that could play a role, with a row per item, and the roles that were given out."""
+
+    columns: pd.DataFrame
+    roles: Roles
+    ids: list[str] | None
+    id_column: str | None
+    own_columns: set[str]
+    """Those of the data's own table, which describe the items unless they have a role."""
+    reading: Reading
+    leaking: tuple[str, ...] = ()
+    """Own columns that would tell labels which were borrowed from another dataset."""
+    key_columns: tuple[str, ...] = ()
+    """Own columns that name the items together."""
+
+    @property
+    def taken(self) -> list[str]:
+        """The data's own columns that have a role."""
+        roles = [name for name in self.roles.columns if name in self.own_columns]
+        return [
+            name
+            for name in dict.fromkeys((self.id_column, *roles, *self.leaking, *self.key_columns))
+            if name is not None
+        ]
+
+    def to_info(self) -> ItemInfo:
+        labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
+        groups, split, strata = (name and as_texts(self.columns[name]) for name in self.roles.columns[1:])
+        info = gather_info(len(labels), labels, self.ids, groups, split, self.roles.task, strata)
+        info = replace(info, strata_column=self.roles.strata)
+        choices = offer_roles(self.columns, self.roles, self.own_columns, self.id_column)
+        return replace(info, reading=self.reading + choices + about_labels + info.reading)
+
+
+def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Options) -> Annotations:
+    if isinstance(contents, Table):
+        own, count = contents.frame.reset_index(drop=True), len(contents.frame)
+    else:
+        count = len(contents.ids if isinstance(contents, Graph) else contents.row_ids)
+        own = pd.DataFrame(index=range(count))
+    beside = pd.DataFrame(dict(contents.variables), index=range(count))
+    id_column, ids, reading = _own_ids(contents, own, options)
+    declared = contents.label_column if isinstance(contents, Table) else None
+    is_certain = isinstance(contents, Table) and contents.is_label_certain
+    guess_among, own_columns, key_columns = list(beside.columns), set(own.columns), []
+
+    if options.labels is None:
+        _refuse_blank_ids(contents, id_column, ids)
+    else:
+        if isinstance(options.labels, Dataset):
+            table = _as_table(options.labels)
+        else:
+            table = read_labels(options.labels, known_ids=ids or (), expected_rows=count, encoding=options.encoding)
+        if (
+            options.transpose is None
+            and isinstance(contents, Table)
+            and labels_name_columns(contents, ids, table.frame)
+        ):
+            raise ItemsAreColumns
+        is_named = options.id_column is not None or options.ids is not None
+        lacks_ids = own.shape[1] and not is_named and (ids is None or are_positions(ids))
+        if lacks_ids and (shared := column_shared_with(own, table.frame)):
+            id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
+        elif lacks_ids and (key_columns := columns_shared_with(own, table.frame, options.label)):
+            ids, key = joint_ids(own[key_columns]), ", ".join(key_columns)
+            table = replace(
+                table, frame=table.frame.assign(**{key: joint_ids(table.frame[key_columns])}), id_column=key
+            )
+            reading = found(Topic.IDS, name_some(ids, 3), f"From the columns {name_some(key_columns)} together.")
+        elif ids is None and isinstance(contents, Table) and contents.has_row_numbers and shuffled_index(table):
+            ids = positions(count)
+        _refuse_blank_ids(contents, id_column, ids)  # only now, since the rows may have turned out to be no items
+        joined = join_labels(table, count, ids, options.id_matching)
+        if ids is None and joined.ids is not None:
+            reading = found(Topic.IDS, name_some(joined.ids, 3), "From the labels file.") + reading
+        ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
+        guess_among = [name for name in guess_among if name not in (*key_columns, *table.set_aside)] or guess_among
+        beside, is_certain = _side_by_side(beside, joined.columns), table.is_label_certain
+        # Without headers both files have a column "0", and the feature is not the label.
+        own_columns -= {name for name in guess_among if name.isdigit()}
+        reading += found(Topic.LABELS_FILE, table.form, " ".join(table.notes)) + joined.reading
+
+    columns = _side_by_side(own, beside)
+    if options.label is None and columns.shape[1] == 0:
+        raise LabelsNeeded(
+            f"This file ({contents.form}) holds no labels. Give them as labels: a second file with an id and a label "
+            "in each row."
+        )
+    group = None if options.group is None else find_column(columns, options.group, "group")
+    split = None if options.split is None else find_column(columns, options.split, "split")
+    strata = None if options.strata is None else find_column(columns, options.strata, "strata")
+    if options.label is not None:
+        label, why = find_column(columns, options.label, "label"), "As given."
+    elif is_certain and declared in columns and declared not in (group, split, strata):
+        label, why = str(declared), "The file says that it is the label."
+    else:
+        busy = {group, split, strata, *own_columns.intersection([id_column, *ignore])}
+        free = [name for name in guess_among or own.columns if name not in busy]
+        is_number = options.label_is_numeric
+        label, why = guess_label(columns[free], declared=declared, holds_features=not guess_among, numeric=is_number)
+    for role, name in (("group", group), ("split", split), ("strata", strata)):
+        if name == label:
+            raise InputError(
+                f"Column {label!r} cannot be both the label and the {role}. Choose another for one of them."
+            )
+    roles = Roles(label, group, split, options.threshold, strata, options.task)
+    reading += found(Topic.LABEL, label, why)
+    uncut = {group, split, None if options.label_is_numeric else label}
+    if isinstance(contents, Table):
+        columns = columns.assign(**{name: contents.exact(name) for name in own_columns & uncut - set(beside.columns)})
+    if options.missing is not None:
+        known, about_missing = without_missing(columns[label], options.missing)
+        columns, reading = columns.assign(**{label: known}), reading + about_missing
+    for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata), (Topic.SPLIT_COLUMN, split)):
+        reading += found(topic, name, "As given.") if name else Reading()
+    leaking = []
+    if isinstance(options.labels, Dataset):
+        leaking = _leaking_columns(own.drop(columns=id_column or []), columns[label], options.labels)
+    if leaking:
+        reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(leaking)}.")
+    return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(leaking), tuple(key_columns))
+
+
+def _refuse_blank_ids(contents: Matrix | Table | Graph, column: str | None, ids: list[str] | None) -> None:
+    if isinstance(contents, Table) and column is not None and ids is not None and "" in ids:
+        place = contents.place(ids.index(""))
+        raise InputError(f"Column {column!r} holds the ids, but {place} has none. Give that item an id.")
+
+
+def _side_by_side(left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    """Where a name occurs twice, the right one stands."""
+    if right.shape[1] == 0:
+        return left
+    return pd.concat([left.drop(columns=left.columns.intersection(right.columns)), right], axis=1)
+
+
+def _own_ids(
+    contents: Matrix | Table | Graph, own: pd.DataFrame, options: Options
+) -> tuple[str | None, list[str] | None, Reading]:
+    """The column that holds the ids, the ids, and what to say about them."""
+    numbered = found(Topic.IDS, "'0', '1', '2', ...", NUMBERED_FROM_0)
+    if not isinstance(contents, Table):
+        if isinstance(contents, Matrix) and not contents.has_ids:
+            return None, None, numbered
+        ids = contents.ids if isinstance(contents, Graph) else contents.row_ids
+        return None, ids, found(Topic.IDS, name_some(ids, 3), "From the file.")
+    if contents.given_ids is not None:
+        return contents.id_column, contents.given_ids, found(Topic.IDS, name_some(contents.given_ids, 3), "As given.")
+    taken = [name for name in (options.label, options.group, options.split, options.strata) if name is not None]
+    has_labels = options.labels is not None or options.label is not None or bool(contents.variables)
+    candidates = id_candidates(contents, taken, has_labels=has_labels)
+    if options.id_column is None and not candidates:
+        return None, None, numbered
+    name = candidates[0] if options.id_column is None else find_column(own, options.id_column, "ids")
+    ids = as_texts(contents.exact(name)).fillna("").tolist()
+    reading = found(Topic.IDS, name_some(ids, 3), f"From column {name!r}.")
+    if len(names := tuple(dict.fromkeys([*candidates, name]))) > 1:
+        reading += offered(Choice("id_column", "Ids", "The column that names the items.", name, names))
+    return name, ids, reading
+
+
+def real_name(column: str | None) -> str:
+    """Empty where there is no column, or it has only its position for a name."""
+    return "" if column is None or column.isdigit() else column
+
+
+def _as_table(lender: Dataset) -> Table:
+    label = real_name(lender.origin.label_column) or "label"
+    id_column = ("id" if label != "id" else "item") if lender.has_ids else None
+    columns = {label: lender.labels} if id_column is None else {id_column: lender.ids, label: lender.labels}
+    frame = pd.DataFrame(columns, dtype=object)
+    return Table(form="another dataset", frame=frame, has_header=True, id_column=id_column, label_column=label)
+
+
+def _leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset) -> list[str]:
+    """A table's own copies of the label, however spelled, and its columns that had a role in the lender's file."""
+    origin = lender.origin
+    roles = {real_name(name).casefold() for name in (origin.label_column, origin.group_column, origin.split_column)}
+    known = labels.dropna()
+    known = as_texts(known.iloc[:: 1 + len(known) // _ROWS_COMPARED])
+
+    def is_copy(name: str) -> bool:
+        values = as_texts(own[name].loc[known.index])
+        if values.nunique() != known.nunique():
+            return False
+        counts = pd.crosstab(values, known)
+        return min(counts.max(axis=0).sum(), counts.max(axis=1).sum()) >= _AGREEMENT_OF_A_COPY * values.count()
+
+    return [name for name in worth_asking(own) if name.casefold() in roles or is_copy(name)]
+
+
+def with_metadata(data: Dataset, annotations: Annotations) -> Dataset:
+    """A feature that is not a number is kept too, since it may be a patient's name."""
+    columns, roles = annotations.columns, annotations.roles
+    features = getattr(data.originals, "dtypes", None)
+    numbers = [] if features is None else [name for name, dtype in features.items() if dtype.kind in "biuf"]
+    others = columns.drop(
+        columns=[annotations.id_column, roles.label, roles.group, roles.split, *numbers], errors="ignore"
+    )
+    kept = [name for name, column in others.items() if is_numeric(column) or not holds_vectors(column)]
+    metadata, compared = others[kept].reset_index(drop=True), frozenset(() if features is None else features.keys())
+    return data._with_info(replace(data._info, metadata=metadata, compared=compared & set(kept)))
+
+
+def with_found_groups(data: Dataset, group: str) -> Dataset:
+    """`group` is one of `FOUND_GROUPS`."""
+    labelled, most = np.flatnonzero(data.codes >= 0), LEAST_POOL if data.costly else None
+    groups = replicates(NeighbourGraph(data, labelled, 0, most)) if group == REPLICATES else blocks(data.codes)
+    if groups is None:
+        raise InputError("The labels do not come in runs, so there are no blocks of rows to hold out. Leave group out.")
+    choices = tuple(
+        replace(one, value=group, options=(*one.options, group)) if one.option == "group" else one
+        for one in data.reading.choices
+    )
+    reading = found(Topic.GROUPS, counted(groups.max() + 1, "group"), FOUND_GROUPS[group])
+    return replace(regrouped(data, groups), reading=reading + replace(data.reading, choices=choices))

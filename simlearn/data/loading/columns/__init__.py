@@ -1,1 +1,0 @@
-"""The role of each column of a table."""

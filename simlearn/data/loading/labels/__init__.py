@@ -1,1 +1,0 @@
-"""Finding each item's label, group and side of the split."""
