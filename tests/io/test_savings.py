@@ -107,3 +107,9 @@ def test_a_row_of_totals_is_no_item():
 def test_a_few_letters_beyond_ascii_are_enough_wherever_they_stand(encoding, plain_rows):
     text = "id,dose\n" + "a,none\n" * plain_rows + "b,5 µg / €3\n"
     assert read_labels(upload(text.encode(encoding))).frame["dose"].iloc[-1] == "5 µg / €3"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_one_accent_far_down_is_read(encoding):
+    text = "id,place\n" + "a,somewhere else\n" * 100_000 + "b,Orléans\n"
+    assert read_labels(upload(text.encode(encoding))).frame["place"].iloc[-1] == "Orléans"
