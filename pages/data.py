@@ -50,7 +50,7 @@ def draw(data: Dataset) -> None:
             sizes = pd.DataFrame({part: names, "items": np.bincount(codes[codes >= 0])})
             show.table(sizes, "classes", f"Labelled items, by {part}")
     with for_picture:
-        seen = work.result(data, "overview", lambda progress: overview(data, progress=progress))
+        seen = work.result(data, "overview", lambda: overview(data))
         st.markdown("**Every item against every other**")
         bright = "square on the diagonal is a class of alike items" if data.classes else _BAND
         st.caption(f"Yellow is similar. A bright {bright}. {seen.pooling}")

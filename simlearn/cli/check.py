@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import simlearn as sl
+from simlearn import progress
 from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
 from simlearn.cli.shared import File, Json, Loading, Study, with_study_options
 from simlearn.errors import name_some
@@ -40,13 +41,13 @@ def check(
 
     data = sl.load(file, **loading)
     with study.running(data) as shared:
-        shared |= {"probe": probe, "permutations": permutations, "kernel": kernel}
+        shared |= {"probe": probe, "permutations": permutations, "kernel": kernel, "progress": progress.report}
         opened, result = open_check(data, gamma=gamma, tau=tau, focus=focus, transfer=transfer, loss=loss, **shared)
     if as_json:
         return print_json(result.to_dict())
     _print_answer(result, details)
-    with progress_bar() as progress:
-        diagnosis = diagnose_study(opened, result, progress=progress)
+    with progress_bar():
+        diagnosis = diagnose_study(opened, result)
     _print_diagnosis(diagnosis, data.task == "regression", details)
     more = "note and the worst residuals" if data.task == "regression" else "class, note and likely mislabel"
     return None if details else say(f"--details prints every {more}.", "dim")

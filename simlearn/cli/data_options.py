@@ -37,7 +37,6 @@ _OPTIONS: dict[str, tuple[Any, str]] = {
     "missing": (list[str] | None, "A value of the label that means unlabelled, such as unknown. May be repeated."),
     "encoding": (str | None, "That of text which is not UTF-8, such as cp1251 or shift_jis."),
 }
-_ALIASES = {"id_matching": ("--mend",)}
 
 
 Command = Callable[..., None]
@@ -72,7 +71,7 @@ def _loading(**given: Any) -> dict[str, Any]:
 def _parameter(name: str, kind: Any, about: str) -> inspect.Parameter:
     word = name.replace("_", "-")
     flag = f"--{word}/--no-{word}" if kind == bool | None else f"--{word}"
-    annotation = Annotated[kind, typer.Option(flag, *_ALIASES.get(name, ()), help=about)]
+    annotation = Annotated[kind, typer.Option(flag, help=about)]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_unset(kind), annotation=annotation)
 
 

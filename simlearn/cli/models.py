@@ -43,7 +43,7 @@ def fit(
 
     check_outputs([output, predictions, landmark_ids], [*files, loading.get("labels"), loading.get("ids")])
     datasets = load_each(files, loading)
-    with progress_bar() as progress:
+    with progress_bar():
         model = sl.fit(
             datasets if len(datasets) > 1 else next(iter(datasets.values())),
             n_landmarks=n_landmarks if len(counts := listed(n_landmarks)) > 1 else counts[0],
@@ -56,13 +56,13 @@ def fit(
             unlabelled=unlabelled,
             cv=cv,
             random_state=random_state,
-            progress=progress,
         )
-        model.save(output)
-        if landmark_ids is not None:
-            _write(landmark_ids, pd.DataFrame({"id": model.landmark_ids}))
-        if predictions is not None:
-            _write(predictions, predicted := model.predict(progress=progress))
+    model.save(output)
+    if landmark_ids is not None:
+        _write(landmark_ids, pd.DataFrame({"id": model.landmark_ids}))
+    if predictions is not None:
+        with progress_bar():
+            _write(predictions, predicted := model.predict())
     if as_json:
         return print_json(model.to_dict())
     say(model.summary, "bold")
@@ -97,9 +97,9 @@ def predict(
     from simlearn.model.summary import describe_predictions
 
     check_outputs([output], [model, *new])
-    with progress_bar() as progress:
+    with progress_bar():
         predicted = sl.load_model(model).predict(
-            *new, name=name, min_confidence=min_confidence, coverage=coverage, n_jobs=n_jobs, progress=progress
+            *new, name=name, min_confidence=min_confidence, coverage=coverage, n_jobs=n_jobs
         )
     _write(output, predicted)
     say(describe_predictions(predicted, "item"), "bold")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
-from simlearn.progress import Progress, silent
+from simlearn.progress import reporting_to
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,16 +51,22 @@ def print_table(frame: "pd.DataFrame") -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator[None]:
+    """Shows the progress of whatever runs in the block."""
     from rich.progress import Progress as ProgressBar
 
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield silent
+        yield
         return
     with ProgressBar(console=console, transient=True) as bar:
         task = bar.add_task("Reading")
-        yield lambda share, doing: bar.update(task, completed=100 * share, description=_literal(doing).markup)
+
+        def update(share: float, doing: str) -> None:
+            bar.update(task, completed=100 * share, description=_literal(doing).markup)
+
+        with reporting_to(update):
+            yield
 
 
 def _console() -> Console:

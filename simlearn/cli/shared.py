@@ -64,8 +64,8 @@ class Study:
         if plan is not None and plan.is_long:
             warn(plan.estimate)
             keywords["n_jobs"] = -1 if self.n_jobs is None else self.n_jobs
-        with on_cluster(keywords.pop("scheduler")), progress_bar() as progress:
-            yield keywords | {"progress": progress}
+        with on_cluster(keywords.pop("scheduler")), progress_bar():
+            yield keywords
 
 
 def with_study_options(command: Command) -> Command:

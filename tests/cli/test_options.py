@@ -95,7 +95,3 @@ def test_a_commands_own_options(received, command):
 def test_the_options_of_load(received, command):
     found = received("load", command, RINGS, *flags(LOADING))
     assert {name: found.get(name) for name in LOADING} == LOADING
-
-
-def test_mend_is_another_name_for_id_matching(received):
-    assert received("load", "check", RINGS, "--mend=case")["id_matching"] == "case"

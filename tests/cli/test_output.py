@@ -9,6 +9,7 @@ import pytest
 
 from simlearn.cli.commands import app
 from simlearn.cli.output import progress_bar
+from simlearn.progress import report
 
 QUICK = "--cv 2"
 COMMANDS = {
@@ -97,6 +98,6 @@ def test_nor_is_a_name_in_an_error(run):
 def test_nor_is_a_name_in_the_progress_bar(monkeypatch, capsys):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
-    with progress_bar() as progress:
-        progress(0.5, "a[/x]\x1b[2J")
+    with progress_bar():
+        report(0.5, "a[/x]\x1b[2J")
     assert "a[/x]\ufffd[2J" in capsys.readouterr().err

@@ -102,7 +102,7 @@ def test_the_pages_the_report_and_the_commands_agree(mine, run, monkeypatch):
 def test_the_head_start_leaves_the_pages_no_study_to_run(mine):
     space = space_of(mine)
     del space.choices["baselines"]
-    space.join(("ahead",), lambda _: head_start.study(space.request)).wait(lambda: None)
+    space.join(("ahead",), lambda: head_start.study(space.request)).wait(lambda: None)
     known = set(space.runs)
     for page in ("goodness", "embedding", "landmarks", "compare", "predict"):
         assert not open_page(mine, page).exception

@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 import simlearn as sl
 from simlearn import parallel
 from simlearn.evaluate import costly
+from simlearn.progress import report
 from simlearn.ui.state import work
 from simlearn.ui.state.runs import Stopped
 from simlearn.ui.state.workspace import Workspace
@@ -20,10 +21,10 @@ class Held:
     def __init__(self):
         self.starts, self.may_end = 0, threading.Event()
 
-    def __call__(self, progress):
+    def __call__(self):
         self.starts += 1
         while not self.may_end.wait(0.01):
-            progress(0.5, "holding")
+            report(0.5, "holding")
         return "value"
 
 
@@ -50,7 +51,7 @@ def test_a_run_outlives_its_wait_and_is_shared_by_visitors():
 
 def test_stopping_a_run_stops_what_it_waits_for_and_it_can_start_again():
     space, held = Workspace(), Held()
-    outer = space.join(("outer",), lambda progress: work.fetch(("inner",), held, progress))
+    outer = space.join(("outer",), lambda: work.fetch(("inner",), held))
     while not held.starts:
         time.sleep(0.01)
     inner = space.runs["inner",]
@@ -61,6 +62,21 @@ def test_stopping_a_run_stops_what_it_waits_for_and_it_can_start_again():
     assert not space.knows(("outer",))
     held.may_end.set()
     assert outcome(space.join(("inner",), held)) == "value"
+
+
+def test_a_run_shows_the_progress_of_its_computation_and_what_it_waits_for():
+    space, held = Workspace(), Held()
+
+    def compute():
+        report(0.25, "starting")
+        return work.fetch(("waited for",), held)
+
+    outer = space.join(("waiting",), compute)
+    while outer.doing != "holding":
+        time.sleep(0.01)
+    assert (outer.share, space.runs["waited for",].share) == (0.25, 0.5)
+    held.may_end.set()
+    assert outcome(outer) == "value"
 
 
 def test_a_fourth_run_stops_the_oldest():

@@ -10,7 +10,7 @@ from cachetools import TTLCache
 
 from simlearn.ui.state import workspace
 from simlearn.ui.state.requests import File, Request
-from simlearn.ui.state.sizes import bytes_held
+from simlearn.ui.state.workspace import bytes_held
 from tests.ui.driving import control, loaded, open_page, recipe, space_of, visit, words
 
 TABLE = b"u,v,label\n" + b"".join(b"%f,%f,c%d\n" % (i % 2 + i / 50, i % 7 / 3, i % 2) for i in range(30))
@@ -82,7 +82,7 @@ def test_memory_stays_bounded_when_fifty_visitors_each_upload_a_matrix(clock):
         np.savez(stream := io.BytesIO(), K=np.random.default_rng(seed).random((150, 150)), y=np.arange(150) % 2)
         request = Request(File.uploaded("mine.npz", stream.getvalue()), options={"kind": "similarity"})
         space = workspace.keep(workspace.Workspace(request=request))
-        data = space.join(request.key, lambda _: request.load()).wait(lambda: None)
+        data = space.join(request.key, request.load).wait(lambda: None)
         while any(thread.name == "simlearn run" for thread in threading.enumerate()):
             time.sleep(0.001)
         return weakref.ref(request.file), weakref.ref(data)
@@ -98,3 +98,7 @@ def test_an_array_counts_once_and_a_view_counts_as_its_whole():
     whole = np.zeros(10**5)
     assert bytes_held({"twice": [whole, whole], "view": whole[:1]}) == pytest.approx(8e5, rel=0.01)
     assert bytes_held([whole[:1]]) == pytest.approx(8e5, rel=0.01)
+
+
+def test_the_texts_in_an_array_of_objects_count():
+    assert bytes_held(np.array([f"{number:1000}" for number in range(1000)], object)) == pytest.approx(1e6, rel=0.1)

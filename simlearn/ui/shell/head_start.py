@@ -5,7 +5,6 @@ import time
 from functools import cache
 
 from simlearn.assets import START_VARIABLE
-from simlearn.progress import Progress
 from simlearn.ui.state import classifier, loading, results
 from simlearn.ui.state.requests import Request, samples
 from simlearn.ui.state.workspace import Workspace
@@ -15,7 +14,7 @@ _SECONDS_FOR_THE_FIRST_PAGE = 1.5
 
 
 def begin() -> None:
-    """It gives way to any page that is being drawn. An app that was opened on a file has no use for it."""
+    """An app that was opened on a file has no use for it."""
     if START_VARIABLE not in os.environ:
         _own_workspace()
 
@@ -28,7 +27,7 @@ def _own_workspace() -> Workspace:
     return space
 
 
-def _compute(_: Progress) -> None:
+def _compute() -> None:
     time.sleep(_SECONDS_FOR_THE_FIRST_PAGE)
     study(samples()[0])
 

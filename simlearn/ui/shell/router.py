@@ -8,7 +8,7 @@ import streamlit as st
 from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.ui.shell import address, head_start, hosting, menu, sidebar, your_work
-from simlearn.ui.state import loading, runs, work, workspace
+from simlearn.ui.state import loading, work, workspace
 from simlearn.ui.widgets import names, screen, show, uploads
 
 _ROUTED = "routed"
@@ -27,17 +27,16 @@ def run() -> None:
     if st.session_state.pop(uploads.CAME_WITH_A_MODEL, False):
         st.switch_page(menu.page("predict"))
     screen.watch()
-    with runs.drawing_a_page():
-        if menu.PAGES[name].uses == "nothing":
-            page.run()
-            return
-        address.show_token(name)
-        if your_work.announce_loss():
-            return
-        _frame(name)
+    if menu.PAGES[name].uses == "nothing":
         page.run()
-        with st.sidebar:
-            your_work.still_running()
+        return
+    address.show_token(name)
+    if your_work.announce_loss():
+        return
+    _frame(name)
+    page.run()
+    with st.sidebar:
+        your_work.still_running()
     head_start.begin()
 
 

@@ -45,5 +45,5 @@ def _running() -> None:
     space = workspace.current()
     for key in space.running():
         if (run := space.runs.get(key)) is not None:
-            st.progress(min(run.share, 1.0), f"Still running: {show.literal(run.doing)}")
+            st.progress(run.share, f"Still running: {show.literal(run.doing)}")
             st.button("Stop", key=f"stop {key}", type="tertiary", on_click=space.drop, args=[key])

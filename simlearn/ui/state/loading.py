@@ -7,7 +7,6 @@ import streamlit as st
 from simlearn.data import Dataset
 from simlearn.data.reading import Choice
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded
-from simlearn.progress import Progress, silent
 from simlearn.ui.state import work, workspace
 from simlearn.ui.state.requests import Request, from_command_line, samples
 from simlearn.ui.state.workspace import Refused, Workspace
@@ -59,12 +58,12 @@ def _try(space: Workspace, request: Request) -> None:
 
 
 def _load(request: Request) -> Dataset:
-    with st.sidebar, work.progress_bar() as progress:
-        return dataset_of(request, progress)
+    with st.sidebar, work.progress_bar():
+        return dataset_of(request)
 
 
-def dataset_of(request: Request, progress: Progress = silent) -> Dataset:
-    return work.fetch(request.key, lambda report: request.load(dataset_of, report), progress)
+def dataset_of(request: Request) -> Dataset:
+    return work.fetch(request.key, lambda: request.load(dataset_of))
 
 
 def widget_key(name: str) -> str:

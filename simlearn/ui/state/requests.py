@@ -15,7 +15,6 @@ from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
 from simlearn.data import Dataset
 from simlearn.data.loading import load
 from simlearn.data.loading.several_files import ABOUT_LABELS, load_beside
-from simlearn.progress import Progress, silent
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")
 _FOR_MATRICES = ("gaps", "symmetrize", "normalize")
@@ -106,7 +105,7 @@ class Request:
     def with_ids(self, ids: File | None) -> "Request":
         return replace(self, ids=ids)
 
-    def load(self, dataset_of: Callable[["Request"], Dataset] | None = None, progress: Progress = silent) -> Dataset:
+    def load(self, dataset_of: Callable[["Request"], Dataset] | None = None) -> Dataset:
         """`dataset_of` gives the data of the requests that this one rests on, so that a cache can."""
         dataset_of = dataset_of or Request.load
         if self.mixed:
@@ -115,8 +114,8 @@ class Request:
             return mix_of({name: dataset_of(request) for name, request in self.mixed})
         labels, ids = (None if file is None else file.open() for file in (self.labels, self.ids))
         if self.first is None:
-            return load(self.file.open(), labels=labels, ids=ids, progress=progress, **self.options)
-        return load_beside(self.file.open, dataset_of(self.first), labels=labels, progress=progress, **self.options)
+            return load(self.file.open(), labels=labels, ids=ids, **self.options)
+        return load_beside(self.file.open, dataset_of(self.first), labels=labels, **self.options)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from typing import Any
 import simlearn as sl
 from simlearn.data import Dataset
 from simlearn.model.model import Model
-from simlearn.progress import Progress
 from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.studies.sweep.result import Sweep
 from simlearn.studies.sweep.run import FIRST_COUNTS, sweep_landmarks
@@ -18,11 +17,9 @@ Options = dict[str, Any]
 
 def embedding(data: Dataset, recipe: Options, preview: Callable[[EmbeddingView], None] | None = None) -> EmbeddingView:
     recipe = classifier.for_a_picture(recipe)
-
-    def view(progress: Progress) -> EmbeddingView:
-        return view_embedding(data, **recipe, progress=progress, so_far=work.publish)
-
-    return work.result(data, ("embedding", recipe), view, preview)
+    return work.result(
+        data, ("embedding", recipe), lambda: view_embedding(data, **recipe, so_far=work.publish), preview
+    )
 
 
 def sweep_options(recipe: Options) -> Options:
@@ -32,18 +29,16 @@ def sweep_options(recipe: Options) -> Options:
 
 
 def sweep(data: Dataset, options: Options, preview: Callable[[Sweep], None] | None = None) -> Sweep:
-    def measure(progress: Progress) -> Sweep:
-        return sweep_landmarks(data, **options, progress=progress, so_far=work.publish)
-
-    return work.result(data, ("sweep", options), measure, preview)
+    return work.result(data, ("sweep", options), lambda: sweep_landmarks(data, **options, so_far=work.publish), preview)
 
 
 def with_baselines(data: Dataset, found: Sweep, class_weight: Any) -> Sweep:
-    def measure(progress: Progress) -> Any:
-        return score_baselines(found.holdout, progress=progress, class_weight=class_weight)
-
-    return found.with_baselines(*work.result(data, ("baselines", class_weight), measure))
+    return found.with_baselines(
+        *work.result(
+            data, ("baselines", class_weight), lambda: score_baselines(found.holdout, class_weight=class_weight)
+        )
+    )
 
 
 def model(data: Dataset, recipe: Options) -> Model:
-    return work.result(data, ("model", recipe), lambda progress: sl.fit(data, **recipe, progress=progress))
+    return work.result(data, ("model", recipe), lambda: sl.fit(data, **recipe))

@@ -9,7 +9,7 @@ import streamlit as st
 
 from simlearn.data import Dataset
 from simlearn.evaluate.costly import plan_pairs, precompute_pairs
-from simlearn.progress import Progress, part, silent
+from simlearn.progress import report, reporting_to
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.ui.state import workspace
@@ -23,28 +23,22 @@ Value = TypeVar("Value")
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
-def fetch(
-    key: Key,
-    compute: Callable[[Progress], Value],
-    progress: Progress = silent,
-    preview: Callable[[Any], None] | None = None,
-) -> Value:
+def fetch(key: Key, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None) -> Value:
     """`compute` runs in its own thread, where it may fetch more but must not draw. A rerun ends only the wait.
 
     `preview` draws, in the script, each partial result that `compute` hands to `publish`.
     """
     outer, run, shown = this_run(), workspace.current().join(key, compute), None
 
-    def look() -> None:
+    def poll() -> None:
         nonlocal shown
-        if outer is not None:
-            outer.report(outer.share, run.doing)
-        progress(run.share, run.doing)
+        # A run that waits for another keeps its own share, since its own work is still to come.
+        report(run.share if outer is None else 0.0, run.doing)
         if preview is not None and (latest := run.so_far) is not shown:
             preview(shown := latest)
 
     try:
-        return run.wait(look)
+        return run.wait(poll)
     except Stopped:
         if outer is None:
             st.rerun()
@@ -60,31 +54,32 @@ def publish(so_far: Any) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator[None]:
     """Appears only if the work lasts. Each update is also where Streamlit ends a script whose controls have changed."""
     if this_run() is not None:
-        yield silent
+        yield
         return
     slot, last = st.empty(), time.monotonic()
 
     def update(share: float, doing: str) -> None:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_UPDATES:
-            slot.progress(min(share, 1.0), show.literal(doing))
+            slot.progress(share, show.literal(doing))
             last = time.monotonic()
 
     try:
-        yield update
+        with reporting_to(update):
+            yield
     finally:
         slot.empty()
 
 
 def result(
-    data: Dataset | File, what: Any, compute: Callable[[Progress], Value], preview: Callable[[Any], None] | None = None
+    data: Dataset | File, what: Any, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None
 ) -> Value:
     """`what` names the computation and every option that it depends on. The rest is as in `fetch`."""
-    with progress_bar() as progress:
-        return fetch(_key(data, what), compute, progress, preview)
+    with progress_bar():
+        return fetch(_key(data, what), compute, preview)
 
 
 def is_known(data: Dataset, what: Any) -> bool:
@@ -124,17 +119,13 @@ def affordable(data: Dataset, unlabelled: bool = False) -> Dataset | None:
             if not st.button("Compare the items", type="primary"):
                 return None
         slot.empty()
-    return result(data, what, lambda progress: precompute_pairs(data, 5, None, unlabelled, n_jobs, progress)[0])
+    return result(data, what, lambda: precompute_pairs(data, unlabelled=unlabelled, n_jobs=n_jobs)[0])
 
 
-def goodness_study(data: Dataset, progress: Progress) -> GoodnessStudy:
-    return fetch(_key(data, "goodness study"), lambda report: GoodnessStudy(data, progress=report), progress)
+def goodness_study(data: Dataset) -> GoodnessStudy:
+    return result(data, "goodness study", lambda: GoodnessStudy(data))
 
 
 def goodness(data: Dataset) -> Goodness:
     """The check with its defaults."""
-
-    def check(progress: Progress) -> Goodness:
-        return goodness_study(data, part(progress, 0.0, 0.3)).report(progress=part(progress, 0.3, 1.0))
-
-    return result(data, "goodness", check)
+    return result(data, "goodness", lambda: goodness_study(data).report())

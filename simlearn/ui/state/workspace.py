@@ -1,25 +1,28 @@
 """A visitor's files, choices, runs and results. They stay in the server's memory, under a token in the address."""
 
+import gc
 import os
 import secrets
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from copy import copy
 from dataclasses import dataclass, field
+from types import MethodType
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakSet, WeakValueDictionary
 
+import numpy as np
+import objsize
+import pandas as pd
 import streamlit as st
 from cachetools import TTLCache
 
 from simlearn.errors import InputError
-from simlearn.progress import Progress
 from simlearn.ui.state.requests import File, Request
 from simlearn.ui.state.runs import Run, this_run
-from simlearn.ui.state.sizes import bytes_held
 
 TOKEN = "workspace"
 """The token's name in the address, and in the session's state."""
@@ -30,6 +33,8 @@ _BYTES_FOR_FILES = _BYTES_FOR_RESULTS = int(os.environ.get(MEMORY_VARIABLE, 2_00
 _LEAST_BYTES = 20_000
 _MOST_RESULTS = 200
 _MOST_RUNNING = 3
+# A frame knows its own size. The others lead to the whole program, or to other visitors' workspaces.
+_NOT_FOLLOWED = (pd.DataFrame, pd.Series, pd.Index, MethodType, WeakSet, BaseException)
 
 Key = tuple[Hashable, ...]
 """A request's key; or the digest of some data, and what is computed of it."""
@@ -77,14 +82,14 @@ class Workspace:
     bytes_of_results: int = 0
     used_at: float = 0.0
 
-    def join(self, key: Key, compute: Callable[[Progress], Any]) -> Run:
+    def join(self, key: Key, compute: Callable[[], Any]) -> Run:
         """The run for `key`, which is started only if no workspace has it."""
         owner = this_run() or self
         with _lock:
             run = _runs.get(key)
             if run is None or run.has_failed:
                 run = _runs[key] = Run(owner)
-                run.start(lambda progress: self._compute(compute, progress), self._count_results)
+                run.start(lambda: self._compute(compute), self._count_results)
             run.owners.add(owner)
             self.runs[key] = run
             self.runs.move_to_end(key)
@@ -110,9 +115,9 @@ class Workspace:
             if (run := self.runs.pop(key, None)) is not None:
                 run.owners.discard(self)
 
-    def _compute(self, compute: Callable[[Progress], Any], progress: Progress) -> Any:
+    def _compute(self, compute: Callable[[], Any]) -> Any:
         _OF_THIS_RUN.set(self)
-        return compute(progress)
+        return compute()
 
     def _count_results(self) -> None:
         with _lock:
@@ -121,6 +126,22 @@ class Workspace:
             runs = list(self.runs.values())
         self.bytes_of_results = bytes_held(runs)
         _make_room_for_results(self)
+
+
+def bytes_held(root: object) -> int:
+    """Each object counts once, and an array's view counts as the whole array that it keeps alive."""
+    return objsize.get_deep_size(root, get_referents_func=_referents, exclude_modules_globals=False)
+
+
+def _referents(*things: object) -> Iterator[object]:
+    """An array hides its base and its objects from the garbage collector."""
+    for thing in things:
+        if isinstance(thing, np.ndarray):
+            yield thing.base
+            if thing.dtype == object:
+                yield from thing.flat
+        elif not isinstance(thing, _NOT_FOLLOWED):
+            yield from gc.get_referents(thing)
 
 
 def _bytes_of_files(space: Workspace) -> int:

@@ -12,7 +12,7 @@ from simlearn.data import Dataset
 from simlearn.evaluate.costly import plan_pairs
 from simlearn.io.writing import to_csv
 from simlearn.plots.compare import early_ranking
-from simlearn.progress import Progress, part
+from simlearn.progress import step
 from simlearn.results.metrics import METRIC_OF
 from simlearn.studies.compare.result import (
     MIX,
@@ -80,7 +80,7 @@ def draw(top: Any) -> None:
 
     st.subheader("What each contributes", anchor=False)
     if work.go_ahead(first, (what, "drop costs"), False, "Measure the cost of dropping each"):
-        result = work.result(first, (what, "drop costs"), lambda progress: study.add_drop_costs(result, progress))
+        result = work.result(first, (what, "drop costs"), lambda: study.add_drop_costs(result))
     show.figure(plots.contributions(result))
     _tables(result, datasets)
     options = {"n_landmarks": count, "drop_costs": "drop_cost" in named_as_for_classes(result.contributions)}
@@ -107,13 +107,15 @@ def _comparison(
 ) -> tuple[ComparisonStudy, Comparison]:
     first = next(iter(datasets.values()))
 
-    def compare(progress: Progress) -> tuple[ComparisonStudy, Comparison]:
+    def compare() -> tuple[ComparisonStudy, Comparison]:
         share, n_jobs = (0.5, -1) if _long_plans(datasets) else (0.0, None)
-        study = ComparisonStudy(datasets, count, n_jobs=n_jobs, progress=part(progress, 0.0, share))
-        return study, study.report(part(progress, share, 1.0), known, work.publish)
+        with step(0.0, share):
+            study = ComparisonStudy(datasets, count, n_jobs=n_jobs)
+        with step(share, 1.0):
+            return study, study.report(known=known, so_far=work.publish)
 
     # Adding a fifth similarity must not score the first four again.
-    known: dict[str, SimilarityScore] = work.result(first, ("similarity scores", count), lambda _: {})
+    known: dict[str, SimilarityScore] = work.result(first, ("similarity scores", count), dict)
     if len(known) > _SCORES_KEPT:
         known.clear()
     return work.result(first, _what(datasets, count), compare, preview)
@@ -144,7 +146,7 @@ def _mix(result: Comparison, request: Request) -> None:
     st.markdown(sentence)
 
     def use() -> None:
-        work.fetch(request.key, lambda _: result.mix)
+        work.fetch(request.key, lambda: result.mix)
         loading.want(request)
 
     is_too_large = len(result.mix) > MOST_ITEMS_IN_A_MATRIX

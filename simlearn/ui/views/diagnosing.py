@@ -4,7 +4,6 @@ import streamlit as st
 
 from simlearn import plots
 from simlearn.data import Dataset
-from simlearn.progress import Progress
 from simlearn.studies.diagnosis.next_steps import Step
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study, review_study
 from simlearn.studies.diagnosis.suspects import ItemReview
@@ -20,15 +19,15 @@ _FEW_CLASSES = 12
 def review(data: Dataset) -> ItemReview:
     """The quick part of the diagnosis, without the next steps."""
     goodness = work.goodness(data)
-    return work.result(data, "review", lambda progress: review_study(work.goodness_study(data, progress), goodness))
+    return work.result(data, "review", lambda: review_study(work.goodness_study(data), goodness))
 
 
 def diagnosis(data: Dataset) -> Diagnosis:
     goodness, reviewed, loaded = work.goodness(data), review(data), loading.current().data
 
-    def diagnose(progress: Progress) -> Diagnosis:
-        study = work.goodness_study(data, progress)
-        return diagnose_study(study, goodness, review=reviewed, loaded=loaded, progress=progress)
+    def diagnose() -> Diagnosis:
+        study = work.goodness_study(data)
+        return diagnose_study(study, goodness, review=reviewed, loaded=loaded)
 
     return work.result(data, "diagnosis", diagnose)
 

@@ -92,11 +92,11 @@ def _tuning(data: Dataset, parameter: str, values: list[str] | None) -> Tuning |
             st.caption(show.literal(" ".join([f"Over all values: {plan.estimate}", *plan.notes])))
         return None
     n_jobs = -1 if (fits > _FITS_WORTH_WORKERS if plan is None else plan.is_long) else None
-    return work.result(data, what, lambda progress: tune(members, n_jobs=n_jobs, progress=progress))
+    return work.result(data, what, lambda: tune(members, n_jobs=n_jobs))
 
 
 def _members(data: Dataset, parameter: str, values: list[str] | None) -> Members:
-    return work.result(data, ("members", parameter, values), lambda _: members_of(data, parameter, values))
+    return work.result(data, ("members", parameter, values), lambda: members_of(data, parameter, values))
 
 
 def _choose(data: Dataset) -> tuple[str, list[str] | None]:

@@ -45,7 +45,7 @@ def margins(data: Dataset, result: Goodness) -> TabCode:
         code, task = _choose_task(data, result)
         options, drawn = _keywords(task), "goodness"
         if result.sharpened is not None:
-            sharp = work.result(data, ("sharpened", code), lambda at: work.goodness_study(data, at).sharpened(code))
+            sharp = work.result(data, ("sharpened", code), lambda: work.goodness_study(data).sharpened(code))
             about = f"Sharpening lets far pairs fade: {sharp.formula}. Its margins are at the default γ and τ."
             if st.toggle("Sharpened", help=show.literal(about), **kept("sharpened")):
                 task, drawn = sharp, "goodness.sharpened"
@@ -70,7 +70,7 @@ def curves(data: Dataset, result: Goodness) -> TabCode:
         form = st.radio("ε counts", list(_FORMS), format_func=_FORMS.__getitem__, **kept("form"))
     with for_picture:
         st.markdown("The larger the margin that you ask for, the more items miss it. Lower lines are better.")
-        lines = work.result(data, ("curves", code), lambda at: work.goodness_study(data, at).curves(code, at))
+        lines = work.result(data, ("curves", code), lambda: work.goodness_study(data).curves(code))
         show.figure(plots.epsilon_curves(lines, task.triple.gamma, form))
     st.caption("The dotted line is for shuffled labels, which no similarity can tell apart.")
     with st.expander("As a table"):
@@ -106,8 +106,7 @@ def _choose_task(
 ) -> tuple[int, ClassGoodness]:
     """A slider that a tab does not draw keeps its value."""
     code, _ = _choose_class(data, result)
-    with work.progress_bar() as progress:
-        study = work.goodness_study(data, progress)
+    study = work.goodness_study(data)
     usual_tau, usual_gamma = study.r.task(code).tau, float(result.per_class["gamma"][code])
     tau_key, gamma_key = f"tau {data.digest} {code}", f"gamma {data.digest} {code}"
     if has_tau:
@@ -119,7 +118,7 @@ def _choose_task(
         about = "It starts at the largest margin that only 5% more items miss than miss 0. The verdict stays."
         st.select_slider("γ, the margin asked for", gammas, usual_gamma, "{:g}".format, help=about, **kept(gamma_key))
     tau = chosen(tau_key, usual_tau)
-    work.result(data, ("margins", code, tau), lambda progress: study.r.margins([study.r.task(code, tau)], progress))
+    work.result(data, ("margins", code, tau), lambda: study.r.margins([study.r.task(code, tau)]))
     return code, study.of_class(code, chosen(gamma_key, usual_gamma), tau)
 
 
@@ -146,7 +145,7 @@ def pair_goodness(data: Dataset, code: int, transfer: str, loss: str = "hinge") 
     return work.result(
         data,
         ("pairs", code, transfer, loss),
-        lambda progress: check_pairs(work.goodness_study(data, progress).r, code, function, loss, progress),
+        lambda: check_pairs(work.goodness_study(data).r, code, function, loss),
     )
 
 
@@ -178,7 +177,7 @@ def kernel(data: Dataset, result: Goodness) -> TabCode:
     with for_class:
         code, label = _choose_class(data, result)
     with for_words:
-        found = work.result(data, ("kernel", code), lambda at: check_kernel(work.goodness_study(data, at).r, code, at))
+        found = work.result(data, ("kernel", code), lambda: check_kernel(work.goodness_study(data).r, code))
         st.markdown(show.literal(found.summary))
     python = TabCode(["print(goodness.kernel_goodness.summary)"], {"focus": label, "kernel": True})
     if found.trade_off is None:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from simlearn.data import Dataset
 from simlearn.data.regrouping import BLOCKS, REPLICATES
-from simlearn.progress import Progress
+from simlearn.progress import report
 from simlearn.studies.goodness.cautions import Caution
 from simlearn.studies.goodness.permutation import permutation_p_value
 from simlearn.studies.goodness.result import Goodness
@@ -44,9 +44,9 @@ def _warn(warning: Caution) -> None:
 
 
 def _by_shuffling(data: Dataset, result: Goodness) -> float | None:
-    def shuffle(progress: Progress) -> float:
-        study = work.goodness_study(data, progress)
-        return permutation_p_value(study.holdout, result.score, study.again, PERMUTATIONS, None, progress)
+    def shuffle() -> float:
+        study = work.goodness_study(data)
+        return permutation_p_value(study.holdout, result.score, study.again, PERMUTATIONS, None, report)
 
     slot, about = st.empty(), f"Runs the whole check on {PERMUTATIONS} shuffles of the labels, so it takes a while."
     if not was_shuffled(data) and not slot.button("Find p by shuffling", type="tertiary", help=about):

@@ -26,7 +26,7 @@ def draw(data: Dataset, _: Goodness) -> TabCode:
         top.markdown("Does the similarity tell the batch, site or sex better than the label? Each column is checked.")
         return TabCode([])
     try:
-        ranking = work.result(data, "metadata", lambda progress: rank_metadata(data, progress=progress))
+        ranking = work.result(data, "metadata", lambda: rank_metadata(data))
     except InputError as error:
         top.warning(show.literal(str(error)))
         return TabCode([])

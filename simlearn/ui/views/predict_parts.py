@@ -39,7 +39,7 @@ def new_items(data: Dataset, model: Model, options: dict[str, Any]) -> dict[str,
     titles = {name: names.similarity(source, loading.dataset_of(source)) for name, source in sources.items()}
     given = uploaded(model, places, titles)
     has_begun = any(place in workspace.current().new_items for place in places.values())
-    examples = work.result(data, ("examples", options), lambda _: _examples(data, model))
+    examples = work.result(data, ("examples", options), lambda: _examples(data, model))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         is_tried = st.toggle("Try the example", disabled=has_begun, **kept("try the example"))
@@ -70,9 +70,7 @@ def predictions(source: Dataset | File, model: Model, options: Any, new: dict[st
     """Draws those of some files, or of the unlabelled items, and gives the sentence that sums them up."""
     files = [] if new is None else [_as_argument(new, File.open)]
     try:
-        predicted = work.result(
-            source, ("predictions", options, new), lambda progress: model.predict(*files, progress=progress)
-        )
+        predicted = work.result(source, ("predictions", options, new), lambda: model.predict(*files))
     except InputError as error:
         st.error(show.literal(str(error)), icon=":material/error:")
         return None

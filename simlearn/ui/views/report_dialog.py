@@ -39,7 +39,7 @@ def _made(recipe: dict[str, Any]) -> bytes | None:
     if (data := work.affordable(loaded.data, recipe["unlabelled"])) is None:
         return None
     options = results.sweep_options(recipe)
-    seen = work.result(data, "overview", lambda progress: overview(data, progress=progress))
+    seen = work.result(data, "overview", lambda: overview(data))
     goodness, diagnosis = work.goodness(data), diagnosing.diagnosis(data)
     sweep, has_baselines = results.sweep(data, options), chosen("baselines", True)
     if has_baselines:

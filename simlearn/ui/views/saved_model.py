@@ -22,7 +22,7 @@ def offer() -> None:
 def draw(file: File) -> None:
     top = st.container()
     try:
-        model = work.result(file, "saved model", lambda _: load_model(file.open()))
+        model = work.result(file, "saved model", lambda: load_model(file.open()))
     except InputError as error:
         top.error(show.literal(str(error)), icon=":material/error:")
     else:

@@ -16,7 +16,6 @@ from simlearn.data.loading.labels.label_columns import (
 )
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import plan_pairs
-from simlearn.progress import Progress
 from simlearn.studies.tasks.result import SharedLandmarks
 from simlearn.studies.tasks.run import DEFAULT_COUNTS, share_landmarks
 from simlearn.studies.tasks.sharing import METHODS
@@ -100,10 +99,7 @@ def _shared(data: Dataset, others: list[str], count: int) -> SharedLandmarks | N
             st.caption(show.literal(" ".join([plan.estimate, *plan.notes])))
         return None
 
-    def measure(progress: Progress) -> SharedLandmarks:
-        return share_landmarks(tasks, n_jobs=-1 if is_long else None, progress=progress)
-
-    return work.result(data, what, measure).at(count)
+    return work.result(data, what, lambda: share_landmarks(tasks, n_jobs=-1 if is_long else None)).at(count)
 
 
 def _snippet(data: Dataset, others: list[str], count: int) -> None:

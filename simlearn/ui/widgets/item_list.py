@@ -27,7 +27,7 @@ def draw(data: Dataset, items: pd.DataFrame, name: str, abreast: bool = True, hi
     listed = items.iloc[: min(max(_PAIRS // len(data), _LEAST_LISTED), _MOST_LISTED)].reset_index(drop=True)
     # Rows are picked by number, so a pick must not outlive its list.
     key = f"{name} {data.digest} {hashlib.sha256(repr(listed['id'].tolist()).encode()).hexdigest()}"
-    around = work.fetch((data.digest, "neighbours", key), lambda _: neighbours_of(data, listed["id"], NEIGHBOURS))
+    around = work.fetch((data.digest, "neighbours", key), lambda: neighbours_of(data, listed["id"], NEIGHBOURS))
     nearest = [", ".join(_texts(found["label"], "?")) for found in around]
     previews = _previews()
     is_narrow = previews is None or previews.form == "image"
@@ -87,7 +87,7 @@ def _previews() -> Previews | None:
         pictures = _pictures(request.sample.pictures)
         if pictures is not None and pd.Index(data.ids).isin(pictures.data.ids).all():
             return pictures
-    return work.fetch((data.digest, "previews"), lambda _: previews_of(data, data.origin.item_shape))
+    return work.fetch((data.digest, "previews"), lambda: previews_of(data, data.origin.item_shape))
 
 
 @cache
