@@ -97,10 +97,11 @@ def show_tables(view: EmbeddingView) -> list[str]:
         show.table(view.predictions, "regressor_predictions", "Held-out predictions")
     else:
         show.table(view.margins.sort_values("margin"), "classifier_margins", "Held-out margins, lowest first")
+    lines = ["print(view.points)", "print(view.predictions)" if view.task == "regression" else "print(view.margins)"]
     if len(view.validation):
         show.table(view.validation, "ftune_validation", "The transfer functions that were tried")
-    held = "predictions" if view.task == "regression" else "margins"
-    return ["print(view.points)", f"print(view.{held})", *["print(view.validation)"] * bool(len(view.validation))]
+        lines.append("print(view.validation)")
+    return lines
 
 
 def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:

@@ -60,13 +60,13 @@ def show_snippet(tab: TabCode, result: Goodness, was_shuffled: bool) -> None:
     most = snippets.max_items(loading.current().data)
     options = tab.options | ({"permutations": headline.PERMUTATIONS} if was_shuffled else {})
     has_steps = result.verdict != "good"
-    snippets.show(
-        snippets.call("goodness", check_goodness, Code("data"), **options, max_items=most),
-        *_PRINTED[result.task],
-        *[snippets.call("diagnosis", diagnose, Code("data"), max_items=most)] * (tab.needs_diagnosis or has_steps),
-        *tab.lines,
-        *["print(*diagnosis.next_steps)"] * has_steps,
-    )
+    lines = [snippets.call("goodness", check_goodness, Code("data"), **options, max_items=most), *_PRINTED[result.task]]
+    if tab.needs_diagnosis or has_steps:
+        lines.append(snippets.call("diagnosis", diagnose, Code("data"), max_items=most))
+    lines += tab.lines
+    if has_steps:
+        lines.append("print(*diagnosis.next_steps)")
+    snippets.show(*lines)
 
 
 router.page(draw)

@@ -9,9 +9,8 @@ import streamlit as st
 from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.learn.baselines import BASELINES, NUMBER_BASELINES
-from simlearn.results.columns import title_of
 from simlearn.results.metrics import R2
-from simlearn.results.plain_names import method_name, plain_name
+from simlearn.results.names import method_name, plain_name, title_of
 from simlearn.studies.goodness.check import check_goodness
 from simlearn.studies.goodness.theorem_counts import DELTA, theorem_counts
 from simlearn.studies.sweep.result import METRICS, Sweep, score_text

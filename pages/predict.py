@@ -41,15 +41,16 @@ def show_model(data: Dataset, model: Model, options: dict[str, Any], top: Any) -
     snippets.show(
         snippets.call("model", sl.fit, Code("data"), **options),
         "print(model.summary)",
-        *[f"unlabelled = {predict_parts.predict_call(model)}"] * has_unlabelled,
+        *([f"unlabelled = {predict_parts.predict_call(model)}"] if has_unlabelled else []),
         *predict_parts.python_for(model, new),
         *drawing,
         'model.save("model.simlearn")',
     )
 
     with tables:
-        asked = [new] * (new is not None) + [None] * has_unlabelled
-        answers = [predict_parts.predictions(data, model, options, files) for files in asked]
+        answers = [] if new is None else [predict_parts.predictions(data, model, options, new)]
+        if has_unlabelled:
+            answers.append(predict_parts.predictions(data, model, options, None))
     with top.container():
         if any(answers):
             show.answer(" ".join(filter(None, answers)))

@@ -1,16 +1,70 @@
-"""The table of commands. Each loads the data, calls one function of the library and prints its result."""
+"""The table of commands, and those that neither study nor fit: app, inspect and choices."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Argument, Option
 
-from simlearn.cli.app import open_app
-from simlearn.cli.check import check
-from simlearn.cli.compare import compare
-from simlearn.cli.describe import choices, inspect
-from simlearn.cli.metadata import metadata
+from simlearn.assets import START_VARIABLE
 from simlearn.cli.models import fit, predict
-from simlearn.cli.open_questions import tasks, tune
-from simlearn.cli.report import report
-from simlearn.cli.sweep import sweep
+from simlearn.cli.options import File, Json, Loading, with_data_options
+from simlearn.cli.output import print_json, print_notes, print_table
+from simlearn.cli.studies import check, compare, metadata, report, sweep, tasks, tune
+from simlearn.errors import InputError
+
+
+@with_data_options
+def open_app(
+    loading: Loading,
+    file: Annotated[Path | None, Argument(help="A file to open the app with.", metavar="[FILE]")] = None,
+    port: Annotated[int | None, Option(help="By default, the first free one from 8501.")] = None,
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    browser: Annotated[bool, Option(help="Open a browser.")] = True,
+) -> None:
+    """Open the dashboard."""
+    if file is not None:
+        for path in (file, loading.get("labels", file), loading.get("ids", file)):
+            if not path.is_file():
+                raise InputError(f"There is no file {str(path)!r}.")
+        os.environ[START_VARIABLE] = json.dumps({"path": file, **loading}, default=lambda path: str(path.resolve()))
+    elif loading:
+        raise InputError(f"These options say how to read a file, but no FILE was given: {', '.join(loading)}.")
+    from simlearn.ui.shell.serve import serve
+
+    serve(host, port, browser)
+
+
+@with_data_options
+def inspect(loading: Loading, file: File, as_json: Json = False) -> None:
+    """Show how a file is read, and why. It needs no labels."""
+    from simlearn.data.loading import inspect_file
+
+    reading = inspect_file(file, **loading)
+    if as_json:
+        return print_json(reading.to_dict())
+    print_table(reading.to_frame())
+    return print_notes(reading.notes)
+
+
+def choices() -> None:
+    """List the file forms, similarities, probes, samplers, transfers, learners and losses."""
+    import pandas as pd
+
+    from simlearn.io import READERS
+    from simlearn.learn.learners import LEARNERS
+    from simlearn.learn.samplers import SAMPLERS
+    from simlearn.learn.transfers import TRANSFERS
+    from simlearn.similarities import SIMILARITIES
+    from simlearn.studies.goodness.probes import PROBES
+    from simlearn.theory.pairs import LOSSES
+
+    for registry in (READERS, SIMILARITIES, PROBES, SAMPLERS, TRANSFERS, LEARNERS, LOSSES):
+        entries = [(entry.name, entry.description) for entry in registry]
+        print_table(pd.DataFrame(entries, columns=[registry.what, ""]))
+
 
 app = typer.Typer(
     help="Find out whether a similarity is good for your labels, and how few landmarks make it a classifier.",

@@ -6,9 +6,20 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import simlearn as sl
-from simlearn.cli.data_options import with_data_options
+from simlearn.cli.options import (
+    ClassWeight,
+    Files,
+    Json,
+    Loading,
+    Pairs,
+    Penalty,
+    Seed,
+    Unlabelled,
+    listed,
+    load_each,
+    with_data_options,
+)
 from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
-from simlearn.cli.shared import ClassWeight, Files, Json, Loading, Pairs, Penalty, Seed, Unlabelled, listed, load_each
 
 if TYPE_CHECKING:
     import pandas as pd

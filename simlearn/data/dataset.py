@@ -27,7 +27,7 @@ from simlearn.errors import InputError
 from simlearn.io.contents import Kind
 from simlearn.io.sparse_cells import absent_distance
 from simlearn.progress import Progress
-from simlearn.results.notebook import glance
+from simlearn.results.plain import glance
 from simlearn.similarities import Measure, Nodes, count_items, fit_measure
 
 _CELLS_IN_CACHE = 100_000

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from simlearn.results.notebook import glance
+from simlearn.results.plain import glance
 
 _OPTIONS = (
     *("name", "kind", "order", "id_column", "id_matching", "label", "task", "threshold", "group", "strata", "split"),

@@ -12,7 +12,7 @@ from simlearn.learn.landmark_method import Trainer
 from simlearn.learn.options import Recipe
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
-from simlearn.lessons.scoring import accuracy
+from simlearn.lessons.shapes import accuracy
 
 _FITTED = _HELD_OUT = 160
 _CLUMPS = 8

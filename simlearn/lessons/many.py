@@ -14,7 +14,7 @@ from simlearn.learn.learners import Linear
 from simlearn.learn.options import Recipe
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
-from simlearn.lessons.scoring import accuracy
+from simlearn.lessons.shapes import accuracy
 
 _HELD_OUT = 200
 _LANDMARKS = 10

@@ -13,7 +13,7 @@ from simlearn.learn.rule import Rule
 from simlearn.learn.transfers import TRANSFERS
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
-from simlearn.lessons.scoring import balanced_error
+from simlearn.lessons.shapes import balanced_error
 from simlearn.similarities import SIMILARITIES
 from simlearn.studies.embedding import EmbeddingStudy
 
@@ -57,7 +57,7 @@ def compute(
     error = balanced_error(margins, codes[is_test])
     axis = np.linspace(-1.05, 1.05, _GRID) * np.abs(points).max()
     in_pairs = f" in {counted(len(used), 'pair')}" if len(used) else ""
-    unused = " No pair drew the others." * (len(rule.landmarks) < d and bool(len(used)))
+    unused = " No pair drew the others." if len(rule.landmarks) < d and len(used) else ""
     return Playground(
         summary=(
             f"The classifier is right on {view.accuracy:.0%} of {len(items)} held-out items. It compares each with "

@@ -1,10 +1,15 @@
-"""The lessons' points in the plane. Class 1 is the papers' label +1."""
+"""The lessons' two classes of points in the plane, and their scores. Class 1 is the papers' label +1."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from simlearn.data import Dataset
+from simlearn.evaluate.intervals import Estimate, balancing_weights, estimate
+from simlearn.learn.predictor import Predictor
+from simlearn.theory.margins import errors
 
 CLASSES = ("negative", "positive")
 
@@ -49,3 +54,13 @@ def signs_of(codes: np.ndarray) -> np.ndarray:
 def placed(points: np.ndarray, codes: np.ndarray, **columns: Any) -> pd.DataFrame:
     """Items as the figures take them: x, y and code."""
     return pd.DataFrame({"x": points[:, 0], "y": points[:, 1], "code": codes, **columns})
+
+
+def accuracy(data: Dataset, predictor: Predictor, rows: np.ndarray) -> float:
+    scores = predictor.scores(data, rows)[:, 1]
+    return 1 - float(errors(signs_of(data.codes[rows]) * scores).mean())
+
+
+def balanced_error(margins: np.ndarray, codes: np.ndarray) -> Estimate:
+    weights = balancing_weights(codes == 1)
+    return estimate(float(weights @ errors(margins)), weights, None)

@@ -12,7 +12,7 @@ from simlearn.learn.options import Recipe
 from simlearn.learn.transfers import FTUNE_SLOPES, plan_transfer
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
-from simlearn.lessons.scoring import accuracy
+from simlearn.lessons.shapes import accuracy
 
 _FITTED, _HELD_OUT = 200, 300
 _LANDMARKS = _PAIRS = 30

@@ -23,8 +23,7 @@ from simlearn.model.inputs import read_batch
 from simlearn.model.parts import Parts
 from simlearn.model.summary import CANNOT_JUDGE, describe_model, unfamiliar_note
 from simlearn.progress import Progress, silent
-from simlearn.results.notebook import glance
-from simlearn.results.plain import to_plain
+from simlearn.results.plain import glance, to_plain
 from simlearn.similarities.items import blank_rows
 
 _FOR_CLASSES = ("accuracy", "balanced_accuracy", "per_class", "by_confidence", "test_accuracy")

@@ -1,16 +1,20 @@
-"""The figures of a comparison of similarities."""
+"""Similarities against each other: several ranked, or one at several values of its parameter."""
 
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from simlearn.data.numeric import Task
-from simlearn.plots.style import NEUTRAL, colour, short_names, text
+from simlearn.plots.style import NEUTRAL, band, colour, frame, mark, short_names, text
 from simlearn.results.metrics import METRIC_OF
 from simlearn.studies.compare.result import ALL, MIX, Comparison, named_as_for_classes
+from simlearn.studies.tune.result import Tuning
 
-_MOST_ROWS = 15
+_MOST_SIMILARITIES = 15
 _OF_THE_MODEL = {"classification": "accuracy", "regression": "R²"}
+
+_TRIPLE = "(ε, γ, τ) = ({epsilon:.2f}, {gamma:.2g}, {tau:.2g})"
+_PAIR = "(ε, B) = ({epsilon:.3g}, {B:.3g})"
 
 
 def ranking(comparison: Comparison) -> go.Figure:
@@ -22,7 +26,7 @@ def ranking(comparison: Comparison) -> go.Figure:
         From `compare_similarities`.
     """
     table, task = named_as_for_classes(comparison.ranking()), comparison.task
-    rows = pd.concat([table.iloc[:-2].head(_MOST_ROWS), table.iloc[-2:]], ignore_index=True)
+    rows = pd.concat([table.iloc[:-2].head(_MOST_SIMILARITIES), table.iloc[-2:]], ignore_index=True)
     titles = [f"the verdict's {METRIC_OF[task].name}", f"{_OF_THE_MODEL[task]} with a few random landmarks"]
     figure = _panels(rows, titles, len(table) - len(rows), task)
     is_joint = rows["name"].isin([ALL, MIX]).tolist()
@@ -39,7 +43,7 @@ def ranking(comparison: Comparison) -> go.Figure:
 
 def early_ranking(checked: pd.DataFrame, task: Task) -> go.Figure:
     """The first panel of `ranking`, which is known before any classifier is fitted."""
-    rows = named_as_for_classes(checked).head(_MOST_ROWS)
+    rows = named_as_for_classes(checked).head(_MOST_SIMILARITIES)
     figure = _panels(rows, [f"the verdict's {METRIC_OF[task].name}"], len(checked) - len(rows), task)
     marker = {"size": 11, "color": colour(0)}
     _dots(figure, 1, rows, ("check_accuracy", "check_low", "check_high"), marker, rows["verdict"])
@@ -55,11 +59,11 @@ def contributions(comparison: Comparison) -> go.Figure:
         From `compare_similarities`.
     """
     table, task = named_as_for_classes(comparison.contributions), comparison.task
-    rows = table.loc[(table["share"] + table["weight"]).nlargest(_MOST_ROWS).index].reset_index(drop=True)
+    rows = table.loc[(table["share"] + table["weight"]).nlargest(_MOST_SIMILARITIES).index].reset_index(drop=True)
     has_costs = "drop_cost" in rows
     titles = [
         "share of the score, side by side",
-        *[f"{_OF_THE_MODEL[task]} lost without it"] * has_costs,
+        *([f"{_OF_THE_MODEL[task]} lost without it"] if has_costs else []),
         "weight in the mix",
     ]
     figure = _panels(rows, titles, len(table) - len(rows), "classification")
@@ -111,3 +115,58 @@ def _dots(
         row=1,
         col=column,
     )
+
+
+def family_curve(tuning: Tuning) -> go.Figure:
+    """The score at each value in its 95% interval, and as a level line that of tuning inside the folds.
+
+    The values are evenly spaced, since a grid may hold zero, be geometric, or not be numbers at all.
+
+    Parameters
+    ----------
+    tuning : Tuning
+        From `tune_similarity`.
+    """
+    curve, places = tuning.curve, list(range(len(tuning.curve)))
+    metric, ends = METRIC_OF[tuning.task], "r2" if tuning.task == "regression" else "accuracy"
+    figure, low = frame(text(tuning.parameter), f"held-out {metric.name}", height=440), curve[f"{ends}_low"]
+    band(figure, places, low, curve[f"{ends}_high"], colour(0))
+    ticks = short_names(tuning.ticks)
+    figure.add_scatter(
+        x=places,
+        y=curve[metric.column],
+        name="at a fixed value",
+        mode="lines+markers",
+        line_color=colour(0),
+        hovertext=[
+            f"{tick}: {metric.text(row[metric.column])}, {row['verdict']}<br>"
+            + (_PAIR if tuning.task == "regression" else _TRIPLE).format_map(row)
+            for tick, row in zip(ticks, curve.to_dict("records"), strict=True)
+        ],
+        hoverinfo="text",
+    )
+    figure.add_scatter(
+        x=[0, places[-1]],
+        y=[tuning.score] * 2,
+        name="tuned inside each fold",
+        mode="lines",
+        line={"color": colour(1), "dash": "dash"},
+        hovertemplate=metric.text(tuning.score),
+    )
+    chosen = curve.reset_index(drop=True).query("folds_choosing > 0")
+    figure.add_scatter(
+        x=chosen.index,
+        y=chosen[metric.column],
+        name="chosen by this many folds",
+        mode="markers+text",
+        text=chosen["folds_choosing"].astype(str),
+        textposition="top center",
+        marker={"symbol": "circle-open", "size": 16, "color": colour(1), "line_width": 2},
+        hoverinfo="skip",
+    )
+    mark(figure, curve["value"].tolist().index(tuning.current), "current", dash="dot")
+    for level, name in (((1 + tuning.chance) / 2, "good above"), (tuning.chance, "guessing")):
+        if level >= low.min():
+            figure.add_hline(level, line={"color": NEUTRAL, "dash": "dot", "width": 1}, annotation_text=name)
+    figure.update_xaxes(tickvals=places, ticktext=ticks, zeroline=False)
+    return figure.update_yaxes(tickformat=metric.ticks)

@@ -1,17 +1,30 @@
-"""The figures of the goodness check."""
+"""The figures of the goodness check: margins, the confusion matrix, residuals and the other columns."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
+from simlearn.errors import InputError
 from simlearn.plots.histogram import margin_histogram
-from simlearn.plots.style import NEUTRAL, colour, frame, mark, needs_classes
+from simlearn.plots.style import NEUTRAL, colour, frame, mark, needs_classes, short_names, text
+from simlearn.studies.diagnosis.suspects import ItemReview
 from simlearn.studies.goodness.kernel_check import KernelGoodness
 from simlearn.studies.goodness.pair_check import PairGoodness
 from simlearn.studies.goodness.result import ClassGoodness, Goodness
+from simlearn.studies.metadata import THE_LABEL, MetadataRanking, is_told
+
+_MOST_CLASSES = 20
+_TIE = "(a tie)"
+
+_MOST_POINTS, _WORST_KEPT = 4_000, 200
+_HOVER = "%{text}<br>true: %{customdata[1]:.4g}<br>predicted: %{customdata[2]:.4g}<extra></extra>"
+
+_MOST_COLUMNS = 20
+_LEFT_EDGE = -0.25
 
 
 def margins(goodness: Goodness | ClassGoodness, classes: Sequence[Any]) -> go.Figure:
@@ -106,3 +119,140 @@ def trade_off(goodness: KernelGoodness) -> go.Figure:
     return figure.update_xaxes(type="log", dtick="D2", tickformat=".1g").update_yaxes(
         type="log", dtick="D2", tickformat=".1g"
     )
+
+
+def confusion(diagnosis: ItemReview) -> go.Figure:
+    """Held-out counts, shaded by their share of the row. Of very many classes, those that are confused most.
+
+    Parameters
+    ----------
+    diagnosis : Diagnosis
+        From `diagnose`.
+    """
+    needs_classes(diagnosis._data, "confusion")
+    table = diagnosis.confusion
+    counts, total = table.to_numpy(), len(table)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    mistakes = counts[:, :total] * (1 - np.eye(total, dtype=int))
+    rows = np.sort(np.argsort(-(mistakes + mistakes.T).max(axis=1), kind="stable")[:_MOST_CLASSES])
+    columns = np.r_[rows, np.arange(total, counts.shape[1])]
+    counts, shares = counts[np.ix_(rows, columns)], shares[np.ix_(rows, columns)]
+    labels, looks = list(table.index[rows]), [_TIE if name is None else name for name in table.columns[columns]]
+
+    title = "true class" if len(rows) == total else f"true class: the {len(rows)} most confused of {total:,}"
+    longest = max(map(len, short_names(looks)))
+    is_slanted = longest * len(looks) > 70
+    figure = frame("taken for", title, max(260, 100 + 20 * len(rows)) + 5 * longest * is_slanted)
+    figure.add_heatmap(
+        z=np.where(counts > 0, np.sqrt(shares), np.nan),  # the root keeps a rare mistake visible
+        zmin=0,
+        zmax=1,
+        colorscale=[[0, "#E3F0F8"], [1, "#4DA6DB"]],
+        showscale=False,
+        xgap=1,
+        ygap=1,
+        text=np.where(counts > 0, counts.astype(str), ""),
+        texttemplate="%{text}",
+        textfont={"size": 13 if len(rows) <= 12 else 10, "color": "black"},
+        hovertext=[
+            [
+                f"label: {text(label)}<br>looks like: {text(look)}<br>{count:,} ({share:.1%} of the class)"
+                for look, count, share in zip(looks, *row, strict=True)
+            ]
+            for label, *row in zip(labels, counts, shares, strict=True)
+        ],
+        hoverinfo="text",
+        hoverongaps=False,
+    )
+    plain = {"showgrid": False, "zeroline": False, "automargin": True, "fixedrange": True}
+    figure.update_xaxes(**plain, **_ticks(looks), tickangle=-45 if is_slanted else 0)
+    return figure.update_yaxes(**plain, **_ticks(labels), autorange="reversed").update_layout(margin_t=5)
+
+
+def _ticks(names: list[object]) -> dict[str, object]:
+    return {"tickvals": list(range(len(names))), "ticktext": short_names(names)}
+
+
+def predicted_against_true(result: Any) -> go.Figure:
+    """A point per held-out item. A perfect prediction lies on the dashed line.
+
+    Of many items, it draws a sample and those that are predicted worst.
+
+    Parameters
+    ----------
+    result : Goodness or EmbeddingView
+        From `check_goodness` or `view_embedding`, for a number.
+    """
+    items = _drawn(result)
+    figure = _points(frame("true value", "held-out prediction", 380), items, "label", "prediction")
+    ends = [items[["label", "prediction"]].min(axis=None), items[["label", "prediction"]].max(axis=None)]
+    line = {"color": NEUTRAL, "dash": "dash", "width": 1.5}
+    return figure.add_shape(type="line", x0=ends[0], x1=ends[1], y0=ends[0], y1=ends[1], line=line)
+
+
+def residuals(result: Any) -> go.Figure:
+    """Each held-out item's true value less its prediction, against that prediction.
+
+    Parameters
+    ----------
+    result : Goodness or EmbeddingView
+        From `check_goodness` or `view_embedding`, for a number.
+    """
+    figure = frame("held-out prediction", "residual: true less predicted", 380)
+    _points(figure, _drawn(result), "prediction", "residual")
+    return figure.add_hline(0, line={"color": NEUTRAL, "dash": "dash", "width": 1.5})
+
+
+def _drawn(result: Any) -> pd.DataFrame:
+    """The index is each item's row in the result's `predictions`."""
+    if result.task != "regression":
+        raise InputError("This figure needs a number as the target, but the labels are classes. Draw their margins.")
+    items = result.predictions.reset_index(drop=True)
+    if len(items) <= _MOST_POINTS:
+        return items
+    sample = np.random.default_rng(0).choice(len(items), _MOST_POINTS - _WORST_KEPT, replace=False)
+    return items.loc[np.union1d(sample, items["residual"].abs().nlargest(_WORST_KEPT).index)]
+
+
+def _points(figure: go.Figure, items: pd.DataFrame, x: str, y: str) -> go.Figure:
+    return figure.add_scatter(
+        x=items[x],
+        y=items[y],
+        mode="markers",
+        marker={"color": colour(0), "size": 7 if len(items) < 1_000 else 4, "opacity": 0.6},
+        text=items["id"].map(text),
+        customdata=[list(point) for point in items[["label", "prediction"]].itertuples()],
+        hovertemplate=_HOVER,
+    )
+
+
+def metadata_ranking(ranking: MetadataRanking) -> go.Figure:
+    """Each column's skill with its 95% interval, best first. Grey ones are not shown to beat guessing.
+
+    Parameters
+    ----------
+    ranking : MetadataRanking
+        From `rank_metadata`.
+    """
+    table = ranking.table
+    rows = table[(table.index < _MOST_COLUMNS) | (table["column"] == THE_LABEL)].reset_index(drop=True)
+    is_label = rows["column"] == THE_LABEL
+    hidden = f" ({len(table) - len(rows):,} more columns are in the table)" if len(rows) < len(table) else ""
+    figure = frame(f"held-out skill{hidden}", "", 110 + 32 * len(rows))
+    low, skill = (rows[name].clip(lower=_LEFT_EDGE) for name in ("skill_low", "skill"))
+    shades = [colour(int(own)) if told else NEUTRAL for own, told in zip(is_label, is_told(rows), strict=True)]
+    figure.add_scatter(
+        x=skill,
+        y=rows.index,
+        mode="markers",
+        marker={"size": 11, "color": shades, "symbol": ["diamond" if own else "circle" for own in is_label]},
+        error_x={"array": rows["skill_high"] - skill, "arrayminus": skill - low, "color": NEUTRAL, "width": 0},
+        text=rows["column"].map(text),
+        customdata=rows[["skill", "verdict"]].to_numpy(object),
+        hovertemplate="%{text}: %{customdata[0]:.2f}, %{customdata[1]}<extra></extra>",
+    )
+    mark(figure, 0, "guessing", dash="dot")
+    mark(figure, 1, "perfect", side="left", dash="dot")
+    names = short_names(rows["column"].tolist())
+    figure.update_yaxes(tickvals=list(rows.index), ticktext=names, range=[len(rows) - 0.5, -0.5], zeroline=False)
+    return figure.update_xaxes(range=[min(low.min(), 0) - 0.03, 1.03], zeroline=False)

@@ -1,4 +1,4 @@
-"""What all figures share: colours, the frame, and users' text kept as text."""
+"""What all figures share: colours, the frame, users' text kept as text, and the layout for a phone."""
 
 import html
 import re
@@ -26,6 +26,12 @@ _LONGEST_NAME = 28
 
 LOCAL_TOOLS = {"displaylogo": False, "showSendToCloud": False}
 """Plotly's configuration without the buttons that lead to its website or upload a chart to it."""
+
+PANEL_TITLE = "panel title"
+"""The name of the annotations that head a figure's panels, in their order."""
+_PANEL_HEIGHT, _BETWEEN_PANELS = 230, 125
+_KEY_BELOW_AXIS = 48
+_MOST_CELLS_ACROSS = 12
 
 
 def colour(position: int) -> str:
@@ -64,9 +70,10 @@ def short_names(values: Sequence[Any]) -> list[str]:
     names = ["unlabelled" if pd.isna(value) else str(value) for value in values]
     long = [re.split(r"(?<=[\W_])", name) for name in names if len(name) > _LONGEST_NAME]
     are_most = 2 * len(long) > len(names)  # among other names, the shared words are what tells these apart
-    head = are_most * _shared_words(long)
-    tail = are_most * _shared_words([words[head:][::-1] for words in long])
-    kept = ("…" * bool(head) + "".join(words[head : len(words) - tail]).rstrip() + "…" * bool(tail) for words in long)
+    head = _shared_words(long) if are_most else 0
+    tail = _shared_words([words[head:][::-1] for words in long]) if are_most else 0
+    before, after = "…" if head else "", "…" if tail else ""
+    kept = (before + "".join(words[head : len(words) - tail]).rstrip() + after for words in long)
     short = [_without_middle(next(kept)) if len(name) > _LONGEST_NAME else name for name in names]
     counts = Counter(short)
     return [text(name if counts[name] == 1 else f"{name} ({place + 1})") for place, name in enumerate(short)]
@@ -101,3 +108,40 @@ def mark(figure: go.Figure, x: float, name: str, side: str = "right", dash: str 
     )
     anchor = "left" if side == "right" else "right"
     figure.add_annotation(x=x, y=1, yref="paper", text=name, showarrow=False, xanchor=anchor, yanchor="bottom")
+
+
+def for_a_narrow_screen(figure: go.Figure) -> go.Figure:
+    """A copy with its panels one above the other, or else with its key below the plot."""
+    figure = go.Figure(figure)
+    if len(list(figure.select_xaxes())) > 1:
+        return _stacked(figure)
+    for cells in figure.select_traces({"type": "heatmap"}):
+        if cells.texttemplate and len(cells.z[0]) > _MOST_CELLS_ACROSS:  # their text would overprint
+            cells.texttemplate = None
+            figure.update_xaxes(showticklabels=False, title_text=f"{figure.layout.xaxis.title.text}, in that order")
+    keyed = sum(trace.showlegend is not False for trace in figure.data)
+    if figure.layout.showlegend is not False and keyed > 1 and figure.layout.legend.x is None:
+        below = {"orientation": "h", "x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom"}
+        figure.update_layout(
+            legend=below | {"maxheight": 0.4}, height=(figure.layout.height or 400) + 10 * min(keyed, 10)
+        )
+    return figure.update_xaxes(title_font_size=12).update_yaxes(title_font_size=12)
+
+
+def _stacked(figure: go.Figure) -> go.Figure:
+    panels = list(zip(figure.select_xaxes(), figure.select_yaxes(), strict=True))
+    titles = list(figure.select_annotations({"name": PANEL_TITLE}))
+    between = _BETWEEN_PANELS if titles else _BETWEEN_PANELS // 2
+    each = _PANEL_HEIGHT if figure.layout.height is None else figure.layout.height - 60
+    height = len(panels) * (each + between) - between
+    for number, (x_axis, y_axis) in enumerate(panels):
+        top = 1 - number * (each + between) / height
+        bottom = max(top - each / height, 0)
+        x_axis.domain, y_axis.domain = (0, 1), (bottom, top)
+        if titles:
+            titles[number].update(x=0.5, y=top)
+            key = {"x": 0.5, "yref": "paper", "y": bottom - _KEY_BELOW_AXIS / height, "yanchor": "top"}
+            figure.layout[f"legend{number + 1 if number else ''}"].update(key)
+        else:
+            y_axis.showticklabels = True
+    return figure.update_layout(height=height + between + 10, margin={"b": between - 25} if titles else {})

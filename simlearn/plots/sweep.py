@@ -1,16 +1,18 @@
-"""Accuracy against the number of landmarks."""
+"""Accuracy against the number of landmarks, for one task or for several that share them."""
 
 import plotly.graph_objects as go
 
 from simlearn.plots.style import NEUTRAL, band, colour, frame, text
-from simlearn.results.columns import title_of
 from simlearn.results.metrics import R2
-from simlearn.results.plain_names import method_name
+from simlearn.results.names import method_name, title_of
 from simlearn.studies.sweep.result import Sweep
+from simlearn.studies.tasks.result import SharedLandmarks
 
 _BASELINE_SYMBOLS = ("x", "square", "triangle-up", "triangle-down", "cross", "diamond")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _LEAST_SPAN = 0.1
+
+_TASK_DASHES = ("solid", "dash", "dashdot", "dot")
 
 
 def landmark_curves(sweep: Sweep, metric: str = "accuracy") -> go.Figure:
@@ -71,3 +73,32 @@ def _mark_guessing(figure: go.Figure, sweep: Sweep, metric: str) -> None:
         corner = {"x": 1, "y": 0, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
         note = f"guessing ({f'{guess:.0%}' if guess else 0}) is below this chart"
         figure.add_annotation(**corner, text=note, showarrow=False)
+
+
+def shared_landmarks(result: SharedLandmarks) -> go.Figure:
+    """A line per method in its 95% interval, at the number of landmarks that it kept over all tasks.
+
+    Parameters
+    ----------
+    result : SharedLandmarks
+        From `share_landmarks`.
+    """
+    figure = frame("landmarks kept over all tasks (comparisons per new item)", "held-out accuracy", height=460)
+    for position, (method, line) in enumerate(result.curves.groupby("method", sort=False)):
+        kept, shade = line["comparisons"], NEUTRAL if method == "random" else colour(position)
+        band(figure, kept, line["low"], line["high"], shade, method)
+        figure.add_scatter(
+            x=kept,
+            y=line["accuracy"],
+            name=method,
+            legendgroup=method,
+            mode="lines+markers",
+            line={"color": shade, "dash": _TASK_DASHES[position]},
+            hovertemplate="%{y:.1%} with %{x:,.0f}",
+        )
+    guess = {"line": {"color": NEUTRAL, "dash": "dot", "width": 1}, "annotation_text": "guessing the largest class"}
+    figure.add_hline(result.majority_rate, **guess)
+    figure.add_vline(result.n_landmarks, line={"color": NEUTRAL, "dash": "dash", "width": 1})
+    figure.update_layout(legend={"tracegroupgap": 0}, hoverlabel_namelength=-1)
+    ticks = sorted(set(result.curves["n_landmarks"]))
+    return figure.update_xaxes(type="log", tickvals=ticks).update_yaxes(tickformat=".0%")

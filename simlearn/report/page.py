@@ -10,8 +10,8 @@ from plotly.offline import get_plotlyjs
 from simlearn import plots
 from simlearn.data.reading import for_display
 from simlearn.report.result import Report
-from simlearn.results.columns import as_text, title_of
 from simlearn.results.glossary import tooltip_script
+from simlearn.results.names import as_text, title_of
 from simlearn.studies.goodness.verdict_text import about_the_bound, about_the_figures
 
 _MOST_ROWS = 30

@@ -1,15 +1,17 @@
 """What all results share: values that JSON can hold, and a readable face in a terminal or a notebook."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import field, fields, is_dataclass
+from html import escape
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simlearn.results.columns import as_text, title_of
-from simlearn.results.notebook import ROWS_SHOWN, glance
+from simlearn.results.names import as_text, title_of
+
+ROWS_SHOWN = 15
 
 
 def to_plain(value: Any) -> Any:
@@ -79,3 +81,15 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as plain values, ready for `json.dumps`."""
         return _plain_fields(self)
+
+
+def glance(sentence: str, remarks: Iterable[str] = (), table: pd.DataFrame | None = None, rows: int = 0) -> str:
+    """`rows` is the length of the whole table, where `table` is only its head."""
+    parts = [f"<p><b>{escape(sentence)}</b></p>"] if sentence else []
+    parts += [f"<p>{escape(remark)}</p>" for remark in remarks]
+    if table is not None and len(table):
+        parts.append(table.to_html(index=False, border=0, justify="left"))
+        if rows > len(table):
+            parts.append(f"<p>{rows - len(table):,} more rows are in to_frame().</p>")
+    # Jupyter would read a label between dollar signs as mathematics.
+    return f'<div class="mathjax_ignore tex2jax_ignore">{"".join(parts)}</div>'

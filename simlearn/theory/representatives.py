@@ -12,7 +12,7 @@ from scipy import sparse
 
 from simlearn.errors import InputError
 from simlearn.progress import Progress, part, silent
-from simlearn.results.notebook import ROWS_SHOWN, glance
+from simlearn.results.plain import ROWS_SHOWN, glance
 from simlearn.solvers.capped_hinge import CappedHinge, Tasks
 
 _FITTING_GAMMA_IN_SPREADS = 0.05

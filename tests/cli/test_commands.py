@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
-from simlearn.cli.shared import Study
+from simlearn.cli.options import Study
 from simlearn.data import aligning
 from simlearn.io import READERS
 from simlearn.learn.learners import LEARNERS

@@ -9,8 +9,8 @@ from simlearn.data.reading import counted
 from simlearn.evaluate.held_out import Holdout
 from simlearn.evaluate.intervals import Estimate, Unexplained, effective_size
 from simlearn.results.metrics import ACCURACY, R2
+from simlearn.results.names import method_name
 from simlearn.results.plain import Result
-from simlearn.results.plain_names import method_name
 
 METRICS = ("accuracy", "balanced_accuracy")
 

@@ -17,7 +17,7 @@ from simlearn.learn.options import Recipe
 from simlearn.learn.predictor import Predictor, predict
 from simlearn.parallel import is_serial
 from simlearn.progress import Progress, each_with, saying, silent
-from simlearn.results.plain_names import method_name
+from simlearn.results.names import method_name
 from simlearn.solvers.threads import one_blas_thread
 
 Row = dict[str, Any]

@@ -7,7 +7,7 @@ import streamlit as st
 from simlearn.data import Dataset
 from simlearn.learn.transfers import FAMILIES, TRANSFERS
 from simlearn.results import glossary
-from simlearn.results.plain_names import menu_name, plain_name
+from simlearn.results.names import menu_name, plain_name
 from simlearn.similarities import Parameter
 from simlearn.ui.shell import your_work
 from simlearn.ui.state import classifier, loading, workspace

@@ -10,7 +10,7 @@ from simlearn import plots
 from simlearn.data import Dataset
 from simlearn.learn.transfers import FTUNE_SLOPES
 from simlearn.results import glossary
-from simlearn.results.plain_names import menu_name
+from simlearn.results.names import menu_name
 from simlearn.studies.goodness.kernel_check import check_kernel
 from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
 from simlearn.studies.goodness.result import ClassGoodness, Goodness

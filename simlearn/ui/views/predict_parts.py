@@ -83,7 +83,7 @@ def predictions(source: Dataset | File, model: Model, options: Any, new: dict[st
         is_numbered = isinstance(source, Dataset) and not source.has_ids
     else:
         is_numbered = predicted["id"].tolist() == list(map(str, range(len(predicted))))
-    show.notes([*notes, *[NUMBERED_FROM_0] * is_numbered])
+    show.notes([*notes, NUMBERED_FROM_0] if is_numbered else notes)
     return describe_predictions(predicted, noun)
 
 
@@ -95,8 +95,9 @@ def python_for(model: Model, new: dict[str, File] | None) -> list[str]:
 
 
 def predict_call(model: Model, *arguments: str) -> str:
-    least = trust.min_confidence(model)
-    return f"model.predict({', '.join([*arguments, *[f'min_confidence={least}'] * (least is not None)])})"
+    if (least := trust.min_confidence(model)) is not None:
+        arguments = (*arguments, f"min_confidence={least}")
+    return f"model.predict({', '.join(arguments)})"
 
 
 def _as_argument(new: dict[str, File], form: Callable[[File], Any]) -> Any:
@@ -116,7 +117,9 @@ def _is_example(new: dict[str, File]) -> bool:
 def _examples(data: Dataset, model: Model) -> dict[str, File]:
     frames = example_items(data, model)
     return {
-        name: _Example.uploaded(f"example_new_items{f'_{name}' * (len(frames) > 1)}.csv", to_csv(frame))
+        name: _Example.uploaded(
+            f"example_new_items_{name}.csv" if len(frames) > 1 else "example_new_items.csv", to_csv(frame)
+        )
         for name, frame in frames.items()
     }
 
@@ -159,7 +162,7 @@ def _table_of_numbers(predicted: pd.DataFrame, name: str) -> None:
     st.dataframe(shown, hide_index=True, height=height, column_config=columns)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download_file("Predictions", lambda: to_csv(predicted), f"{name}.csv")
-        st.caption(about + f" The first {len(shown):,} are shown." * (len(shown) < len(predicted)))
+        st.caption(f"{about} The first {len(shown):,} are shown." if len(shown) < len(predicted) else about)
 
 
 def downloads(data: Dataset, model: Model, saved: Callable[[], bytes]) -> None:

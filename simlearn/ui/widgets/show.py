@@ -9,9 +9,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from simlearn.io.writing import to_csv
-from simlearn.plots.narrow import for_a_narrow_screen
-from simlearn.plots.style import LOCAL_TOOLS
-from simlearn.results.columns import meaning_of, shape_of, title_of
+from simlearn.plots.style import LOCAL_TOOLS, for_a_narrow_screen
+from simlearn.results.names import meaning_of, shape_of, title_of
 from simlearn.ui.state.choices import kept
 from simlearn.ui.widgets import screen
 

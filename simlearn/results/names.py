@@ -1,4 +1,4 @@
-"""What the columns of results are called, and how their numbers are written, wherever they are shown."""
+"""What columns and choices are called, and how numbers are written. Programs, links and files keep the short names."""
 
 import pandas as pd
 
@@ -74,6 +74,22 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
     "delta": ("δ", "%.1g"),
 }
 
+_NAMES = {
+    "auto": "automatic",
+    "dselect": "diverse",
+    "kmedoids": "cluster centres",
+    "none": "plain similarities",
+    "identity": "plain differences",
+    "sign": "which is nearer",
+    "ftune-s": "tuned ramp",
+    "ftune-m": "tuned ramp per class",
+    "svm": "SVM",
+    "l1-margin": "sparse, L1 margin",
+    "logistic": "logistic regression",
+    "least-squares": "least squares",
+    "dboost": "boosting",
+}
+
 
 def meaning_of(column: str) -> str | None:
     """The glossary's words for the terms in its title."""
@@ -103,3 +119,36 @@ def as_text(column: pd.Series) -> list[str]:
         return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 else f"{value:.3g}"
 
     return [written(value) for value in column.tolist()]
+
+
+def plain_name(choice: str) -> str:
+    """Of a sampler, a transfer function or a learner.
+
+    >>> plain_name("kmedoids"), plain_name("ramp:5")
+    ('cluster centres', 'ramp, slope 5')
+    """
+    name, _, setting = choice.partition(":")
+    said = _NAMES.get(name, name)
+    if not setting:
+        return said
+    return f"{said}, slope {setting}" if setting[0].isdigit() else f"{said}, {setting}"
+
+
+def menu_name(choice: str) -> str:
+    """With the short name too, where that is another word."""
+    plain = plain_name(choice)
+    return plain if choice.partition(":")[0].replace("-", " ") in plain.lower() else f"{plain} ({choice})"
+
+
+def method_name(method: str, is_number: bool = False) -> str:
+    """Of a sweep's method, which is "sampler / transfer / learner". Only what departs from the defaults is said.
+
+    >>> method_name("auto / auto / svm"), method_name("random / none / svm")
+    ('the default classifier', 'random landmarks, plain similarities')
+    """
+    sampler, *others = method.split(" / ")
+    noun = "as landmarks" if sampler == "kmedoids" else "landmarks"
+    parts = [] if sampler == "auto" else [f"{plain_name(sampler)} {noun}"]
+    learner, model = ("least-squares", "regressor") if is_number else ("svm", "classifier")
+    parts += [plain_name(choice) for choice in others if choice not in ("auto", learner)]
+    return ", ".join(parts) or f"the default {model}"

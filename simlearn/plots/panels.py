@@ -8,8 +8,7 @@ import plotly.graph_objects as go
 
 from simlearn.lessons.shapes import CLASSES
 from simlearn.plots.histogram import bins_of
-from simlearn.plots.narrow import PANEL_TITLE
-from simlearn.plots.style import NEUTRAL, colour
+from simlearn.plots.style import NEUTRAL, PANEL_TITLE, colour
 
 # The first two colours are the classes', so whatever else is compared has these.
 FIRST, SECOND, WRONG = colour(2), colour(3), colour(5)
