@@ -20,8 +20,8 @@ import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 from scipy.spatial.distance import cdist
-
 from simlearn.ui.shell.menu import PAGES
+
 from simlearn.ui.state.workspace import MEMORY_VARIABLE
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

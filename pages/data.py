@@ -4,23 +4,21 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
 from simlearn.data.labelled import classes_or_ranges
 from simlearn.data.reading import counted, for_display
-from simlearn.studies.overview import overview
 from simlearn.ui.shell import router, sidebar
-from simlearn.ui.state import loading, work
-from simlearn.ui.state.choices import kept
-from simlearn.ui.state.requests import Request
-from simlearn.ui.views import reading_options
+from simlearn.ui.state import loading, studies
+from simlearn.ui.state.requests import LoadRequest
+from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets, uploads
 
 _CONTROLS_ACROSS = 4
 _BAND = "band along the diagonal means that items of close values are alike"
 
 
-def draw(data: Dataset) -> None:
+def draw(data: sl.Dataset) -> None:
     request = loading.current().request
     target = f" in {counted(len(data.classes), 'class')}" if data.classes else " with a numeric label"
     size = counted(len(data), "item") + target
@@ -31,7 +29,7 @@ def draw(data: Dataset) -> None:
     show.answer(f"{request.title}: {size}. {onward}")
     show.notes(data.reading.notes)
     uploads.data_and_labels()
-    reading_options.draw(data)
+    uploads.reading_options(data)
 
     part = "class" if data.classes else "range of the target"
     for_table, for_picture = st.columns([3, 2], gap="medium")
@@ -50,7 +48,7 @@ def draw(data: Dataset) -> None:
             sizes = pd.DataFrame({part: names, "items": np.bincount(codes[codes >= 0])})
             show.table(sizes, "classes", f"Labelled items, by {part}")
     with for_picture:
-        seen = work.result(data, "overview", lambda: overview(data))
+        seen = studies.overview(data)
         st.markdown("**Every item against every other**")
         bright = "square on the diagonal is a class of alike items" if data.classes else _BAND
         st.caption(f"Yellow is similar. A bright {bright}. {seen.pooling}")
@@ -61,7 +59,7 @@ def draw(data: Dataset) -> None:
             show.figure(plots.spectrum(seen))
 
 
-def show_choices(data: Dataset, request: Request) -> None:
+def show_choices(data: sl.Dataset, request: LoadRequest) -> None:
     choices = [choice for choice in data.reading.choices if choice.option not in sidebar.OPTIONS_OF_LOAD]
     if choices:
         st.subheader("Not right? Correct it", anchor=False)

@@ -1,30 +1,34 @@
 """What do the sampler and the transfer function do to my data?"""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
 from simlearn.plots.style import MOST_COLOURED
 from simlearn.results.metrics import METRIC_OF
-from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.ui.shell import router, sidebar
-from simlearn.ui.state import classifier, loading, results, work
-from simlearn.ui.state.choices import kept
-from simlearn.ui.widgets import selection, show, snippets
+from simlearn.ui.state import loading, menus, studies, work
+from simlearn.ui.state.workspace import kept
+from simlearn.ui.widgets import item_list, show, snippets
 from simlearn.ui.widgets.snippets import Code
+
+if TYPE_CHECKING:
+    from simlearn.studies.embedding import EmbeddingView
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
 _ABOUT_CHOICES = "The number after a transfer function is its slope. A larger C fits the training items more closely."
 
 
-def draw(data: Dataset) -> None:
-    recipe = classifier.for_a_picture(sidebar.recipe())
+def draw(data: sl.Dataset) -> None:
+    recipe = menus.for_a_picture(sidebar.recipe())
     is_quick = len(data) * (len(data.classes) or 1) <= _QUICK_ITEMS_TIMES_CLASSES
     top = st.empty()
-    if not work.go_ahead(data, ("embedding", recipe), is_quick, "Fit the embedding"):
+    if not work.should_run(data, ("embedding", recipe), is_quick, "Fit the embedding"):
         top.info("On data of this size the fit takes a while. Set the model in the sidebar, and then start it.")
         return
     early = st.empty()
@@ -35,7 +39,7 @@ def draw(data: Dataset) -> None:
         with early:
             show.figure(plots.embedding(view, data.classes), key="first fold")
 
-    view = results.embedding(data, recipe, preview)
+    view = studies.embedding(data, recipe, preview)
     early.empty()
     with top:
         show.answer(view.summary)
@@ -55,27 +59,26 @@ def draw(data: Dataset) -> None:
         },
     )
     show.notes(view.notes)
-    most = snippets.max_items(loading.current().data, recipe["unlabelled"])
-    snippets.show(
-        snippets.call("view", view_embedding, Code("data"), **recipe, max_items=most), "print(view.summary)", *drawing
-    )
+    most = studies.max_items(loading.current().data, recipe["unlabelled"])
+    call = snippets.call("view", sl.view_embedding, Code("data"), **recipe, max_items=most)
+    snippets.show(call, "print(view.summary)", *drawing)
 
 
-def show_margins(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:
+def show_margins(data: sl.Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:
     st.caption("The margin is half the lead of an item's own class over the best other. Left of 0 is a mistake.")
-    selection.bars(data, plots.classifier_margins(view, data.classes), held_out(view), "selected_margins", recipe)
+    item_list.bars(data, plots.classifier_margins(view, data.classes), held_out(view), "selected_margins", recipe)
     return ["figure = sl.plots.classifier_margins(view, data.classes)"]
 
 
-def show_predictions(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:
+def show_predictions(data: sl.Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:
     st.caption("A point is an item. The nearer it is to the dashed line, the better the regressor predicted it.")
     for column, plot in zip(st.columns(2), (plots.predicted_against_true, plots.residuals), strict=True):
         with column:
-            selection.points(data, plot(view), view.predictions.take, f"selected_{plot.__name__}", recipe)
+            item_list.points(data, plot(view), view.predictions.take, f"selected_{plot.__name__}", recipe)
     return ["figure = sl.plots.predicted_against_true(view)", "residuals = sl.plots.residuals(view)"]
 
 
-def show_transfer(data: Dataset, view: EmbeddingView) -> list[str]:
+def show_transfer(data: sl.Dataset, view: EmbeddingView) -> list[str]:
     if view.transfer_curves.empty:
         st.caption("None is in use: each feature is the plain similarity to one landmark. Choose one in the sidebar.")
         return ["print(view.choices)"]
@@ -104,7 +107,7 @@ def show_tables(view: EmbeddingView) -> list[str]:
     return lines
 
 
-def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:
+def show_picture(data: sl.Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> list[str]:
     for_picture, for_controls = st.columns([7, 2], gap="medium")
     with for_controls:
         hint = "Classes that overlap here may still differ" if data.classes else "A gradient of colour is a good sign"
@@ -118,11 +121,11 @@ def show_picture(data: Dataset, view: EmbeddingView, recipe: dict[str, Any]) -> 
             show.figure(figure)
             st.caption("Points can be selected in 2-D.")
         else:
-            selection.points(data, figure, lambda rows: describe(view, rows), "selected_points", (recipe, options))
+            item_list.points(data, figure, lambda rows: describe(view, rows), "selected_points", (recipe, options))
     return [snippets.call("figure", plots.embedding, Code("view"), Code("data.classes"), **options)]
 
 
-def choose_picture(data: Dataset, view: EmbeddingView) -> dict[str, Any]:
+def choose_picture(data: sl.Dataset, view: EmbeddingView) -> dict[str, Any]:
     """The keywords of the plot."""
     dimensions = st.radio("Dimensions", [2, 3], 0, "{}-D".format, horizontal=True, **kept("dimensions"))
     about = "The widest spread shows the items along their principal components."

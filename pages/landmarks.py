@@ -1,24 +1,19 @@
 """How many landmarks do I need, and do they beat the simple alternatives?"""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
-from simlearn.learn.baselines import BASELINES, NUMBER_BASELINES
 from simlearn.results.metrics import R2
 from simlearn.results.names import method_name, plain_name, title_of
-from simlearn.studies.goodness.check import check_goodness
-from simlearn.studies.goodness.theorem_counts import DELTA, theorem_counts
+from simlearn.studies.goodness.theorem_counts import DELTA
 from simlearn.studies.sweep.result import METRICS, Sweep, score_text
-from simlearn.studies.sweep.run import sweep_landmarks
 from simlearn.ui.shell import router, sidebar
-from simlearn.ui.state import classifier, loading, results, work
-from simlearn.ui.state.choices import kept
-from simlearn.ui.views import goodness_tabs
+from simlearn.ui.state import loading, menus, studies, work
+from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
 
@@ -26,14 +21,14 @@ _TRANSFERS = ("none", "auto", "identity", "sign", "ramp:5", "sigmoid:2", "ftune-
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
 
 
-def draw(data: Dataset) -> None:
+def draw(data: sl.Dataset) -> None:
     top, recipe = st.empty(), sidebar.recipe()
     st.caption(
         "Landmarks are reference items from your data. A new item is compared only with them, so fewer cost less."
     )
-    own = results.sweep_options(recipe)
+    own = studies.sweep_options(recipe)
     is_quick = len(data) * (len(data.classes) or 1) <= _QUICK_ITEMS_TIMES_CLASSES
-    is_quick &= recipe["learner"] == classifier.defaults(data)["learner"] and "ftune" not in recipe["transfer"]
+    is_quick &= recipe["learner"] == menus.defaults(data)["learner"] and "ftune" not in recipe["transfer"]
     show.tabs(
         "landmarks_tab",
         {
@@ -44,20 +39,17 @@ def draw(data: Dataset) -> None:
     )
 
 
-def show_curves(data: Dataset, options: dict[str, Any], is_quick: bool, top: Any) -> None:
+def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: Any) -> None:
     if not all(options[name] for name in ("counts", "sampler", "transfer", "learner")):
         top.info("Choose at least one sampler, transfer function, learner and count.")
         return
-    if not work.go_ahead(data, ("sweep", options), is_quick, "Measure the curves"):
+    if not work.should_run(data, ("sweep", options), is_quick, "Measure the curves"):
         top.info("This takes a while: a model is fitted and tested at each count. Start it when you are ready.")
         return
     picture, waiting = st.empty(), st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         metric = choose_metric(options["class_weight"] is not None) if data.classes else R2.column
-        methods = show.meanings(
-            {one.name: one.description for one in (BASELINES if data.classes else NUMBER_BASELINES)}
-        )
-        about = f"Standard methods, which use all the training items.\n\n{methods}"
+        about = f"Standard methods, which use all the training items.\n\n{show.meanings(menus.baselines(data))}"
         has_baselines = st.toggle("Baselines", True, help=about, **kept("baselines"))
 
     def draw_it(sweep: Sweep, key: str | None = None) -> None:
@@ -69,13 +61,13 @@ def show_curves(data: Dataset, options: dict[str, Any], is_quick: bool, top: Any
         draw_it(sweep, f"curves of {len(sweep.splits)} fits")
 
     with waiting:
-        sweep = results.sweep(data, options, preview)
+        sweep = studies.sweep(data, options, preview)
         if has_baselines:
             if not work.is_done(data, ("baselines", options["class_weight"])):  # the answer does not wait for them
                 with top:
                     show.answer(sweep.summary)
                 draw_it(sweep, "curves without baselines")
-            sweep = results.with_baselines(data, sweep, options["class_weight"])
+            sweep = studies.with_baselines(data, sweep, options["class_weight"])
     with top:
         show.answer(sweep.summary)
     draw_it(sweep)
@@ -86,9 +78,9 @@ def show_curves(data: Dataset, options: dict[str, Any], is_quick: bool, top: Any
         if not sweep.baselines.empty:
             show.table(sweep.baselines, "baselines", "The baselines, on the same folds")
         show.table(plainly(sweep.to_frame()), "landmark_folds", "The scores in each fold")
-    most = snippets.max_items(loading.current().data, options["unlabelled"])
+    most = studies.max_items(loading.current().data, options["unlabelled"])
     snippets.show(
-        snippets.call("sweep", sweep_landmarks, Code("data"), **options, baselines=has_baselines, max_items=most),
+        snippets.call("sweep", sl.sweep_landmarks, Code("data"), **options, baselines=has_baselines, max_items=most),
         "print(sweep.summary)",
         snippets.call("figure", plots.landmark_curves, Code("sweep"), metric=metric),
     )
@@ -119,14 +111,14 @@ def plainly(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(method=frame["method"].where(is_baseline, names))
 
 
-def choose_methods(data: Dataset, own: dict[str, Any]) -> dict[str, Any]:
+def choose_methods(data: sl.Dataset, own: dict[str, Any]) -> dict[str, Any]:
     """The keywords of a sweep of every combination. It starts with the sidebar's choices and the theorems' own."""
-    transfers = [name for name in _TRANSFERS if name.partition(":")[0] in classifier.menu("transfer", data)]
-    menus: dict[str, tuple[str, Any, list[Any]]] = {
-        "sampler": ("Samplers", classifier.menu("sampler", data), ["random", own["sampler"]]),
+    transfers = [name for name in _TRANSFERS if name.partition(":")[0] in menus.menu("transfer", data)]
+    offered: dict[str, tuple[str, Any, list[Any]]] = {
+        "sampler": ("Samplers", menus.menu("sampler", data), ["random", own["sampler"]]),
         "transfer": ("Transfer functions", [*transfers, own["transfer"]], ["none", own["transfer"]]),
-        "learner": ("Learners", classifier.menu("learner", data), [own["learner"]]),
-        "counts": ("Counts", [*sidebar.COUNTS, *own["counts"]], own["counts"]),
+        "learner": ("Learners", menus.menu("learner", data), [own["learner"]]),
+        "counts": ("Counts", [*menus.COUNTS, *own["counts"]], own["counts"]),
     }
     for_samplers, for_transfers, for_more = st.columns([2, 2, 1], vertical_alignment="bottom")
     more = for_more.popover("More", width="stretch")
@@ -137,16 +129,15 @@ def choose_methods(data: Dataset, own: dict[str, Any]) -> dict[str, Any]:
             list(dict.fromkeys(menu)),
             list(dict.fromkeys(first)),
             lambda choice: plain_name(str(choice)),
-            **kept(classifier.key_of(f"sweep {first}", data)),
+            **kept(menus.key_of(f"sweep {first}", data)),
         )
-        for (name, (title, menu, first)), place in zip(menus.items(), places, strict=True)
+        for (name, (title, menu, first)), place in zip(offered.items(), places, strict=True)
     }
 
 
-def show_theorems(data: Dataset, top: Any) -> None:
-    result = work.goodness(data)
-    code = result.per_class["class"].tolist().index(result.focus.label)
-    counts = theorem_counts(replace(result, pair_goodness=goodness_tabs.pair_goodness(data, code, "ramp:5")))
+def show_theorems(data: sl.Dataset, top: Any) -> None:
+    result = studies.goodness(data)
+    counts = studies.theorems(data)
     with top:
         show.answer(
             f"Theorem 1 asks for {counts['asks_for'][0]:,} random landmarks. The theorems guard against the worst "
@@ -157,9 +148,9 @@ def show_theorems(data: Dataset, top: Any) -> None:
         f"τ = {result.tau:.2g}. Theorem 1 speaks of random landmarks and plain similarities, as in the second tab."
     )
     show.table(counts, "theorems", "The theorems of Balcan, Blum and Srebro (BBS) and of Kar and Jain (KJ)")
-    most = snippets.max_items(loading.current().data)
+    most = studies.max_items(loading.current().data)
     snippets.show(
-        snippets.call("goodness", check_goodness, Code("data"), max_items=most),
+        snippets.call("goodness", sl.check_goodness, Code("data"), max_items=most),
         f"print(sl.bounds.bbs_theorem_1(gamma=min(goodness.gamma, 1), tau=goodness.tau, delta={DELTA}))",
     )
 

@@ -2,21 +2,21 @@
 
 import streamlit as st
 
-from simlearn.ui.lessons import controls, link, screen
+from simlearn.ui import lessons
 from simlearn.ui.shell import router
-from simlearn.ui.widgets.screen import is_narrow
+from simlearn.ui.widgets.browser import is_narrow
 
 router.declare_menu()
-lesson, settings = link.read()
-link.remember(lesson, settings)
+lesson, settings = lessons.read_link()
+lessons.remember_link(lesson, settings)
 
 with st.sidebar:
-    controls.menu(lesson)
-screen.heading(lesson, settings)
+    lessons.menu(lesson)
+lessons.heading(lesson, settings)
 # A phone hides the sidebar, and would cover the picture with it.
 with st.container() if is_narrow() else st.sidebar:
-    controls.claim(lesson)
+    lessons.claim(lesson)
     with st.expander("Settings", icon=":material/tune:") if is_narrow() else st.container():
-        controls.settings(lesson, settings)
-screen.experiment(lesson, settings)
-screen.words(lesson)
+        lessons.controls(lesson, settings)
+lessons.experiment(lesson, settings)
+lessons.words(lesson)

@@ -6,11 +6,9 @@ from typing import Any
 import streamlit as st
 
 import simlearn as sl
-from simlearn.data import Dataset
-from simlearn.model.model import Model
 from simlearn.ui.shell import router, sidebar
-from simlearn.ui.state import results, work, workspace
-from simlearn.ui.views import predict_parts, saved_model, trust
+from simlearn.ui.state import studies, work, workspace
+from simlearn.ui.views import predict_parts
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
 
@@ -18,22 +16,22 @@ _QUICK_ITEMS_TIMES_CLASSES = 30_000
 _QUICK_LANDMARKS = 100
 
 
-def draw(data: Dataset) -> None:
+def draw(data: sl.Dataset) -> None:
     top, body = st.empty(), st.container()
-    saved_model.offer()  # before the fit, which someone with a saved model need not wait for
+    predict_parts.offer_saved_model()  # before the fit, which someone with a saved model need not wait for
     options = sidebar.recipe()
     with body:
-        if work.go_ahead(data, ("model", options), is_quick(data, options), "Fit the model"):
-            show_model(data, results.model(data, options), options, top)
+        if work.should_run(data, ("model", options), is_quick(data, options), "Fit the model"):
+            show_model(data, studies.model(data, options), options, top)
         else:
             top.info("This fit takes a while. Set the model in the sidebar, and then start it.")
 
 
-def show_model(data: Dataset, model: Model, options: dict[str, Any], top: Any) -> None:
-    notes = trust.warnings(model.notes)
+def show_model(data: sl.Dataset, model: sl.Model, options: dict[str, Any], top: Any) -> None:
+    notes = predict_parts.warnings(model.notes)
     tables = st.container()
     new = predict_parts.new_items(data, model, options)
-    drawing = trust.draw(model)
+    drawing = predict_parts.reliability(model)
     st.subheader("Take it away", anchor=False)
     predict_parts.downloads(data, model, lambda: saved(model))
     show.notes(notes)
@@ -61,14 +59,14 @@ def show_model(data: Dataset, model: Model, options: dict[str, Any], top: Any) -
             st.caption("Its landmarks were chosen on all labelled items, so the Landmarks page's count can differ.")
 
 
-def is_quick(data: Dataset, options: dict[str, Any]) -> bool:
+def is_quick(data: sl.Dataset, options: dict[str, Any]) -> bool:
     is_plain = options["learner"] in ("svm", "least-squares") and "ftune" not in options["transfer"]
     is_small = len(data) * (len(data.classes) or 1) <= _QUICK_ITEMS_TIMES_CLASSES
     is_few = options["n_landmarks"] == "auto" or options["n_landmarks"] <= _QUICK_LANDMARKS
     return is_plain and is_small and is_few and not data.costly
 
 
-def saved(model: Model) -> bytes:
+def saved(model: sl.Model) -> bytes:
     model.save(stream := io.BytesIO())
     return stream.getvalue()
 
@@ -77,4 +75,4 @@ router.declare_menu()
 if (file := workspace.current().model) is None:
     router.page(draw, is_study=False)
 else:
-    saved_model.draw(file)
+    predict_parts.saved_model(file)

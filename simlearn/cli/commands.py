@@ -32,7 +32,7 @@ def open_app(
         os.environ[START_VARIABLE] = json.dumps({"path": file, **loading}, default=lambda path: str(path.resolve()))
     elif loading:
         raise InputError(f"These options say how to read a file, but no FILE was given: {', '.join(loading)}.")
-    from simlearn.ui.shell.serve import serve
+    from simlearn.ui.shell.server import serve
 
     serve(host, port, browser)
 

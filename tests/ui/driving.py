@@ -3,8 +3,8 @@
 from streamlit.testing.v1 import AppTest
 
 from simlearn.assets import APP_FOLDER
-from simlearn.ui.state import classifier, workspace
-from simlearn.ui.state.requests import File, Request
+from simlearn.ui.state import menus, workspace
+from simlearn.ui.state.requests import File, LoadRequest
 
 
 def control(controls, label):
@@ -46,7 +46,7 @@ def on_tab(app, page, tab):
 
 def upload(app, content, labels=None):
     second = None if labels is None else File.uploaded("labels.csv", labels.encode())
-    space_of(app).wanted = Request(File.uploaded("mine.csv", content.encode()), second)
+    space_of(app).wanted = LoadRequest(File.uploaded("mine.csv", content.encode()), second)
     return app.run()
 
 
@@ -62,7 +62,7 @@ def space_of(app):
 def recipe(app):
     """As the sidebar shows it."""
     shown = {control.key: control.value for control in (*app.sidebar.selectbox, *app.sidebar.select_slider)}
-    return {name: shown.get(name, default) for name, default in classifier.DEFAULTS.items()}
+    return {name: shown.get(name, default) for name, default in menus.DEFAULTS.items()}
 
 
 def visit(token=None, page=None):

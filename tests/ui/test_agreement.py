@@ -12,10 +12,9 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from simlearn.ui.shell import head_start
-from simlearn.ui.shell.menu import PAGES
-from simlearn.ui.state import workspace
-from simlearn.ui.state.requests import File, Request
-from simlearn.ui.views import report_dialog
+from simlearn.ui.shell.router import PAGES
+from simlearn.ui.state import studies, workspace
+from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.widgets import show
 from tests.problems import blobs
 from tests.ui.driving import answer, control, on_tab, open_page, run_snippet, snippet, space_of, visit, words
@@ -46,7 +45,7 @@ def mine(request, tmp_path, monkeypatch):
     pd.DataFrame({"id": IDS, "label": np.array(["it's", 'say "no"', "c"])[Y]}).to_csv("labels.csv", index=False)
     files = [File.uploaded(name, Path(name).read_bytes()) for name in ("mine.csv", "labels.csv")]
     choices = RECIPE | {"n_landmarks": 7, "baselines": False, "try the example": True, "spectrum": True}
-    return visit(workspace.keep(workspace.Workspace(wanted=Request(*files), choices=choices)).token).run()
+    return visit(workspace.keep(workspace.Workspace(wanted=LoadRequest(*files), choices=choices)).token).run()
 
 
 def with_results(app):
@@ -83,8 +82,8 @@ def test_the_python_under_every_tab_draws_and_prints_what_the_tab_shows(mine, ca
 
 
 def test_the_pages_the_report_and_the_commands_agree(mine, run, monkeypatch):
-    reports, make = [], report_dialog._made
-    monkeypatch.setattr(report_dialog, "_made", lambda recipe: reports.append(make(recipe)))
+    reports, make = [], studies.report_html
+    monkeypatch.setattr(studies, "report_html", lambda recipe: reports.append(make(recipe)))
     said = {page: answer(with_results(open_page(mine, page))) for page in ("goodness", "embedding", "landmarks")}
     curves = mine.dataframe[0].value.set_index("n_landmarks")
     assert f"{curves['accuracy'][7]:.1%} of held-out items" in said["embedding"]

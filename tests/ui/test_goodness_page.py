@@ -57,7 +57,7 @@ def test_the_digits_are_listed_with_their_pictures():
         from simlearn.ui.state import loading
         from simlearn.ui.widgets import item_list
 
-        loading.settle()
+        loading.load_wanted()
         data = loading.current().data
         item_list.draw(data, pd.DataFrame({"id": data.ids[:2], "label": data.labels[:2]}), "some")
 

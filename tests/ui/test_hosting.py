@@ -2,7 +2,7 @@ from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from simlearn.assets import APP_FOLDER
-from simlearn.ui.shell import hosting
+from simlearn.ui.shell import server
 
 
 def test_a_foreign_origin_is_refused_without_asking_the_web(monkeypatch):
@@ -11,7 +11,7 @@ def test_a_foreign_origin_is_refused_without_asking_the_web(monkeypatch):
     monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
     assert not is_url_from_allowed_origins("http://elsewhere.invalid")
     assert asked == ["the web"]
-    hosting.ask_nobody()
+    server.disable_ip_lookup()
     assert not is_url_from_allowed_origins("http://elsewhere.invalid")
     assert asked == ["the web"]
 

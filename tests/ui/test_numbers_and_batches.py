@@ -5,9 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from simlearn.ui.state import workspace
-from simlearn.ui.state.requests import File, Request
-from simlearn.ui.views import report_dialog
+from simlearn.ui.state import studies, workspace
+from simlearn.ui.state.requests import File, LoadRequest
 from tests.problems import batches, wave
 from tests.ui.driving import answer, control, loaded, on_tab, open_page, run_snippet, snippet, upload, visit, words
 from tests.ui.test_agreement import every_tab, with_results
@@ -22,7 +21,7 @@ def with_runs(numeric, effect, **options):
     choices = {"learner": "winnow", "aim": "Equal classes", "least confidence": 80}
     choices |= {"try the example": True, "class counts": True}
     choices |= {"n_landmarks": 7, "sampler for a number": "greedy", "transfer for a number": "sign"}
-    space = workspace.Workspace(wanted=Request(*files, {"label": "label", **options}), choices=choices)
+    space = workspace.Workspace(wanted=LoadRequest(*files, {"label": "label", **options}), choices=choices)
     return visit(workspace.keep(space).token).run()
 
 
@@ -37,8 +36,8 @@ def test_every_tab_works_for_a_number_and_its_python_draws_the_same(monkeypatch)
     assert len(drawn) >= 8
     assert list(app.dataframe[0].value) == ["id", "prediction", "lower", "upper", "familiar"]
 
-    reports, make = [], report_dialog._made
-    monkeypatch.setattr(report_dialog, "_made", lambda recipe: reports.append(make(recipe).decode()))
+    reports, make = [], studies.report_html
+    monkeypatch.setattr(studies, "report_html", lambda recipe: reports.append(make(recipe).decode()))
     said = [answer(with_results(open_page(app, page))) for page in ("goodness", "embedding")]
     control(app.button, "Make a report").click().run()
     assert all(sentence in reports[0] for sentence in [*said, "regressors (ridge regression)", "kernel ridge"])

@@ -95,9 +95,9 @@ def test_a_long_comparison_asks_once(monkeypatch):
     def page():
         import streamlit as st
 
-        from simlearn.ui.state import work
+        from simlearn.ui.state import studies
 
-        st.session_state["studied"] = work.affordable(st.session_state["data"])
+        st.session_state["studied"] = studies.precomputed(st.session_state["data"])
 
     app = AppTest.from_function(page, default_timeout=60)
     app.session_state["data"] = data = sl.Dataset.from_items(*blobs(20), similarity=lambda a, b: -abs(a[0] - b[0]))

@@ -9,7 +9,7 @@ import pytest
 from cachetools import TTLCache
 
 from simlearn.ui.state import workspace
-from simlearn.ui.state.requests import File, Request
+from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import bytes_held
 from tests.ui.driving import control, loaded, open_page, recipe, space_of, visit, words
 
@@ -80,7 +80,7 @@ def test_deleted_files_are_gone_for_every_tab(app):
 def test_memory_stays_bounded_when_fifty_visitors_each_upload_a_matrix(clock):
     def visitor(seed):
         np.savez(stream := io.BytesIO(), K=np.random.default_rng(seed).random((150, 150)), y=np.arange(150) % 2)
-        request = Request(File.uploaded("mine.npz", stream.getvalue()), options={"kind": "similarity"})
+        request = LoadRequest(File.uploaded("mine.npz", stream.getvalue()), options={"kind": "similarity"})
         space = workspace.keep(workspace.Workspace(request=request))
         data = space.join(request.key, request.load).wait(lambda: None)
         while any(thread.name == "simlearn run" for thread in threading.enumerate()):

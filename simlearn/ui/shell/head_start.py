@@ -5,8 +5,8 @@ import time
 from functools import cache
 
 from simlearn.assets import START_VARIABLE
-from simlearn.ui.state import classifier, loading, results
-from simlearn.ui.state.requests import Request, samples
+from simlearn.ui.state import loading, menus, studies
+from simlearn.ui.state.requests import LoadRequest, samples
 from simlearn.ui.state.workspace import Workspace
 
 _SECONDS_FOR_THE_FIRST_PAGE = 1.5
@@ -32,15 +32,15 @@ def _compute() -> None:
     study(samples()[0])
 
 
-def study(request: Request) -> None:
+def study(request: LoadRequest) -> None:
     """Ask for what each page opens with, the quickest first."""
-    from simlearn.ui.views import compare_tab, diagnosing
+    from simlearn.ui.views import compare_tab
 
     data = loading.dataset_of(request)
-    recipe = classifier.recipe(data)
-    diagnosing.diagnosis(data)
-    results.embedding(data, recipe)
-    results.model(data, recipe)
-    sweep = results.sweep(data, results.sweep_options(recipe))
+    recipe = menus.recipe(data)
+    studies.diagnosis(data)
+    studies.embedding(data, recipe)
+    studies.model(data, recipe)
+    sweep = studies.sweep(data, studies.sweep_options(recipe))
     compare_tab.as_first_offered(request)
-    results.with_baselines(data, sweep, recipe["class_weight"])
+    studies.with_baselines(data, sweep, recipe["class_weight"])

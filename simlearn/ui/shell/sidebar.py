@@ -1,26 +1,27 @@
-"""The choices that the pages share. A page shows only those that it uses."""
+"""The sidebar: the choices that the pages share, the way to the report, and what becomes of a visitor's work."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from simlearn.data import Dataset
-from simlearn.learn.transfers import FAMILIES, TRANSFERS
+import simlearn as sl
 from simlearn.results import glossary
 from simlearn.results.names import menu_name, plain_name
-from simlearn.similarities import Parameter
-from simlearn.ui.shell import your_work
-from simlearn.ui.state import classifier, loading, workspace
-from simlearn.ui.state.choices import kept
-from simlearn.ui.state.requests import Request, samples
-from simlearn.ui.views import report_dialog
+from simlearn.ui.state import loading, menus, studies, workspace
+from simlearn.ui.state.requests import LoadRequest, samples
+from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show
+
+if TYPE_CHECKING:
+    from simlearn.similarities import Parameter
 
 OPTIONS_OF_LOAD = ("label", "similarity")
 """The choices of a reading that stand here. The Data page has the others."""
-COUNTS = ("auto", 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000, 2000)
 _NAME = "**simlearn**: is this similarity good?"
-_SLOPES = (0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
+
+_POLL_SECONDS = 1
 
 
 def draw(has_classifier: bool) -> None:
@@ -37,7 +38,7 @@ def draw(has_classifier: bool) -> None:
                     _parameter(parameter, measure.params[parameter.name], loaded.request)
         if has_classifier:
             _classifier(loaded.data)
-        report_dialog.button(recipe())
+        _report_button(recipe())
         _foot()
 
 
@@ -49,13 +50,13 @@ def without_data() -> None:
 
 def recipe() -> dict[str, Any]:
     """The keywords of `fit`."""
-    return classifier.recipe(loading.current().data)
+    return menus.recipe(loading.current().data)
 
 
 def _foot() -> None:
     if st.button("Glossary", icon=":material/dictionary:", width="stretch"):
         _glossary()
-    your_work.about_keeping()
+    _about_keeping()
 
 
 @st.dialog("Glossary", width="medium")
@@ -65,7 +66,7 @@ def _glossary() -> None:
         st.markdown(f"#### {title}\n{show.meanings(terms)}")
 
 
-def _data_menu(in_use: Request) -> None:
+def _data_menu(in_use: LoadRequest) -> None:
     space = workspace.current()
     requests = {
         request.title: request for request in (*samples(), *space.samples.values(), *filter(None, [space.own]), in_use)
@@ -81,7 +82,7 @@ def _data_menu(in_use: Request) -> None:
     )
 
 
-def _parameter(parameter: Parameter, value: Any, request: Request) -> None:
+def _parameter(parameter: Parameter, value: Any, request: LoadRequest) -> None:
     key = loading.widget_key(f"parameter {parameter.name}")
 
     def change() -> None:
@@ -98,12 +99,12 @@ def _parameter(parameter: Parameter, value: Any, request: Request) -> None:
         st.number_input(title, value=float(value), step=step, format="%.4g", key=key, help=about, on_change=change)
 
 
-def _classifier(data: Dataset) -> None:
-    usual, meanings = classifier.DEFAULTS, glossary.MEANINGS
+def _classifier(data: sl.Dataset) -> None:
+    usual, meanings = menus.DEFAULTS, glossary.MEANINGS
     about = f"{meanings['landmark']} **automatic** takes the fewest that do as well as any number. A number is a limit."
     st.select_slider(
         "Landmarks",
-        COUNTS,
+        menus.COUNTS,
         usual["n_landmarks"],
         lambda count: plain_name(str(count)),
         help=about,
@@ -111,14 +112,15 @@ def _classifier(data: Dataset) -> None:
     )
     about = "Overall accuracy can miss a rare class. With equal classes, a rare class counts as much as a common one."
     if data.classes:
-        st.radio("Aim for", classifier.AIMS, help=about, **kept("aim"))
+        st.radio("Aim for", menus.AIMS, help=about, **kept("aim"))
     _menu("sampler", "Sampler", data)
     transfer = _menu("transfer", "Transfer function", data)
-    if transfer in FAMILIES:
+    if transfer in menus.TRANSFER_FAMILIES:
         about = "A steeper function caps a difference sooner."
-        st.select_slider("Slope", _SLOPES, classifier.usual_slope(transfer), help=about, **kept(f"{transfer} slope"))
-    elif TRANSFERS[transfer].default is not None:
-        st.radio("Family", list(FAMILIES), horizontal=True, help="The shape whose slope is tuned.", **kept("family"))
+        st.select_slider("Slope", menus.SLOPES, menus.usual_slope(transfer), help=about, **kept(f"{transfer} slope"))
+    elif menus.has_setting(transfer):
+        about = "The shape whose slope is tuned."
+        st.radio("Family", menus.TRANSFER_FAMILIES, horizontal=True, help=about, **kept("family"))
 
     with st.expander("More"):
         _menu("learner", "Learner", data)
@@ -132,10 +134,52 @@ def _classifier(data: Dataset) -> None:
             st.toggle("Unlabelled items may be landmarks", **kept("unlabelled"))
 
 
-def _menu(keyword: str, title: str, data: Dataset) -> str:
-    descriptions = classifier.menu(keyword, data)
+def _menu(keyword: str, title: str, data: sl.Dataset) -> str:
+    descriptions = menus.menu(keyword, data)
     about = f"{glossary.MEANINGS[title.lower()]}\n\n{show.meanings(descriptions)}"
-    first = list(descriptions).index(classifier.defaults(data)[keyword])
-    return st.selectbox(
-        title, list(descriptions), first, menu_name, help=about, **kept(classifier.key_of(keyword, data))
+    first = list(descriptions).index(menus.defaults(data)[keyword])
+    return st.selectbox(title, list(descriptions), first, menu_name, help=about, **kept(menus.key_of(keyword, data)))
+
+
+def _report_button(recipe: dict[str, Any]) -> None:
+    if st.button("Make a report", icon=":material/description:", width="stretch"):
+        _report_dialog(recipe)
+
+
+@st.dialog("The report")
+def _report_dialog(recipe: dict[str, Any]) -> None:
+    st.write(
+        "One HTML file that works offline: what was read, the verdict, likely mislabels, the embedding and the "
+        "landmark curve. It ends with a paragraph for your paper's methods."
     )
+    try:
+        if (html := studies.report_html(recipe)) is not None:
+            st.download_button("Download it", html, "report.html", "text/html", type="primary", on_click="ignore")
+    except sl.InputError as error:
+        st.error(show.literal(str(error)))
+
+
+def _about_keeping() -> None:
+    if not workspace.current().has_uploads:
+        return
+    about = (
+        f"Your files and results stay in the app's memory for {workspace.IDLE_HOURS} hours after their last use. "
+        "A reload or a second tab finds them by this page's address. Nothing is written to disk."
+    )
+    st.caption("Anyone with this page's address can see your data.", help=about)
+    st.button("Delete my files", icon=":material/delete:", type="tertiary", on_click=workspace.delete)
+
+
+def still_running() -> None:
+    """The work that goes on although no page waits for it."""
+    if workspace.current().running():
+        _running()
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _running() -> None:
+    space = workspace.current()
+    for key in space.running():
+        if (run := space.runs.get(key)) is not None:
+            st.progress(run.share, f"Still running: {show.literal(run.doing)}")
+            st.button("Stop", key=f"stop {key}", type="tertiary", on_click=space.drop, args=[key])

@@ -1,22 +1,24 @@
-"""The workspace's data. A request that fails leaves the data loaded before in place, and says why."""
+"""The workspace's data, and its name on a page. A request that fails leaves the earlier data, and says why."""
 
 from dataclasses import dataclass
 
 import streamlit as st
 
-from simlearn.data import Dataset
+import simlearn as sl
+from simlearn.data import Combination
+from simlearn.data.loading.labels.borrowed_labels import real_name
 from simlearn.data.reading import Choice
-from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded
+from simlearn.errors import LabelsNeeded
 from simlearn.ui.state import work, workspace
-from simlearn.ui.state.requests import Request, from_command_line, samples
+from simlearn.ui.state.requests import LoadRequest, from_command_line, samples
 from simlearn.ui.state.workspace import Refused, Workspace
 from simlearn.ui.widgets import show
 
 
 @dataclass(frozen=True)
 class Loaded:
-    request: Request
-    data: Dataset
+    request: LoadRequest
+    data: sl.Dataset
 
 
 def current() -> Loaded:
@@ -24,12 +26,12 @@ def current() -> Loaded:
     return Loaded(request, dataset_of(request))
 
 
-def want(request: Request) -> None:
+def want(request: LoadRequest) -> None:
     """For a control's callback: load this at the start of the script."""
     workspace.current().wanted = request
 
 
-def settle() -> None:
+def load_wanted() -> None:
     """Try what was asked for. A new workspace starts from the command line's file, or else the first sample."""
     space = workspace.current()
     if (wanted := space.wanted or (from_command_line() if space.request is None else None)) is not None:
@@ -40,10 +42,10 @@ def settle() -> None:
     _load(space.request)
 
 
-def _try(space: Workspace, request: Request) -> None:
+def _try(space: Workspace, request: LoadRequest) -> None:
     try:
         _load(request)
-    except InputError as error:
+    except sl.InputError as error:
         space.refused = Refused(request, error.with_traceback(None))
     else:
         space.request, space.refused = request, None
@@ -57,12 +59,12 @@ def _try(space: Workspace, request: Request) -> None:
     space.attempts += 1
 
 
-def _load(request: Request) -> Dataset:
+def _load(request: LoadRequest) -> sl.Dataset:
     with st.sidebar, work.progress_bar():
         return dataset_of(request)
 
 
-def dataset_of(request: Request) -> Dataset:
+def dataset_of(request: LoadRequest) -> sl.Dataset:
     return work.fetch(request.key, lambda: request.load(dataset_of))
 
 
@@ -72,7 +74,7 @@ def widget_key(name: str) -> str:
     return f"{name} {space.has_uploads} {space.attempts}"
 
 
-def control(choice: Choice, request: Request, place: str = "page") -> None:
+def control(choice: Choice, request: LoadRequest, place: str = "page") -> None:
     """The control for one option of `load`."""
     key = widget_key(f"{place} {choice.option}")
 
@@ -93,7 +95,7 @@ def control(choice: Choice, request: Request, place: str = "page") -> None:
         st.selectbox(choice.title, options, index, lambda name: "(none)" if name is None else str(name), **shared)  # type: ignore
 
 
-def show_trouble() -> None:
+def show_refusal() -> None:
     """Why the last request failed; and the question to answer, where an answer would fix it."""
     space = workspace.current()
     if (refused := space.refused) is None:
@@ -102,7 +104,7 @@ def show_trouble() -> None:
     cause = error.problem if error.file == request.title else str(error)
     with st.container(border=True):
         message = f"**{show.literal(request.title)}:** {show.literal(cause)}"
-        if isinstance(error, ChoiceNeeded):
+        if isinstance(error, sl.ChoiceNeeded):
             st.warning(message, icon=":material/help:")
             control(Choice(error.option, f"Choose the {error.option}", "", None, error.choices), request, "question")
             if error.option == "threshold":
@@ -127,7 +129,7 @@ def _dismiss() -> None:
     workspace.current().refused = None
 
 
-def _other_readings(request: Request) -> None:
+def _other_readings(request: LoadRequest) -> None:
     """A file that was refused offers no choices of its own, so these two are always at hand."""
     key = widget_key("typed label")
 
@@ -138,3 +140,23 @@ def _other_readings(request: Request) -> None:
         kinds = ("similarity", "distance", "items")
         control(Choice("kind", "Read it as", "", request.options.get("kind"), kinds, optional=True), request, "retry")
         st.text_input("Name of the label's column", request.options.get("label", ""), key=key, on_change=change)
+
+
+def subject(loaded: Loaded) -> str:
+    """Markdown. A sample is marked as one, so that it never passes for the visitor's data."""
+    request = loaded.request
+    badge = ":green-badge[Your data]" if request.sample is None else ":orange-badge[Sample data]"
+    title = request.file.name if request.sample is None else request.sample.name
+    parts = [title, f"compared by {similarity_name(request, loaded.data)}"]
+    if label := real_name(loaded.data.origin.label_column):
+        parts.append(f"label {label!r}")
+    if strata := request.options.get("strata"):
+        parts.append(f"only the verdict is adjusted for {strata!r}")
+    return f"{badge} {show.literal(' · '.join(parts))}"
+
+
+def similarity_name(request: LoadRequest, data: sl.Dataset) -> str:
+    if isinstance(data, Combination):
+        shares = [f"{weight:.0%} {name!r}" for name, weight in zip(data.members, data.weights, strict=True) if weight]
+        return f"a mix of {', '.join(shares)}" if len(shares) > 1 else data.compared_by
+    return f"the {data.kind} in {request.file.name}" if data.measure is None else data.compared_by

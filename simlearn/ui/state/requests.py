@@ -11,9 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
-from simlearn.data import Dataset
-from simlearn.data.loading import load
 from simlearn.data.loading.several_files import ABOUT_LABELS, load_beside
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")
@@ -59,16 +58,16 @@ class File:
 
 
 @dataclass(frozen=True)
-class Request:
+class LoadRequest:
     file: File
     labels: File | None = None
     options: dict[str, Any] = field(default_factory=dict)
     sample: "Sample | None" = None
     others: tuple[File, ...] = ()
     """A sample's further views of the same items."""
-    first: "Request | None" = None
+    first: "LoadRequest | None" = None
     """The data whose labels this file takes, if it has none."""
-    mixed: tuple[tuple[str, "Request"], ...] = ()
+    mixed: tuple[tuple[str, "LoadRequest"], ...] = ()
     """If any, the data is the mix of these, by name; the other fields say where the comparison began."""
     ids: File | None = None
 
@@ -84,13 +83,13 @@ class Request:
         options = json.dumps(self.options, sort_keys=True)
         return self.file, self.labels, options, self.first and self.first.key, parts, self.ids
 
-    def beside(self, file: File, options: dict[str, Any]) -> "Request":
+    def beside(self, file: File, options: dict[str, Any]) -> "LoadRequest":
         """Another file of the same items, with the same labels."""
         about_labels = {name: held for name, held in self.options.items() if name in ABOUT_LABELS}
         encoding = {"encoding": self.options["encoding"]} if "encoding" in self.options else {}
-        return Request(file, self.labels, about_labels | encoding | options, first=self)
+        return LoadRequest(file, self.labels, about_labels | encoding | options, first=self)
 
-    def with_option(self, option: str, value: Any) -> "Request":
+    def with_option(self, option: str, value: Any) -> "LoadRequest":
         """None leaves the option to `load`."""
         dropped = (option, *_DEPENDENTS.get(option, ()))
         if option == "kind" and value not in ("similarity", "distance"):
@@ -98,23 +97,23 @@ class Request:
         kept = {name: held for name, held in self.options.items() if name not in dropped}
         return replace(self, options=kept if value is None else {**kept, option: value})
 
-    def with_labels(self, labels: File | None) -> "Request":
+    def with_labels(self, labels: File | None) -> "LoadRequest":
         kept = {name: held for name, held in self.options.items() if name not in ABOUT_LABELS}
         return replace(self, labels=labels, options=kept)
 
-    def with_ids(self, ids: File | None) -> "Request":
+    def with_ids(self, ids: File | None) -> "LoadRequest":
         return replace(self, ids=ids)
 
-    def load(self, dataset_of: Callable[["Request"], Dataset] | None = None) -> Dataset:
+    def load(self, dataset_of: Callable[["LoadRequest"], sl.Dataset] | None = None) -> sl.Dataset:
         """`dataset_of` gives the data of the requests that this one rests on, so that a cache can."""
-        dataset_of = dataset_of or Request.load
+        dataset_of = dataset_of or LoadRequest.load
         if self.mixed:
             from simlearn.studies.compare.mixing import mix_of
 
             return mix_of({name: dataset_of(request) for name, request in self.mixed})
         labels, ids = (None if file is None else file.open() for file in (self.labels, self.ids))
         if self.first is None:
-            return load(self.file.open(), labels=labels, ids=ids, **self.options)
+            return sl.load(self.file.open(), labels=labels, ids=ids, **self.options)
         return load_beside(self.file.open, dataset_of(self.first), labels=labels, **self.options)
 
 
@@ -128,10 +127,10 @@ class Sample:
 
 
 @cache
-def samples() -> tuple[Request, ...]:
+def samples() -> tuple[LoadRequest, ...]:
     entries = tomllib.loads((SAMPLE_FOLDER / "samples.toml").read_text(encoding="utf-8"))["sample"]
     return tuple(
-        Request(
+        LoadRequest(
             File.at(SAMPLE_FOLDER / entry["file"]),
             File.at(SAMPLE_FOLDER / entry["labels"]) if "labels" in entry else None,
             entry.get("options", {}),
@@ -147,9 +146,9 @@ def samples() -> tuple[Request, ...]:
     )
 
 
-def from_command_line() -> Request | None:
+def from_command_line() -> LoadRequest | None:
     if START_VARIABLE not in os.environ:
         return None
     options = json.loads(os.environ[START_VARIABLE])
     labels, ids = (File.at(Path(options.pop(name))) if name in options else None for name in ("labels", "ids"))
-    return Request(File.at(Path(options.pop("path"))), labels, options, ids=ids)
+    return LoadRequest(File.at(Path(options.pop("path"))), labels, options, ids=ids)

@@ -7,11 +7,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from simlearn.data import Dataset
-from simlearn.evaluate.costly import plan_pairs, precompute_pairs
+import simlearn as sl
 from simlearn.progress import report, reporting_to
-from simlearn.studies.goodness.result import Goodness
-from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.ui.state import workspace
 from simlearn.ui.state.requests import File
 from simlearn.ui.state.runs import Stopped, this_run
@@ -75,23 +72,23 @@ def progress_bar() -> Iterator[None]:
 
 
 def result(
-    data: Dataset | File, what: Any, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None
+    data: sl.Dataset | File, what: Any, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None
 ) -> Value:
     """`what` names the computation and every option that it depends on. The rest is as in `fetch`."""
     with progress_bar():
         return fetch(_key(data, what), compute, preview)
 
 
-def is_known(data: Dataset, what: Any) -> bool:
+def is_known(data: sl.Dataset, what: Any) -> bool:
     """Whether it is done or on its way."""
     return workspace.current().knows(_key(data, what))
 
 
-def is_done(data: Dataset, what: Any) -> bool:
+def is_done(data: sl.Dataset, what: Any) -> bool:
     return workspace.is_done(_key(data, what))
 
 
-def go_ahead(data: Dataset, what: Any, is_quick: bool, button: str) -> bool:
+def should_run(data: sl.Dataset, what: Any, is_quick: bool, button: str) -> bool:
     """Whether to ask for a result now: it is quick, or known already, or its button was just clicked."""
     if is_quick or is_known(data, what):
         return True
@@ -101,31 +98,6 @@ def go_ahead(data: Dataset, what: Any, is_quick: bool, button: str) -> bool:
     return is_clicked
 
 
-def _key(data: Dataset | File, what: Any) -> Key:
+def _key(data: sl.Dataset | File, what: Any) -> Key:
     """Streamlit's own caches hash only a sample of a large array, and would be stale for an edited matrix."""
     return data.digest, repr(what)
-
-
-def affordable(data: Dataset, unlabelled: bool = False) -> Dataset | None:
-    """The data to study. A costly similarity's pairs are computed first; None while a long run waits for its button."""
-    plan = plan_pairs(data, unlabelled=unlabelled)
-    if plan is None:
-        return data
-    what, n_jobs = ("all pairs", len(plan.rows)), -1 if plan.is_long else None
-    if plan.is_long and not is_known(data, what):
-        slot = st.empty()
-        with slot.container():
-            st.info(show.literal(" ".join([plan.estimate, *plan.notes, "It is done once, on every core."])))
-            if not st.button("Compare the items", type="primary"):
-                return None
-        slot.empty()
-    return result(data, what, lambda: precompute_pairs(data, unlabelled=unlabelled, n_jobs=n_jobs)[0])
-
-
-def goodness_study(data: Dataset) -> GoodnessStudy:
-    return result(data, "goodness study", lambda: GoodnessStudy(data))
-
-
-def goodness(data: Dataset) -> Goodness:
-    """The check with its defaults."""
-    return result(data, "goodness", lambda: goodness_study(data).report())

@@ -20,8 +20,8 @@ import pandas as pd
 import streamlit as st
 from cachetools import TTLCache
 
-from simlearn.errors import InputError
-from simlearn.ui.state.requests import File, Request
+import simlearn as sl
+from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.runs import Run, this_run
 
 TOKEN = "workspace"
@@ -42,8 +42,8 @@ Key = tuple[Hashable, ...]
 
 @dataclass(frozen=True)
 class Refused:
-    request: Request
-    error: InputError
+    request: LoadRequest
+    error: sl.InputError
 
 
 @dataclass(eq=False)
@@ -53,14 +53,14 @@ class Workspace:
     """The visitor came with a token that is no longer known, and has not yet moved on."""
     has_uploads: bool = False
 
-    request: Request | None = None
+    request: LoadRequest | None = None
     """The data in use."""
-    wanted: Request | None = None
+    wanted: LoadRequest | None = None
     """What a control has asked for, to be tried at the start of the script."""
     refused: Refused | None = None
-    own: Request | None = None
+    own: LoadRequest | None = None
     """The last request for the visitor's own files, so that a look at a sample does not lose them."""
-    samples: dict[str, Request] = field(default_factory=dict)
+    samples: dict[str, LoadRequest] = field(default_factory=dict)
     """The last request for each sample and mix, so that its options are kept too."""
     attempts: int = 0
     labels: File | None = None
@@ -220,3 +220,24 @@ def _make_room_for_results(in_use: Workspace) -> None:
                     space.drop(key)
             excess -= space.bytes_of_results
             space.bytes_of_results = bytes_held(list(space.runs.values()))
+
+
+def kept(key: str) -> dict[str, Any]:
+    """The keywords that keep a control's value in the workspace, so that it outlasts a change of page and a reload.
+
+    As in `st.toggle("Baselines", **kept("baselines"))`.
+    """
+    choices = current().choices
+    # Only where it differs, or a slider would jump back under the hand.
+    if key in choices and st.session_state.get(key, ...) != choices[key]:
+        st.session_state[key] = choices[key]
+    return {"key": key, "on_change": lambda: choose(key, st.session_state[key])}
+
+
+def choose(key: str, value: Any) -> None:
+    current().choices[key] = value
+
+
+def chosen(key: str, default: Any = None) -> Any:
+    """Its value, also on a page that does not draw it. A control that was never touched has none."""
+    return current().choices.get(key, default)

@@ -1,15 +1,18 @@
-"""The Compare page's first tab: several similarities ranked, side by side, and mixed."""
+"""The Compare page's first tab: several similarities chosen, ranked, side by side, and mixed."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
-from simlearn.evaluate.costly import plan_pairs
+from simlearn.data.loading.several_files import titles
+from simlearn.data.reading import Choice
 from simlearn.io.writing import to_csv
 from simlearn.plots.compare import early_ranking
 from simlearn.progress import step
@@ -23,32 +26,37 @@ from simlearn.studies.compare.result import (
     main_columns,
     named_as_for_classes,
 )
-from simlearn.studies.compare.run import ComparisonStudy, compare_similarities
-from simlearn.studies.compare.scoring import SimilarityScore
-from simlearn.ui.state import choices, loading, work
-from simlearn.ui.state.requests import Request
-from simlearn.ui.views import compare_inputs
-from simlearn.ui.widgets import show, snippets
+from simlearn.studies.compare.run import ComparisonStudy
+from simlearn.ui.state import loading, menus, studies, work, workspace
+from simlearn.ui.state.requests import File, LoadRequest
+from simlearn.ui.state.workspace import Workspace, kept
+from simlearn.ui.widgets import show, snippets, uploads
 from simlearn.ui.widgets.snippets import Code
+
+if TYPE_CHECKING:
+    from simlearn.studies.compare.scoring import SimilarityScore
 
 _QUICK_ITEMS_TIMES_CLASSES = 15_000
 _SCORES_KEPT = 64
 _COUNT, _COUNTS, _USUAL_COUNT = "compared at", (5, 10, 20, 30, 50, 100, 200), 50
 
+_OFFERED_AT_FIRST = 3
+_KINDS = ("similarity", "distance", "items")
+
 
 def draw(top: Any) -> None:
     base = replace(loading.current().request, mixed=())
-    chosen = compare_inputs.choose(base)
+    chosen = _choose_similarities(base)
     if len(chosen) < 2:
         top.info(
             "Choose or add a second similarity of the same items, to see which is best and whether a mix is better."
         )
         return
     datasets = {name: data for name, (_, data) in chosen.items()}
-    count, first = choices.chosen(_COUNT, _USUAL_COUNT), next(iter(datasets.values()))
-    what, plans = _what(datasets, count), _long_plans(datasets)
+    count, first = workspace.chosen(_COUNT, _USUAL_COUNT), next(iter(datasets.values()))
+    what, plans = _what(datasets, count), list(filter(None, map(studies.long_plan, datasets.values())))
     is_quick = not plans and len(first) * (len(first.classes) or 3) * len(datasets) <= _QUICK_ITEMS_TIMES_CLASSES
-    if not work.go_ahead(first, what, is_quick, "Compare them"):
+    if not work.should_run(first, what, is_quick, "Compare them"):
         waiting = "This takes a while: each is checked and made a model, and then all are combined."
         top.info(show.literal(" ".join([waiting, *(plan.estimate for plan in plans)])))
         _choose_count()
@@ -79,7 +87,7 @@ def draw(top: Any) -> None:
     show.notes(result.notes)
 
     st.subheader("What each contributes", anchor=False)
-    if work.go_ahead(first, (what, "drop costs"), False, "Measure the cost of dropping each"):
+    if work.should_run(first, (what, "drop costs"), False, "Measure the cost of dropping each"):
         result = work.result(first, (what, "drop costs"), lambda: study.add_drop_costs(result))
     show.figure(plots.contributions(result))
     _tables(result, datasets)
@@ -87,7 +95,7 @@ def draw(top: Any) -> None:
     snippets.show(
         *snippets.datasets({name: request for name, (request, _) in chosen.items()}),
         snippets.call(
-            "comparison", compare_similarities, Code("datasets"), **options, max_items=snippets.max_items(study.whole)
+            "comparison", sl.compare_similarities, Code("datasets"), **options, max_items=studies.max_items(study.whole)
         ),
         "print(comparison.summary)",
         "print(comparison.ranking())",
@@ -96,19 +104,19 @@ def draw(top: Any) -> None:
     )
 
 
-def as_first_offered(base: Request) -> None:
+def as_first_offered(base: LoadRequest) -> None:
     """Compute what the page opens with."""
-    requests, offered = compare_inputs.on_offer(base)
+    requests, offered = _on_offer(base)
     _comparison({name: loading.dataset_of(requests[name]) for name in offered}, _USUAL_COUNT)
 
 
 def _comparison(
-    datasets: dict[str, Dataset], count: int, preview: Callable[[pd.DataFrame], None] | None = None
+    datasets: dict[str, sl.Dataset], count: int, preview: Callable[[pd.DataFrame], None] | None = None
 ) -> tuple[ComparisonStudy, Comparison]:
     first = next(iter(datasets.values()))
 
     def compare() -> tuple[ComparisonStudy, Comparison]:
-        share, n_jobs = (0.5, -1) if _long_plans(datasets) else (0.0, None)
+        share, n_jobs = (0.5, -1) if any(map(studies.long_plan, datasets.values())) else (0.0, None)
         with step(0.0, share):
             study = ComparisonStudy(datasets, count, n_jobs=n_jobs)
         with step(share, 1.0):
@@ -121,21 +129,17 @@ def _comparison(
     return work.result(first, _what(datasets, count), compare, preview)
 
 
-def _what(datasets: dict[str, Dataset], count: int) -> Any:
+def _what(datasets: dict[str, sl.Dataset], count: int) -> Any:
     return "comparison", count, [(name, data.digest) for name, data in datasets.items()]
-
-
-def _long_plans(datasets: dict[str, Dataset]) -> list[Any]:
-    return [plan for data in datasets.values() if (plan := plan_pairs(data)) is not None and plan.is_long]
 
 
 def _choose_count() -> None:
     about = "All have the same random landmarks and an L1 learner, as in Theorem 4. The ranking does not depend on it."
     title = "Landmarks of each model here"
-    st.select_slider(title, _COUNTS, _USUAL_COUNT, help=about, width=400, **choices.kept(_COUNT))
+    st.select_slider(title, _COUNTS, _USUAL_COUNT, help=about, width=400, **kept(_COUNT))
 
 
-def _mix(result: Comparison, request: Request) -> None:
+def _mix(result: Comparison, request: LoadRequest) -> None:
     found, metric = result.goodness[MIX], METRIC_OF[result.task]
     sentence = f"The mix is **{found.verdict}**, with {metric.one} of {metric.text(found.score)}."
     if found.task == "classification":
@@ -168,7 +172,7 @@ def _mix(result: Comparison, request: Request) -> None:
     st.caption(show.literal(MIX_IS_OPTIMISTIC))
 
 
-def _tables(result: Comparison, datasets: dict[str, Dataset]) -> None:
+def _tables(result: Comparison, datasets: dict[str, sl.Dataset]) -> None:
     with st.expander("How the items were matched, and every figure"):
         show.table(
             result.overlap.assign(read_as=[data.compared_by for data in datasets.values()]),
@@ -182,3 +186,81 @@ def _tables(result: Comparison, datasets: dict[str, Dataset]) -> None:
         )
         show.table(for_display(result.ranking()), "comparison_in_full", "The ranking in full")
         show.table(result.contributions, "contributions", "What each contributes")
+
+
+def _on_offer(base: LoadRequest) -> tuple[dict[str, LoadRequest], list[str]]:
+    """The similarities by name, and the names of those that are chosen at first. `base` is the data before any mix."""
+    data = loading.dataset_of(base)
+    added = workspace.current().added.get(base.file, {})
+    files = [*base.others, *added]
+    names = titles([file.name for file in (base.file, *files)])
+    own = _own_similarities(base, data, names[0] if files or data.measure is None else None)
+    others = {name: base.beside(file, added.get(file, {})) for name, file in zip(names[1:], files, strict=True)}
+    cheap = [name for name, one in own.items() if one is base or not menus.is_costly(one.options["similarity"])]
+    return own | others, [cheap[0], *others] if others else cheap[:_OFFERED_AT_FIRST]
+
+
+def _choose_similarities(base: LoadRequest) -> dict[str, tuple[LoadRequest, sl.Dataset]]:
+    """The chosen similarities that could be read, by name."""
+    data, added = loading.dataset_of(base), workspace.current().added.get(base.file, {})
+    requests, offered = _on_offer(base)
+    menu, more = st.columns([5, 1], vertical_alignment="bottom")
+    chosen = menu.multiselect(
+        "Similarities",
+        list(requests),
+        offered,
+        help="Other functions over your table, and any files that you add.",
+        **kept(f"compared {base.file.version} {list(requests)}"),
+    )
+    with more.popover("Add files", icon=":material/add:", width="stretch"):
+        _added_files(base.file, added, data)
+    found = {}
+    for name in chosen:
+        try:
+            found[name] = requests[name], loading.dataset_of(requests[name])
+        except sl.InputError as error:
+            st.warning(f"**{show.literal(name)}** is left out. {show.literal(str(error))}", icon=":material/error:")
+            if isinstance(error, sl.ChoiceNeeded) and (file := requests[name].file) in added:
+                _option(Choice(error.option, f"Choose the {error.option}", "", None, error.choices), file, added[file])
+    return found
+
+
+def _own_similarities(base: LoadRequest, data: sl.Dataset, title: str | None) -> dict[str, LoadRequest]:
+    """The one in use first. They carry the file's `title` where other files stand beside them."""
+    if data.measure is None:
+        return {str(title): base}
+    suitable = next((choice.options for choice in data.reading.choices if choice.option == "similarity"), ())
+    others = {name: base.with_option("similarity", name) for name in suitable if name != data.measure.name}
+    if title is None:
+        return {data.measure.name: base, **others}
+    return {title: base, **{f"{title} {name}": request for name, request in others.items()}}
+
+
+def _added_files(base: File, added: dict[File, dict[str, str]], data: sl.Dataset) -> None:
+    def take(space: Workspace, file: File) -> None:
+        space.added.setdefault(base, {}).setdefault(file, {})
+
+    def remove(file: File) -> None:
+        added.pop(file, None)
+
+    matched = "by id, in any order" if data.has_ids else "by position, since your data has no ids"
+    about = f"More matrices or tables of the same items. They are matched {matched}, and need no labels."
+    uploads.uploader(about, "more similarities", take, accept_multiple_files=True)
+    for file, options in added.items():
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            _option(Choice("kind", f"{file.name} holds", "", None, _KINDS), file, options, "listed")
+            st.button("Remove", key=f"remove {file}", on_click=remove, args=[file])
+
+
+def _option(choice: Choice, file: File, options: dict[str, str], place: str = "asked") -> None:
+    choice = replace(choice, value=options.get(choice.option))
+    key = f"{place} {choice.option} {choice.value} {file}"
+
+    def change() -> None:
+        options.pop(choice.option, None)
+        if (value := st.session_state[key]) is not None:
+            options[choice.option] = value
+
+    index = choice.options.index(choice.value) if choice.value in choice.options else None
+    placeholder = "as the file says" if place == "listed" else None
+    st.selectbox(show.literal(choice.title), choice.options, index, key=key, on_change=change, placeholder=placeholder)

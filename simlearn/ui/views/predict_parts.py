@@ -1,4 +1,4 @@
-"""The parts of the Predict page: taking new items, showing predictions, and the downloads."""
+"""The parts of the Predict page: new items, their predictions, how far to trust them, and saved models."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,35 +8,38 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from simlearn.data import Dataset
+import simlearn as sl
+from simlearn import plots
 from simlearn.data.reading import NUMBERED_FROM_0
-from simlearn.errors import InputError, name_some
+from simlearn.errors import name_some
 from simlearn.io.writing import to_csv
 from simlearn.learn.calibration import USUAL_COVERAGE
-from simlearn.model.examples import example_items
-from simlearn.model.model import Model, inputs_of, left_empty_below
+from simlearn.model.model import inputs_of, left_empty_below
 from simlearn.model.summary import describe_predictions
-from simlearn.results.glossary import MEANINGS
+from simlearn.results import glossary
+from simlearn.results.notes import has_note
 from simlearn.ui.state import loading, work, workspace
-from simlearn.ui.state.choices import kept
 from simlearn.ui.state.requests import File
-from simlearn.ui.state.workspace import Workspace
-from simlearn.ui.views import trust
-from simlearn.ui.widgets import names, show, uploads
+from simlearn.ui.state.workspace import Workspace, chosen, kept
+from simlearn.ui.widgets import show, snippets, uploads
+from simlearn.ui.widgets.snippets import Code
 
 _MOST_ROWS_SHOWN = 5_000
 _ROWS_WITHOUT_SCROLLING = 7
 _HEIGHT = 280
 _SUREST = 0.999
 
+_CONFIDENCE_KEY = "least confidence"
+_SERIOUS = ("missed_class", "budget", "unfamiliar")
 
-def new_items(data: Dataset, model: Model, options: dict[str, Any]) -> dict[str, File] | None:
+
+def new_items(data: sl.Dataset, model: sl.Model, options: dict[str, Any]) -> dict[str, File] | None:
     """A file for each of the model's inputs, by name: uploads or the examples. None until all are there."""
     request = loading.current().request
     sources = {name: dict(request.mixed).get(name, request) for name in inputs_of(model)}
     # By the file that they must match, so that another label, count or function over one table does not lose them.
     places = {name: (source.file, source.options.get("name", "")) for name, source in sources.items()}
-    titles = {name: names.similarity(source, loading.dataset_of(source)) for name, source in sources.items()}
+    titles = {name: loading.similarity_name(source, loading.dataset_of(source)) for name, source in sources.items()}
     given = uploaded(model, places, titles)
     has_begun = any(place in workspace.current().new_items for place in places.values())
     examples = work.result(data, ("examples", options), lambda: _examples(data, model))
@@ -54,7 +57,7 @@ def new_items(data: Dataset, model: Model, options: dict[str, Any]) -> dict[str,
     return examples
 
 
-def uploaded(model: Model, places: dict[str, tuple[File, str]], titles: dict[str, str]) -> dict[str, File] | None:
+def uploaded(model: sl.Model, places: dict[str, tuple[File, str]], titles: dict[str, str]) -> dict[str, File] | None:
     """For each input by name: where the workspace keeps its file, and its similarity in words."""
     for name, column in zip(places, cycle(st.columns(min(len(places), 2)))):
         with column:
@@ -66,36 +69,36 @@ def uploaded(model: Model, places: dict[str, tuple[File, str]], titles: dict[str
     return given if len(given) == len(places) else None
 
 
-def predictions(source: Dataset | File, model: Model, options: Any, new: dict[str, File] | None) -> str | None:
+def predictions(source: sl.Dataset | File, model: sl.Model, options: Any, new: dict[str, File] | None) -> str | None:
     """Draws those of some files, or of the unlabelled items, and gives the sentence that sums them up."""
     files = [] if new is None else [_as_argument(new, File.open)]
     try:
         predicted = work.result(source, ("predictions", options, new), lambda: model.predict(*files))
-    except InputError as error:
+    except sl.InputError as error:
         st.error(show.literal(str(error)), icon=":material/error:")
         return None
-    predicted = left_empty_below(trust.min_confidence(model), predicted)
+    predicted = left_empty_below(min_confidence(model), predicted)
     noun = "unlabelled item" if new is None else "example item" if _is_example(new) else "new item"
     st.markdown(f"**Predictions for the {noun}s**")
-    notes = trust.warnings(predicted.attrs["notes"])
+    notes = warnings(predicted.attrs["notes"])
     table(predicted, "predictions" if new is None else "new_predictions")
     if new is None:
-        is_numbered = isinstance(source, Dataset) and not source.has_ids
+        is_numbered = isinstance(source, sl.Dataset) and not source.has_ids
     else:
         is_numbered = predicted["id"].tolist() == list(map(str, range(len(predicted))))
     show.notes([*notes, NUMBERED_FROM_0] if is_numbered else notes)
     return describe_predictions(predicted, noun)
 
 
-def python_for(model: Model, new: dict[str, File] | None) -> list[str]:
+def python_for(model: sl.Model, new: dict[str, File] | None) -> list[str]:
     if new is None:
         return []
     given = "sl.example_items(data, model)" if _is_example(new) else repr(_as_argument(new, lambda file: file.name))
     return [f"predictions = {predict_call(model, given)}"]
 
 
-def predict_call(model: Model, *arguments: str) -> str:
-    if (least := trust.min_confidence(model)) is not None:
+def predict_call(model: sl.Model, *arguments: str) -> str:
+    if (least := min_confidence(model)) is not None:
         arguments = (*arguments, f"min_confidence={least}")
     return f"model.predict({', '.join(arguments)})"
 
@@ -114,8 +117,8 @@ def _is_example(new: dict[str, File]) -> bool:
     return all(isinstance(file, _Example) for file in new.values())
 
 
-def _examples(data: Dataset, model: Model) -> dict[str, File]:
-    frames = example_items(data, model)
+def _examples(data: sl.Dataset, model: sl.Model) -> dict[str, File]:
+    frames = sl.example_items(data, model)
     return {
         name: _Example.uploaded(
             f"example_new_items_{name}.csv" if len(frames) > 1 else "example_new_items.csv", to_csv(frame)
@@ -138,12 +141,18 @@ def table(predicted: pd.DataFrame, name: str) -> None:
         _table_of_numbers(predicted, name)
         return
     confidence = st.column_config.ProgressColumn(
-        "confidence", help=MEANINGS["confidence"], format="percent", min_value=0, max_value=1, step=0.001, color="blue"
+        "confidence",
+        help=glossary.MEANINGS["confidence"],
+        format="percent",
+        min_value=0,
+        max_value=1,
+        step=0.001,
+        color="blue",
     )
     shown = predicted.sort_values(["familiar", "confidence"], kind="stable").iloc[:_MOST_ROWS_SHOWN]
     height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
     capped = shown.assign(confidence=shown["confidence"].clip(upper=_SUREST))  # rounding must not claim certainty
-    familiar = st.column_config.CheckboxColumn("familiar", help=MEANINGS["familiar"])
+    familiar = st.column_config.CheckboxColumn("familiar", help=glossary.MEANINGS["familiar"])
     columns = {"confidence": confidence, "familiar": familiar}
     st.dataframe(capped, hide_index=True, height=height, column_config=columns, placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -165,7 +174,7 @@ def _table_of_numbers(predicted: pd.DataFrame, name: str) -> None:
         st.caption(f"{about} The first {len(shown):,} are shown." if len(shown) < len(predicted) else about)
 
 
-def downloads(data: Dataset, model: Model, saved: Callable[[], bytes]) -> None:
+def downloads(data: sl.Dataset, model: sl.Model, saved: Callable[[], bytes]) -> None:
     for_model, for_landmarks = st.columns(2)
     with for_model:
         show.download_file("Model", saved, "model.simlearn", "secondary")
@@ -186,3 +195,87 @@ def downloads(data: Dataset, model: Model, saved: Callable[[], bytes]) -> None:
 def _first_lines(content: bytes) -> str:
     lines = content.decode().split("\n", 4)[:4]
     return "\n".join(line if len(line) <= 90 else f"{line[:89]}…" for line in lines)
+
+
+def min_confidence(model: sl.Model) -> float | None:
+    return (chosen(_CONFIDENCE_KEY, 0) / 100 or None) if model.classes else None
+
+
+def warnings(notes: tuple[str, ...]) -> list[str]:
+    """Draws the notes that must not be missed, and gives the others."""
+    serious = [note for note in notes if any(has_note([note], code) for code in _SERIOUS)]
+    for note in serious:
+        st.warning(show.literal(note), icon=":material/warning:")
+    return [note for note in notes if note not in serious]
+
+
+def reliability(model: sl.Model) -> list[str]:
+    """Draws how far the model can be trusted, and gives its lines of Python."""
+    if model.per_class is None or model.by_confidence is None:
+        return []
+    st.subheader("How far to trust it", anchor=False)
+    for_classes, for_confidence = st.columns(2, gap="large")
+    with for_classes:
+        st.caption("Recall is the share of a class's items that the model finds.")
+        show.figure(plots.recall_per_class(model))
+    with for_confidence:
+        st.caption(_what_is_answered(model, least := min_confidence(model)))
+        show.figure(plots.accuracy_when_answering(model, least))
+        st.slider("Leave a prediction empty below a confidence of", 0, 99, 0, format="%d%%", **kept(_CONFIDENCE_KEY))
+    with st.expander("As tables"):
+        show.table(model.per_class, "model_per_class", "Each class, on held-out items")
+        show.table(model.by_confidence, "model_by_confidence", "What each least confidence gives")
+    return [
+        "recalls = sl.plots.recall_per_class(model)",
+        snippets.call("figure", plots.accuracy_when_answering, Code("model"), min_confidence=least),
+    ]
+
+
+def _what_is_answered(model: sl.Model, least: float | None) -> str:
+    if least is None or (table := model.by_confidence) is None:
+        return "What you gain by leaving the least confident items unanswered."
+    if (reached := table[table["min_confidence"] >= least]).empty:
+        return "No held-out item had so high a confidence."
+    answered, accuracy = reached[["answered", "accuracy"]].iloc[0]
+    return (
+        f"At this setting, {answered:.0%} of held-out items get an answer. Of those answers, {accuracy:.1%} are right."
+    )
+
+
+def offer_saved_model() -> None:
+    def take(space: Workspace, file: File) -> None:
+        space.model = file
+
+    about = "A .simlearn file, from this page or from `simlearn fit`. It holds no code, and nothing in it is run."
+    uploads.uploader("Have a saved model? Open it here. It needs no data.", "model", take, help=about)
+
+
+def saved_model(file: File) -> None:
+    """The whole page, for a model that was saved earlier. It needs no data."""
+    top = st.container()
+    try:
+        model = work.result(file, "saved model", lambda: sl.load_model(file.open()))
+    except sl.InputError as error:
+        top.error(show.literal(str(error)), icon=":material/error:")
+    else:
+        places = {name: (file, name) for name in inputs_of(model)}
+        results = st.container()
+        new = uploaded(model, places, {name: repr(name) for name in places})
+        sentence = None
+        if new is not None:
+            with results:
+                sentence = predictions(file, model, None, new)
+        with top:
+            show.answer(sentence or f"This model is ready for new items: upload them below. {model.summary}")
+        if sentence:
+            st.caption(show.literal(model.summary))
+        drawing = reliability(model)
+        show.notes(model.notes)
+        opening = f"model = sl.load_model({file.name!r})"
+        snippets.show(opening, "print(model.summary)", *python_for(model, new), *drawing, loads=False)
+    offer_saved_model()
+    st.button("Close this model", icon=":material/close:", on_click=_close, help="The page goes back to your data.")
+
+
+def _close() -> None:
+    workspace.current().model = None

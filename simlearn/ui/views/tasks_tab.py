@@ -1,12 +1,14 @@
 """Compare's tab for several tasks: can they share their landmarks?"""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
-from simlearn.data.combination import Combination
+from simlearn.data import Combination
 from simlearn.data.digest import digest_of
 from simlearn.data.loading.labels.label_columns import (
     label_name,
@@ -14,22 +16,22 @@ from simlearn.data.loading.labels.label_columns import (
     options_of_tasks,
     other_label_columns,
 )
-from simlearn.errors import InputError
-from simlearn.evaluate.costly import plan_pairs
-from simlearn.studies.tasks.result import SharedLandmarks
-from simlearn.studies.tasks.run import DEFAULT_COUNTS, share_landmarks
+from simlearn.studies.tasks.run import DEFAULT_COUNTS
 from simlearn.studies.tasks.sharing import METHODS
-from simlearn.ui.state import loading, work
-from simlearn.ui.state.choices import kept
-from simlearn.ui.state.requests import Request
+from simlearn.ui.state import loading, studies, work
+from simlearn.ui.state.requests import LoadRequest
+from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
+
+if TYPE_CHECKING:
+    from simlearn.studies.tasks.result import SharedLandmarks
 
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
 _QUICK_CLASSES = 12
 
 
-def draw(data: Dataset, top: Any) -> None:
+def draw(data: sl.Dataset, top: Any) -> None:
     is_mix = isinstance(data, Combination)
     columns = [] if is_mix else other_label_columns(data)
     if not columns and len(data.classes) < 3:
@@ -47,7 +49,7 @@ def draw(data: Dataset, top: Any) -> None:
         return
     try:
         result = _shared(data, others, count)
-    except InputError as error:
+    except sl.InputError as error:
         top.warning(show.literal(str(error)))
         return
     if result is None:
@@ -67,7 +69,7 @@ def draw(data: Dataset, top: Any) -> None:
     _snippet(data, others, count)
 
 
-def _choose(data: Dataset, columns: list[str]) -> tuple[list[str], int]:
+def _choose(data: sl.Dataset, columns: list[str]) -> tuple[list[str], int]:
     for_columns, for_count = st.columns([3, 2], gap="large")
     others = for_columns.multiselect(
         show.literal(f"Label columns to learn beside {label_name(data)!r}"),
@@ -87,22 +89,22 @@ def _choose(data: Dataset, columns: list[str]) -> tuple[list[str], int]:
     return others, count
 
 
-def _shared(data: Dataset, others: list[str], count: int) -> SharedLandmarks | None:
+def _shared(data: sl.Dataset, others: list[str], count: int) -> SharedLandmarks | None:
     """None while a long run waits for its button."""
     with st.spinner("Reading the labels"):
         tasks = load_label_columns(data, others, _reload)
-    what, plan = ("tasks", {name: digest_of([task.codes]) for name, task in tasks.items()}), plan_pairs(data)
-    classes, is_long = sum(len(task.classes) for task in tasks.values()), plan is not None and plan.is_long
+    what, plan = ("tasks", {name: digest_of([task.codes]) for name, task in tasks.items()}), studies.long_plan(data)
+    classes, is_long = sum(len(task.classes) for task in tasks.values()), plan is not None
     is_quick = classes <= _QUICK_CLASSES and len(data) * classes <= _QUICK_ITEMS_TIMES_CLASSES and not is_long
-    if not work.go_ahead(data, what, is_quick, "Measure the curves"):
-        if plan is not None and is_long:
+    if not work.should_run(data, what, is_quick, "Measure the curves"):
+        if plan is not None:
             st.caption(show.literal(" ".join([plan.estimate, *plan.notes])))
         return None
 
-    return work.result(data, what, lambda: share_landmarks(tasks, n_jobs=-1 if is_long else None)).at(count)
+    return work.result(data, what, lambda: sl.share_landmarks(tasks, n_jobs=-1 if is_long else None)).at(count)
 
 
-def _snippet(data: Dataset, others: list[str], count: int) -> None:
+def _snippet(data: sl.Dataset, others: list[str], count: int) -> None:
     start = []
     if others:
         requests = map(_changed, options_of_tasks(data, others, _reload))
@@ -110,19 +112,19 @@ def _snippet(data: Dataset, others: list[str], count: int) -> None:
     tasks = Code("datasets" if others else "data")
     snippets.show(
         *start,
-        snippets.call("shared", share_landmarks, tasks, n_landmarks=count, max_items=snippets.max_items(data)),
+        snippets.call("shared", sl.share_landmarks, tasks, n_landmarks=count, max_items=studies.max_items(data)),
         "print(shared.summary)",
         "figure = sl.plots.shared_landmarks(shared)",
         loads=not others,
     )
 
 
-def _changed(changes: dict[str, Any]) -> Request:
+def _changed(changes: dict[str, Any]) -> LoadRequest:
     request = loading.current().request
     for option, value in changes.items():
         request = request.with_option(option, value)
     return request
 
 
-def _reload(changes: dict[str, Any]) -> Dataset:
+def _reload(changes: dict[str, Any]) -> sl.Dataset:
     return loading.dataset_of(_changed(changes))

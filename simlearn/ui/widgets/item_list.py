@@ -1,35 +1,41 @@
-"""A list of items with their pictures, and the nearest neighbours of the one that is picked."""
+"""Items with their pictures and neighbours, and figures whose selection lists them without a rerun of the page."""
+
+from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 
-from simlearn.data import Dataset
-from simlearn.studies.diagnosis.neighbours import neighbours_of
-from simlearn.studies.diagnosis.previews import Previews, previews_of
-from simlearn.studies.diagnosis.suspects import NEIGHBOURS
-from simlearn.ui.state import loading, work
+import simlearn as sl
+from simlearn.data.reading import NUMBERED_FROM_0, counted
+from simlearn.plots.histogram import in_bars
+from simlearn.ui.state import studies
 from simlearn.ui.widgets import show
+
+if TYPE_CHECKING:
+    from simlearn.studies.diagnosis.previews import Previews
 
 # Each listed item is compared with every other, so larger data lists fewer.
 _PAIRS, _LEAST_LISTED, _MOST_LISTED = 1_000_000, 5, 100
 _ROW_HEIGHT, _HEADER_HEIGHT, _ROWS_IN_VIEW = 44, 38, 6
 _NUMBERS = ("similarity", "distance", "prediction", "residual")
 
+_ROOM_FOR_TOOLS = 52
 
-def draw(data: Dataset, items: pd.DataFrame, name: str, abreast: bool = True, hidden: Sequence[str] = ()) -> None:
+
+def draw(data: sl.Dataset, items: pd.DataFrame, name: str, abreast: bool = True, hidden: Sequence[str] = ()) -> None:
     """`items` has id and label, in order of interest, and figures about each. The download has all of them."""
     listed = items.iloc[: min(max(_PAIRS // len(data), _LEAST_LISTED), _MOST_LISTED)].reset_index(drop=True)
     # Rows are picked by number, so a pick must not outlive its list.
     key = f"{name} {data.digest} {hashlib.sha256(repr(listed['id'].tolist()).encode()).hexdigest()}"
-    around = work.fetch((data.digest, "neighbours", key), lambda: neighbours_of(data, listed["id"], NEIGHBOURS))
+    around = studies.neighbours(data, listed["id"])
     nearest = [", ".join(_texts(found["label"], "?")) for found in around]
-    previews = _previews()
+    previews = studies.previews()
     is_narrow = previews is None or previews.form == "image"
     left, right = st.columns([5, 3]) if is_narrow and abreast else (st.container(), st.container())
     with left:
@@ -80,16 +86,36 @@ def _texts(labels: pd.Series, missing: str) -> list[str]:
     return [missing if pd.isna(label) else f"{label:.6g}" if is_number else str(label) for label in labels]
 
 
-def _previews() -> Previews | None:
-    """From the data as loaded, since a page may have been handed only a costly similarity's matrix."""
-    request, data = loading.current().request, loading.current().data
-    if request.sample is not None and request.sample.pictures is not None:
-        pictures = _pictures(request.sample.pictures)
-        if pictures is not None and pd.Index(data.ids).isin(pictures.data.ids).all():
-            return pictures
-    return work.fetch((data.digest, "previews"), lambda: previews_of(data, data.origin.item_shape))
+@st.fragment
+def bars(data: sl.Dataset, figure: go.Figure, items: pd.DataFrame, name: str, about: Any) -> None:
+    """`figure` is the histogram of the `margin` of `items`. A selection ends when the data or `about` changes."""
+    if picked := _select(figure, f"{name} {data.digest} {about!r}", "bar"):
+        _list(data, items[in_bars(figure, picked, items["label"], items["margin"], data.classes)], name)
 
 
-@cache
-def _pictures(path: Path) -> Previews | None:
-    return previews_of(Dataset.from_items(pd.read_csv(path, index_col=0), None))
+@st.fragment
+def points(
+    data: sl.Dataset, figure: go.Figure, describe: Callable[[list[int]], pd.DataFrame], name: str, about: Any
+) -> None:
+    """Each point's `customdata` is a row number, and `describe` gives the items of some rows."""
+    if picked := _select(figure, f"{name} {data.digest} {about!r}", "point"):
+        _list(data, describe([point[0] for point in picked]), name)
+
+
+def _select(figure: go.Figure, key: str, part: str) -> list[Any]:
+    figure.update_layout(margin_t=_ROOM_FOR_TOOLS)
+    event = show.figure(figure, toolbar=True, key=key, on_select="rerun")
+    picked = [point["customdata"] for point in event.selection.points if point.get("customdata")]
+    if not picked:
+        st.caption(f":material/ads_click: Click a {part}, or draw a box or lasso with the tools above, to list items.")
+    return picked
+
+
+def _list(data: sl.Dataset, items: pd.DataFrame, name: str) -> None:
+    is_number = data.task == "regression"
+    order = "largest residual" if is_number else "lowest margin"
+    st.markdown(f"**{counted(len(items), 'item')} selected**, {order} first.")
+    show.notes([] if data.has_ids else [NUMBERED_FROM_0])
+    if len(items):
+        badness = -items["residual"].abs() if is_number else items["margin"]
+        draw(data, items.iloc[np.argsort(badness.to_numpy(), kind="stable")], name, abreast=False)

@@ -11,8 +11,8 @@ import streamlit as st
 from simlearn.io.writing import to_csv
 from simlearn.plots.style import LOCAL_TOOLS, for_a_narrow_screen
 from simlearn.results.names import meaning_of, shape_of, title_of
-from simlearn.ui.state.choices import kept
-from simlearn.ui.widgets import screen
+from simlearn.ui.state.workspace import kept
+from simlearn.ui.widgets import browser
 
 Drawn = TypeVar("Drawn")
 
@@ -58,7 +58,7 @@ def tabs(key: str, views: Mapping[str, Callable[[], Drawn]]) -> Drawn:
 
 def figure(drawn: go.Figure, toolbar: bool | str = "hover", **options: Any) -> Any:
     """Every chart is drawn here, so that none offers to upload itself. `options` are those of `st.plotly_chart`."""
-    if screen.is_narrow():
+    if browser.is_narrow():
         drawn = for_a_narrow_screen(drawn)
     return st.plotly_chart(drawn, config=LOCAL_TOOLS | {"displayModeBar": toolbar}, **options)
 

@@ -8,11 +8,9 @@ from typing import Any
 import streamlit as st
 
 from simlearn.assets import SAMPLE_FOLDER
-from simlearn.data import Dataset
-from simlearn.evaluate.costly import plan_pairs
 from simlearn.ui.state import loading
-from simlearn.ui.state.choices import chosen, kept
-from simlearn.ui.state.requests import File, Request
+from simlearn.ui.state.requests import File, LoadRequest
+from simlearn.ui.state.workspace import chosen, kept
 
 _LONGEST_LINE = 100
 
@@ -49,25 +47,19 @@ def call(name: str, function: Callable[..., Any], *arguments: Any, **keywords: A
     return _wrapped(f"{name} = {home}.{function.__name__}(", _arguments(*arguments, **changed), ")")
 
 
-def max_items(data: Dataset, unlabelled: bool = False) -> int | None:
-    """The size of a slow similarity's sample, which would otherwise depend on the machine."""
-    plan = plan_pairs(data, unlabelled=unlabelled)
-    return len(plan.rows) if plan is not None and plan.notes else None
-
-
-def assigned(name: str, request: Request) -> list[str]:
+def assigned(name: str, request: LoadRequest) -> list[str]:
     if request.mixed:
         return [*datasets(dict(request.mixed)), f"{name} = sl.compare_similarities(datasets).mix"]
     return [_wrapped(f"{name} = sl.load(", _load_arguments(request), ")")]
 
 
-def datasets(requests: dict[str, Request]) -> list[str]:
+def datasets(requests: dict[str, LoadRequest]) -> list[str]:
     entries = [f"    {name!r}: sl.load({', '.join(_load_arguments(request))})," for name, request in requests.items()]
     firsts = [request.first for request in requests.values() if request.first and _borrows_labels(request)]
     return [*(assigned("first", firsts[0]) if firsts else []), "datasets = {", *entries, "}"]
 
 
-def _load_arguments(request: Request) -> list[str]:
+def _load_arguments(request: LoadRequest) -> list[str]:
     if _borrows_labels(request):
         return _arguments(_path(request.file), labels=Code("first"), **request.with_labels(None).options)
     if request.first is not None:  # it may lack the first file's group or split
@@ -79,7 +71,7 @@ def _load_arguments(request: Request) -> list[str]:
     return _arguments(_path(request.file), **files, **request.options)
 
 
-def _borrows_labels(request: Request) -> bool:
+def _borrows_labels(request: LoadRequest) -> bool:
     return request.first is not None and loading.dataset_of(request).origin.has_borrowed_labels
 
 

@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 import simlearn as sl
 from simlearn.data.loading import inspect_file
 from simlearn.errors import ChoiceNeeded
-from simlearn.ui.state.requests import File, Request
+from simlearn.ui.state.requests import File, LoadRequest
 
 RNG = np.random.default_rng(0)
 CODES = np.arange(90) % 3
@@ -111,6 +111,6 @@ def test_a_normalised_matrix_can_be_called_a_distance(tmp_path):
 
 
 def test_the_page_keeps_the_normalising_when_a_similarity_becomes_a_distance():
-    request = Request(File.uploaded("scores.csv", b""), options={"normalize": True})
+    request = LoadRequest(File.uploaded("scores.csv", b""), options={"normalize": True})
     assert request.with_option("kind", "distance").options == {"normalize": True, "kind": "distance"}
     assert request.with_option("kind", "items").options == {"kind": "items"}

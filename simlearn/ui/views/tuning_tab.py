@@ -1,22 +1,24 @@
-"""Compare's tab for a family: is another value of the similarity's parameter better?"""
+"""The Compare page's tuning tab: is another value of the similarity's parameter better?"""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
-from simlearn.data.combination import Combination
-from simlearn.errors import InputError
+from simlearn.data import Combination
 from simlearn.results.metrics import METRIC_OF
-from simlearn.similarities import SIMILARITIES
 from simlearn.studies.tune.grid import Members, members_of, shown, tunable_parameters
-from simlearn.studies.tune.result import Tuning
-from simlearn.studies.tune.run import tune, tune_similarity
+from simlearn.studies.tune.run import tune
 from simlearn.ui.state import loading, work
-from simlearn.ui.state.choices import choose, chosen, kept
+from simlearn.ui.state.workspace import choose, chosen, kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
+
+if TYPE_CHECKING:
+    from simlearn.studies.tune.result import Tuning
 
 # Items x tasks x values.
 _QUICK_FITS, _FITS_WORTH_WORKERS = 4_500, 30_000
@@ -25,7 +27,7 @@ _TUNED = "tuned"
 """Among the workspace's choices: the key of the request that the button made, and the error of that tuning."""
 
 
-def draw(data: Dataset, top: Any) -> None:
+def draw(data: sl.Dataset, top: Any) -> None:
     if reason := _why_not(data):
         top.info(reason)
         return
@@ -36,7 +38,7 @@ def draw(data: Dataset, top: Any) -> None:
     try:
         choice = _choose(data)
         tuning = _tuning(data, *choice)
-    except InputError as error:
+    except sl.InputError as error:
         top.warning(show.literal(str(error)))
         return
     if tuning is None:
@@ -58,13 +60,13 @@ def draw(data: Dataset, top: Any) -> None:
     plan = _members(data, *choice).plan()
     sampled = len(plan.rows) if plan is not None and plan.notes else None
     snippets.show(
-        snippets.call("tuning", tune_similarity, Code("data"), tuning.parameter, values, max_items=sampled),
+        snippets.call("tuning", sl.tune_similarity, Code("data"), tuning.parameter, values, max_items=sampled),
         "print(tuning.summary)",
         "figure = sl.plots.family_curve(tuning)",
     )
 
 
-def _why_not(data: Dataset) -> str | None:
+def _why_not(data: sl.Dataset) -> str | None:
     if isinstance(data, Combination):
         return "A mix has no one parameter. Go back to a single similarity to tune it, and mix afterwards."
     if data.measure is None:
@@ -74,12 +76,12 @@ def _why_not(data: Dataset) -> str | None:
         )
     try:
         tunable_parameters(data)
-    except InputError as error:
+    except sl.InputError as error:
         return show.literal(str(error))
     return None
 
 
-def _tuning(data: Dataset, parameter: str, values: list[str] | None) -> Tuning | None:
+def _tuning(data: sl.Dataset, parameter: str, values: list[str] | None) -> Tuning | None:
     """None while a long run waits for its button."""
     members = _members(data, parameter, values)
     what = "tuning", parameter, members.values
@@ -87,7 +89,7 @@ def _tuning(data: Dataset, parameter: str, values: list[str] | None) -> Tuning |
         plan = members.plan()
     fits = int((data.codes >= 0).sum()) * (1 if len(data.classes) <= 2 else len(data.classes)) * len(members.values)
     is_quick = fits <= _QUICK_FITS and (plan is None or plan.seconds <= _QUICK_SECONDS_OF_PAIRS)
-    if not work.go_ahead(data, what, is_quick, f"Try {len(members.values)} values"):
+    if not work.should_run(data, what, is_quick, f"Try {len(members.values)} values"):
         if plan is not None:
             st.caption(show.literal(" ".join([f"Over all values: {plan.estimate}", *plan.notes])))
         return None
@@ -95,14 +97,14 @@ def _tuning(data: Dataset, parameter: str, values: list[str] | None) -> Tuning |
     return work.result(data, what, lambda: tune(members, n_jobs=n_jobs))
 
 
-def _members(data: Dataset, parameter: str, values: list[str] | None) -> Members:
+def _members(data: sl.Dataset, parameter: str, values: list[str] | None) -> Members:
     return work.result(data, ("members", parameter, values), lambda: members_of(data, parameter, values))
 
 
-def _choose(data: Dataset) -> tuple[str, list[str] | None]:
+def _choose(data: sl.Dataset) -> tuple[str, list[str] | None]:
     assert data.measure is not None
     name = data.measure.name
-    about = {parameter.name: parameter.description for parameter in SIMILARITIES[name].parameters}
+    about = {parameter.name: parameter.description for parameter in data.measure.parameters.values()}
     for_parameter, for_values = st.columns([1, 3])
     parameter = for_parameter.selectbox(
         "Parameter", tunable_parameters(data), help=show.meanings(about), **kept(f"tune {name}")

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from simlearn.ui.views import family_tab
+from simlearn.ui.views import tuning_tab
 from tests.problems import xor
 from tests.ui.driving import control, loaded, open_page, upload, words
 
@@ -15,7 +15,7 @@ def open_tab(app, name):
 
 
 def test_the_tuned_value_becomes_the_sidebars(app, monkeypatch):
-    monkeypatch.setattr(family_tab, "_QUICK_FITS", 100)
+    monkeypatch.setattr(tuning_tab, "_QUICK_FITS", 100)
     upload(app, TABLE.to_csv(index=False))
     control(app.sidebar.number_input, "Width").set_value(0.001)
     open_tab(app.run(), "Tune a parameter")

@@ -1,6 +1,7 @@
-"""The server of `simlearn app`. It imports the library while the browser is loading its own code.
+"""The server of `simlearn app`, and what makes the app safe to host beyond its configuration file.
 
-`streamlit run app.py` works too, and its first page comes a second later.
+It imports the library while the browser is loading its own code. `streamlit run app.py` works too, and its first page
+comes a second later.
 """
 
 import asyncio
@@ -18,9 +19,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import net_util
 
 from simlearn.assets import APP_FOLDER
-from simlearn.ui.shell import hosting
 
 
 def serve(host: str, port: int | None, opens_browser: bool) -> None:
@@ -44,7 +45,7 @@ def serve(host: str, port: int | None, opens_browser: bool) -> None:
 
         return answer
 
-    hosting.ask_nobody()
+    disable_ip_lookup()
     sys.argv = [str(APP_FOLDER / "app.py")]  # Streamlit looks for its configuration beside this
     app = st.App(
         sys.argv[0], lifespan=lifespan, routes=[Route("/", _first_page)], middleware=[Middleware(after_the_imports)]
@@ -73,3 +74,16 @@ def _import_the_library() -> None:
 def _address(host: str) -> str:
     reachable = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     return f"http://{reachable}:{st.get_option('server.port')}"
+
+
+def disable_ip_lookup() -> None:
+    """Streamlit asks a web service for this machine's public address: to print it, and to judge a foreign origin."""
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def hide_unguarded_downloads() -> None:
+    """A table's own download button would write a label such as =1+1 as a formula. Ours, below it, does not.
+
+    Streamlit's switch for this would also take away the copy button of code, and the pictures of plots.
+    """
+    st.html('<style>[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) {display: none}</style>')

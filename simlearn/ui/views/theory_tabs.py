@@ -1,32 +1,31 @@
 """The tabs of the Goodness page that follow the papers. Most are about one class against the rest."""
 
+from __future__ import annotations
+
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
+import simlearn as sl
 from simlearn import plots
-from simlearn.data import Dataset
-from simlearn.learn.transfers import FTUNE_SLOPES
 from simlearn.results import glossary
 from simlearn.results.names import menu_name
-from simlearn.studies.goodness.kernel_check import check_kernel
-from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
-from simlearn.studies.goodness.result import ClassGoodness, Goodness
-from simlearn.theory.pairs import LOSSES
-from simlearn.ui.state import work
-from simlearn.ui.state.choices import chosen, kept
-from simlearn.ui.views import diagnosing
-from simlearn.ui.widgets import selection, show
+from simlearn.studies.goodness.verdict_text import about_the_bound
+from simlearn.ui.state import menus, studies
+from simlearn.ui.state.workspace import chosen, kept
+from simlearn.ui.widgets import item_list, show
 from simlearn.ui.widgets.snippets import TabCode
 
-_TRANSFERS = ("identity", *(f"ramp:{slope}" for slope in FTUNE_SLOPES), "sign", "sigmoid:2", "sigmoid:10")
+if TYPE_CHECKING:
+    from simlearn.studies.goodness.result import ClassGoodness, Goodness
+
 _GAMMA_FACTORS = (0.1, 0.25, 0.5, 0.75, 1.5, 2, 3, 5, 10, 20)
 _FORMS = {"epsilon": "the items that miss", "hinge": "how far they miss (hinge)"}
 
 
-def classes(_: Dataset, result: Goodness) -> TabCode:
+def classes(_: sl.Dataset, result: Goodness) -> TabCode:
     first = ["class", "items", "recall", "precision", "nearest_class", "pair_error"]
     table = result.per_class.sort_values("recall", kind="stable")
     show.table(table, "per_class", "Each class, hardest first", shown=[*first, *table.columns.drop(first)])
@@ -39,20 +38,20 @@ def classes(_: Dataset, result: Goodness) -> TabCode:
     return TabCode(["print(goodness.per_class)"])
 
 
-def margins(data: Dataset, result: Goodness) -> TabCode:
+def margins(data: sl.Dataset, result: Goodness) -> TabCode:
     for_picture, for_controls = st.columns([5, 2], gap="medium")
     with for_controls:
         code, task = _choose_task(data, result)
         options, drawn = _keywords(task), "goodness"
         if result.sharpened is not None:
-            sharp = work.result(data, ("sharpened", code), lambda: work.goodness_study(data).sharpened(code))
+            sharp = studies.sharpened(data, code)
             about = f"Sharpening lets far pairs fade: {sharp.formula}. Its margins are at the default γ and τ."
             if st.toggle("Sharpened", help=show.literal(about), **kept("sharpened")):
                 task, drawn = sharp, "goodness.sharpened"
-    items = task.items.assign(looks_like=diagnosing.review(data).items["looks_like"])
+    items = task.items.assign(looks_like=studies.review(data).items["looks_like"])
     with for_picture:
         st.markdown(_about_the_triple(task))
-        selection.bars(data, plots.margins(task, data.classes), items, "selected_items", (task.label, task.triple))
+        item_list.bars(data, plots.margins(task, data.classes), items, "selected_items", (task.label, task.triple))
     st.caption(
         "An item's margin is how much more similar it is to the members of R on its own side than to those on the "
         "other. Left of 0 is a mistake. Left of γ counts towards ε."
@@ -63,14 +62,14 @@ def margins(data: Dataset, result: Goodness) -> TabCode:
     return TabCode([f"figure = sl.plots.margins({drawn}, data.classes)"], options)
 
 
-def curves(data: Dataset, result: Goodness) -> TabCode:
+def curves(data: sl.Dataset, result: Goodness) -> TabCode:
     for_picture, for_controls = st.columns([5, 2], gap="medium")
     with for_controls:
         code, task = _choose_task(data, result, has_tau=False)
         form = st.radio("ε counts", list(_FORMS), format_func=_FORMS.__getitem__, **kept("form"))
     with for_picture:
         st.markdown("The larger the margin that you ask for, the more items miss it. Lower lines are better.")
-        lines = work.result(data, ("curves", code), lambda: work.goodness_study(data).curves(code))
+        lines = studies.epsilon_curves(data, code)
         show.figure(plots.epsilon_curves(lines, task.triple.gamma, form))
     st.caption("The dotted line is for shuffled labels, which no similarity can tell apart.")
     with st.expander("As a table"):
@@ -79,7 +78,7 @@ def curves(data: Dataset, result: Goodness) -> TabCode:
     return TabCode([drawing], _keywords(task) | {"curves": True})
 
 
-def representatives(data: Dataset, result: Goodness) -> TabCode:
+def representatives(data: sl.Dataset, result: Goodness) -> TabCode:
     for_table, for_controls = st.columns([5, 2], gap="medium")
     with for_controls:
         _, task = _choose_task(data, result, has_gamma=False)
@@ -94,7 +93,7 @@ def representatives(data: Dataset, result: Goodness) -> TabCode:
     return TabCode(["print(goodness.focus.representatives)"], _keywords(task))
 
 
-def _choose_class(data: Dataset, result: Goodness) -> tuple[int, Any]:
+def _choose_class(data: sl.Dataset, result: Goodness) -> tuple[int, Any]:
     classes = result.per_class["class"].tolist()
     first, about = classes.index(result.focus.label), "It starts at the class with the highest error."
     label = st.selectbox("Class, against the rest", classes, first, help=about, **kept(f"class {data.digest}"))
@@ -102,11 +101,11 @@ def _choose_class(data: Dataset, result: Goodness) -> tuple[int, Any]:
 
 
 def _choose_task(
-    data: Dataset, result: Goodness, has_tau: bool = True, has_gamma: bool = True
+    data: sl.Dataset, result: Goodness, has_tau: bool = True, has_gamma: bool = True
 ) -> tuple[int, ClassGoodness]:
     """A slider that a tab does not draw keeps its value."""
     code, _ = _choose_class(data, result)
-    study = work.goodness_study(data)
+    study = studies.goodness_study(data)
     usual_tau, usual_gamma = study.r.task(code).tau, float(result.per_class["gamma"][code])
     tau_key, gamma_key = f"tau {data.digest} {code}", f"gamma {data.digest} {code}"
     if has_tau:
@@ -117,9 +116,7 @@ def _choose_task(
         gammas = sorted({usual_gamma, *(float(f"{factor * usual_gamma:.2g}") for factor in _GAMMA_FACTORS)})
         about = "It starts at the largest margin that only 5% more items miss than miss 0. The verdict stays."
         st.select_slider("γ, the margin asked for", gammas, usual_gamma, "{:g}".format, help=about, **kept(gamma_key))
-    tau = chosen(tau_key, usual_tau)
-    work.result(data, ("margins", code, tau), lambda: study.r.margins([study.r.task(code, tau)]))
-    return code, study.of_class(code, chosen(gamma_key, usual_gamma), tau)
+    return code, studies.class_goodness(data, code, chosen(gamma_key, usual_gamma), chosen(tau_key, usual_tau))
 
 
 def _keywords(task: ClassGoodness) -> dict[str, Any]:
@@ -139,26 +136,17 @@ def _about_the_triple(task: ClassGoodness) -> str:
     )
 
 
-def pair_goodness(data: Dataset, code: int, transfer: str, loss: str = "hinge") -> PairGoodness:
-    function = single_transfer(transfer, loss)
-    assert function is not None
-    return work.result(
-        data,
-        ("pairs", code, transfer, loss),
-        lambda: check_pairs(work.goodness_study(data).r, code, function, loss),
-    )
-
-
-def pairs(data: Dataset, result: Goodness) -> TabCode:
+def pairs(data: sl.Dataset, result: Goodness) -> TabCode:
     for_class, for_transfer, for_loss = st.columns(3)
     with for_class:
         code, label = _choose_class(data, result)
     about = glossary.MEANINGS["transfer function"]
-    first = _TRANSFERS.index("ramp:5")
-    transfer = for_transfer.selectbox("Transfer function", _TRANSFERS, first, menu_name, help=about, **kept("under"))
-    about = show.meanings({loss.name: loss.description for loss in LOSSES})
-    loss = for_loss.selectbox("Loss", LOSSES.names, help=f"How a miss is counted.\n\n{about}", **kept("loss"))
-    found = pair_goodness(data, code, transfer, loss)
+    transfers = menus.PAIR_TRANSFERS
+    first = transfers.index("ramp:5")
+    transfer = for_transfer.selectbox("Transfer function", transfers, first, menu_name, help=about, **kept("under"))
+    about = show.meanings(menus.losses())
+    loss = for_loss.selectbox("Loss", list(menus.losses()), help=f"How a miss is counted.\n\n{about}", **kept("loss"))
+    found = studies.pair_goodness(data, code, transfer, loss)
     st.markdown(
         "Take an item of this class and one of the rest, and ask which is nearer. Over many such pairs, that gives a "
         f"balanced error of {found.uniform.balanced_error:.1%}. With a fitted weight for each pair, it is "
@@ -172,12 +160,12 @@ def pairs(data: Dataset, result: Goodness) -> TabCode:
     return TabCode(lines, {"focus": label, "transfer": transfer, "loss": loss})
 
 
-def kernel(data: Dataset, result: Goodness) -> TabCode:
+def kernel(data: sl.Dataset, result: Goodness) -> TabCode:
     for_words, for_class = st.columns([5, 2], gap="medium")
     with for_class:
         code, label = _choose_class(data, result)
     with for_words:
-        found = work.result(data, ("kernel", code), lambda: check_kernel(work.goodness_study(data).r, code))
+        found = studies.kernel_goodness(data, code)
         st.markdown(show.literal(found.summary))
     python = TabCode(["print(goodness.kernel_goodness.summary)"], {"focus": label, "kernel": True})
     if found.trade_off is None:
@@ -195,3 +183,12 @@ def kernel(data: Dataset, result: Goodness) -> TabCode:
         show.table(found.to_frame(), "kernel_goodness", "Goodness as a kernel")
         show.table(found.trade_off, "theorem_3", "What Theorem 3 promises")
     return python
+
+
+def for_a_number(_: sl.Dataset, result: Goodness) -> TabCode:
+    st.markdown(
+        "Kar and Jain predict a number by a weighted mean of other items' values, each times its similarity. "
+        f"{about_the_bound(result.epsilon, result.B)}"
+    )
+    st.caption("The verdict does not rest on these. A large B means that many landmarks are needed.")
+    return TabCode(["print(goodness.epsilon, goodness.B)"])

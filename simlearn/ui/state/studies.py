@@ -1,0 +1,209 @@
+"""What the pages ask of the library. Each result is computed once, for the pages, the report and the head start."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import streamlit as st
+
+import simlearn as sl
+from simlearn.evaluate.costly import PairPlan, plan_pairs, precompute_pairs
+from simlearn.progress import report
+from simlearn.studies.diagnosis.neighbours import neighbours_of
+from simlearn.studies.diagnosis.previews import Previews, previews_of
+from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study, review_study
+from simlearn.studies.diagnosis.suspects import NEIGHBOURS, ItemReview
+from simlearn.studies.goodness.kernel_check import KernelGoodness, check_kernel
+from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
+from simlearn.studies.goodness.permutation import permutation_p_value
+from simlearn.studies.goodness.study import GoodnessStudy
+from simlearn.studies.goodness.theorem_counts import theorem_counts
+from simlearn.studies.sweep.run import FIRST_COUNTS
+from simlearn.studies.sweep.scoring import score_baselines
+from simlearn.ui.state import loading, menus, work
+from simlearn.ui.state.workspace import chosen
+from simlearn.ui.widgets import show
+
+if TYPE_CHECKING:
+    from simlearn.studies.embedding import EmbeddingView
+    from simlearn.studies.goodness.result import ClassGoodness, Goodness, SharpenedGoodness
+    from simlearn.studies.overview import Overview
+    from simlearn.studies.sweep.result import Sweep
+
+Options = dict[str, Any]
+
+PERMUTATIONS = 99
+
+
+def precomputed(data: sl.Dataset, unlabelled: bool = False) -> sl.Dataset | None:
+    """The data to study. A costly similarity's pairs are computed first; None while a long run waits for its button."""
+    plan = plan_pairs(data, unlabelled=unlabelled)
+    if plan is None:
+        return data
+    what, n_jobs = ("all pairs", len(plan.rows)), -1 if plan.is_long else None
+    if plan.is_long and not work.is_known(data, what):
+        slot = st.empty()
+        with slot.container():
+            st.info(show.literal(" ".join([plan.estimate, *plan.notes, "It is done once, on every core."])))
+            if not st.button("Compare the items", type="primary"):
+                return None
+        slot.empty()
+    return work.result(data, what, lambda: precompute_pairs(data, unlabelled=unlabelled, n_jobs=n_jobs)[0])
+
+
+def max_items(data: sl.Dataset, unlabelled: bool = False) -> int | None:
+    """The size of a slow similarity's sample, which would otherwise depend on the machine."""
+    plan = plan_pairs(data, unlabelled=unlabelled)
+    return len(plan.rows) if plan is not None and plan.notes else None
+
+
+def long_plan(data: sl.Dataset) -> PairPlan | None:
+    """That of a costly similarity's pairs, if they take long enough to ask first."""
+    plan = plan_pairs(data)
+    return plan if plan is not None and plan.is_long else None
+
+
+def overview(data: sl.Dataset) -> Overview:
+    return work.result(data, "overview", lambda: sl.overview(data))
+
+
+def goodness_study(data: sl.Dataset) -> GoodnessStudy:
+    return work.result(data, "goodness study", lambda: GoodnessStudy(data))
+
+
+def goodness(data: sl.Dataset) -> Goodness:
+    """The check with its defaults."""
+    return work.result(data, "goodness", lambda: goodness_study(data).report())
+
+
+def p_by_shuffling(data: sl.Dataset, score: float) -> float:
+    def shuffle() -> float:
+        study = goodness_study(data)
+        return permutation_p_value(study.holdout, score, study.again, PERMUTATIONS, None, report)
+
+    return work.result(data, "permutations", shuffle)
+
+
+def was_shuffled(data: sl.Dataset) -> bool:
+    return work.is_known(data, "permutations")
+
+
+def class_goodness(data: sl.Dataset, code: int, gamma: float, tau: float) -> ClassGoodness:
+    study = goodness_study(data)
+    work.result(data, ("margins", code, tau), lambda: study.r.margins([study.r.task(code, tau)]))
+    return study.of_class(code, gamma, tau)
+
+
+def sharpened(data: sl.Dataset, code: int) -> SharpenedGoodness:
+    return work.result(data, ("sharpened", code), lambda: goodness_study(data).sharpened(code))
+
+
+def epsilon_curves(data: sl.Dataset, code: int) -> pd.DataFrame:
+    return work.result(data, ("curves", code), lambda: goodness_study(data).curves(code))
+
+
+def pair_goodness(data: sl.Dataset, code: int, transfer: str, loss: str = "hinge") -> PairGoodness:
+    function = single_transfer(transfer, loss)
+    assert function is not None
+    return work.result(
+        data,
+        ("pairs", code, transfer, loss),
+        lambda: check_pairs(goodness_study(data).r, code, function, loss),
+    )
+
+
+def kernel_goodness(data: sl.Dataset, code: int) -> KernelGoodness:
+    return work.result(data, ("kernel", code), lambda: check_kernel(goodness_study(data).r, code))
+
+
+def theorems(data: sl.Dataset) -> pd.DataFrame:
+    """The landmarks that each theorem asks for, for the hardest class."""
+    found = goodness(data)
+    code = found.per_class["class"].tolist().index(found.focus.label)
+    return theorem_counts(replace(found, pair_goodness=pair_goodness(data, code, "ramp:5")))
+
+
+def review(data: sl.Dataset) -> ItemReview:
+    """The quick part of the diagnosis, without the next steps."""
+    found = goodness(data)
+    return work.result(data, "review", lambda: review_study(goodness_study(data), found))
+
+
+def diagnosis(data: sl.Dataset) -> Diagnosis:
+    found, reviewed, loaded = goodness(data), review(data), loading.current().data
+    return work.result(
+        data, "diagnosis", lambda: diagnose_study(goodness_study(data), found, review=reviewed, loaded=loaded)
+    )
+
+
+def neighbours(data: sl.Dataset, ids: pd.Series) -> list[pd.DataFrame]:
+    return work.fetch((data.digest, "neighbours", repr(ids.tolist())), lambda: neighbours_of(data, ids, NEIGHBOURS))
+
+
+def previews() -> Previews | None:
+    """From the data as loaded, since a page may have been handed only a costly similarity's matrix."""
+    request, data = loading.current().request, loading.current().data
+    if request.sample is not None and request.sample.pictures is not None:
+        pictures = _pictures(request.sample.pictures)
+        if pictures is not None and pd.Index(data.ids).isin(pictures.data.ids).all():
+            return pictures
+    return work.fetch((data.digest, "previews"), lambda: previews_of(data, data.origin.item_shape))
+
+
+@cache
+def _pictures(path: Path) -> Previews | None:
+    return previews_of(sl.Dataset.from_items(pd.read_csv(path, index_col=0), None))
+
+
+def embedding(
+    data: sl.Dataset, recipe: Options, preview: Callable[[EmbeddingView], None] | None = None
+) -> EmbeddingView:
+    recipe = menus.for_a_picture(recipe)
+    return work.result(
+        data, ("embedding", recipe), lambda: sl.view_embedding(data, **recipe, so_far=work.publish), preview
+    )
+
+
+def sweep_options(recipe: Options) -> Options:
+    """The keywords of the sweep of one classifier, whose own count is among those tried."""
+    own = [] if recipe["n_landmarks"] in ("auto", *FIRST_COUNTS) else [recipe["n_landmarks"]]
+    return {"counts": ["auto", *own]} | {name: value for name, value in recipe.items() if name != "n_landmarks"}
+
+
+def sweep(data: sl.Dataset, options: Options, preview: Callable[[Sweep], None] | None = None) -> Sweep:
+    return work.result(
+        data, ("sweep", options), lambda: sl.sweep_landmarks(data, **options, so_far=work.publish), preview
+    )
+
+
+def with_baselines(data: sl.Dataset, found: Sweep, class_weight: Any) -> Sweep:
+    what = "baselines", class_weight
+    rows, notes = work.result(data, what, lambda: score_baselines(found.holdout, class_weight=class_weight))
+    return found.with_baselines(rows, notes)
+
+
+def model(data: sl.Dataset, recipe: Options) -> sl.Model:
+    return work.result(data, ("model", recipe), lambda: sl.fit(data, **recipe))
+
+
+def report_html(recipe: Options) -> bytes | None:
+    """Made of the pages' own results. None while a costly similarity waits for its button."""
+    from simlearn.report.page import render
+    from simlearn.report.result import gather
+
+    loaded = loading.current()
+    if (data := precomputed(loaded.data, recipe["unlabelled"])) is None:
+        return None
+    seen, checked, diagnosed = overview(data), goodness(data), diagnosis(data)
+    options, has_baselines = sweep_options(recipe), chosen("baselines", True)
+    curves = sweep(data, options)
+    if has_baselines:
+        curves = with_baselines(data, curves, recipe["class_weight"])
+    settings = menus.for_a_picture(recipe) | options | {"baselines": has_baselines, "cv": 5, "random_state": 0}
+    gathered = gather(loaded.data, seen, checked, diagnosed, curves, embedding(data, recipe), settings)
+    return render(gathered, loaded.request.title)
