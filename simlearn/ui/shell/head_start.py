@@ -34,7 +34,7 @@ def _compute() -> None:
 
 def study(request: LoadRequest) -> None:
     """Ask for what each page opens with, the quickest first."""
-    from simlearn.ui.views import compare_tab
+    from simlearn.ui.views import compare_tab  # the first page does not need its imports
 
     data = loading.dataset_of(request)
     recipe = menus.recipe(data)
