@@ -21,7 +21,7 @@ from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_ma
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind, absent_distance
 from simlearn.progress import Progress
-from simlearn.results.notebook import glance
+from simlearn.results.plain import glance
 from simlearn.similarities import Measure, Nodes, count_items, fit_measure
 
 _CELLS_IN_CACHE = 100_000

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from simlearn.ui.widgets.show import to_csv
+from simlearn.io.writing import to_csv
 
 
 def test_no_formula_survives_a_download_and_numbers_do():

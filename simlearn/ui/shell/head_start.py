@@ -5,9 +5,8 @@ import time
 from functools import cache
 
 from simlearn.assets import START_VARIABLE
-from simlearn.progress import Progress
-from simlearn.ui.state import classifier, loading, results
-from simlearn.ui.state.requests import Request, samples
+from simlearn.ui.state import loading, menus, studies
+from simlearn.ui.state.requests import LoadRequest, samples
 from simlearn.ui.state.workspace import Workspace
 
 _SECONDS_FOR_THE_FIRST_PAGE = 1.5
@@ -15,7 +14,7 @@ _SECONDS_FOR_THE_FIRST_PAGE = 1.5
 
 
 def begin() -> None:
-    """It gives way to any page that is being drawn. An app that was opened on a file has no use for it."""
+    """An app that was opened on a file has no use for it."""
     if START_VARIABLE not in os.environ:
         _own_workspace()
 
@@ -28,20 +27,20 @@ def _own_workspace() -> Workspace:
     return space
 
 
-def _compute(_: Progress) -> None:
+def _compute() -> None:
     time.sleep(_SECONDS_FOR_THE_FIRST_PAGE)
     study(samples()[0])
 
 
-def study(request: Request) -> None:
+def study(request: LoadRequest) -> None:
     """Ask for what each page opens with, the quickest first."""
-    from simlearn.ui.views import compare_tab, diagnosing
+    from simlearn.ui.views import compare_tab  # the first page does not need its imports
 
     data = loading.dataset_of(request)
-    recipe = classifier.recipe(data)
-    diagnosing.diagnosis(data)
-    results.embedding(data, recipe)
-    results.model(data, recipe)
-    sweep = results.sweep(data, results.sweep_options(recipe))
+    recipe = menus.recipe(data)
+    studies.diagnosis(data)
+    studies.embedding(data, recipe)
+    studies.model(data, recipe)
+    sweep = studies.sweep(data, studies.sweep_options(recipe))
     compare_tab.as_first_offered(request)
-    results.with_baselines(data, sweep, recipe["class_weight"])
+    studies.with_baselines(data, sweep, recipe["class_weight"])

@@ -7,11 +7,8 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from simlearn.data import Dataset
-from simlearn.evaluate.costly import plan_pairs, precompute_pairs
-from simlearn.progress import Progress, part, silent
-from simlearn.studies.goodness.result import Goodness
-from simlearn.studies.goodness.study import GoodnessStudy
+import simlearn as sl
+from simlearn.progress import report, reporting_to
 from simlearn.ui.state import workspace
 from simlearn.ui.state.requests import File
 from simlearn.ui.state.runs import Stopped, this_run
@@ -23,28 +20,22 @@ Value = TypeVar("Value")
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
-def fetch(
-    key: Key,
-    compute: Callable[[Progress], Value],
-    progress: Progress = silent,
-    preview: Callable[[Any], None] | None = None,
-) -> Value:
+def fetch(key: Key, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None) -> Value:
     """`compute` runs in its own thread, where it may fetch more but must not draw. A rerun ends only the wait.
 
     `preview` draws, in the script, each partial result that `compute` hands to `publish`.
     """
     outer, run, shown = this_run(), workspace.current().join(key, compute), None
 
-    def look() -> None:
+    def poll() -> None:
         nonlocal shown
-        if outer is not None:
-            outer.report(outer.share, run.doing)
-        progress(run.share, run.doing)
+        # A run that waits for another keeps its own share, since its own work is still to come.
+        report(run.share if outer is None else 0.0, run.doing)
         if preview is not None and (latest := run.so_far) is not shown:
             preview(shown := latest)
 
     try:
-        return run.wait(look)
+        return run.wait(poll)
     except Stopped:
         if outer is None:
             st.rerun()
@@ -60,43 +51,44 @@ def publish(so_far: Any) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator[None]:
     """Appears only if the work lasts. Each update is also where Streamlit ends a script whose controls have changed."""
     if this_run() is not None:
-        yield silent
+        yield
         return
     slot, last = st.empty(), time.monotonic()
 
     def update(share: float, doing: str) -> None:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_UPDATES:
-            slot.progress(min(share, 1.0), show.literal(doing))
+            slot.progress(share, show.literal(doing))
             last = time.monotonic()
 
     try:
-        yield update
+        with reporting_to(update):
+            yield
     finally:
         slot.empty()
 
 
 def result(
-    data: Dataset | File, what: Any, compute: Callable[[Progress], Value], preview: Callable[[Any], None] | None = None
+    data: sl.Dataset | File, what: Any, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None
 ) -> Value:
     """`what` names the computation and every option that it depends on. The rest is as in `fetch`."""
-    with progress_bar() as progress:
-        return fetch(_key(data, what), compute, progress, preview)
+    with progress_bar():
+        return fetch(_key(data, what), compute, preview)
 
 
-def is_known(data: Dataset, what: Any) -> bool:
+def is_known(data: sl.Dataset, what: Any) -> bool:
     """Whether it is done or on its way."""
     return workspace.current().knows(_key(data, what))
 
 
-def is_done(data: Dataset, what: Any) -> bool:
+def is_done(data: sl.Dataset, what: Any) -> bool:
     return workspace.is_done(_key(data, what))
 
 
-def go_ahead(data: Dataset, what: Any, is_quick: bool, button: str) -> bool:
+def should_run(data: sl.Dataset, what: Any, is_quick: bool, button: str) -> bool:
     """Whether to ask for a result now: it is quick, or known already, or its button was just clicked."""
     if is_quick or is_known(data, what):
         return True
@@ -106,35 +98,6 @@ def go_ahead(data: Dataset, what: Any, is_quick: bool, button: str) -> bool:
     return is_clicked
 
 
-def _key(data: Dataset | File, what: Any) -> Key:
+def _key(data: sl.Dataset | File, what: Any) -> Key:
     """Streamlit's own caches hash only a sample of a large array, and would be stale for an edited matrix."""
     return data.digest, repr(what)
-
-
-def affordable(data: Dataset, unlabelled: bool = False) -> Dataset | None:
-    """The data to study. A costly similarity's pairs are computed first; None while a long run waits for its button."""
-    plan = plan_pairs(data, unlabelled=unlabelled)
-    if plan is None:
-        return data
-    what, n_jobs = ("all pairs", len(plan.rows)), -1 if plan.is_long else None
-    if plan.is_long and not is_known(data, what):
-        slot = st.empty()
-        with slot.container():
-            st.info(show.literal(" ".join([plan.estimate, *plan.notes, "It is done once, on every core."])))
-            if not st.button("Compare the items", type="primary"):
-                return None
-        slot.empty()
-    return result(data, what, lambda progress: precompute_pairs(data, 5, None, unlabelled, n_jobs, progress)[0])
-
-
-def goodness_study(data: Dataset, progress: Progress) -> GoodnessStudy:
-    return fetch(_key(data, "goodness study"), lambda report: GoodnessStudy(data, progress=report), progress)
-
-
-def goodness(data: Dataset) -> Goodness:
-    """The check with its defaults."""
-
-    def check(progress: Progress) -> Goodness:
-        return goodness_study(data, part(progress, 0.0, 0.3)).report(progress=part(progress, 0.3, 1.0))
-
-    return result(data, "goodness", check)
