@@ -20,8 +20,8 @@ from sklearn.svm import SVC
 import simlearn as sl
 from simlearn.data.item_info import gather_info
 from simlearn.learn.calibration import probabilities
-from simlearn.learn.landmark_method import train
-from simlearn.learn.options import Recipe
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import TrainingSet
 
 Row = dict[str, Any]
 
@@ -31,12 +31,12 @@ CLASSES_LEFT_OUT = 10
 
 def against_peers(folder: Path, *names: str) -> Iterator[Row]:
     """Every class counts equally, for the landmarks and for the SVM."""
-    recipe = Recipe.of("auto", "auto", "svm", n_landmarks="auto")
+    method = LandmarkMethod.of(class_weight="balanced")
     for name in names or SETS:
         data, counts, models = SETS[name](folder), [], []
         predicted, confidence = np.empty_like(data.codes), np.empty(len(data))
         for rows, test in folds(data):
-            found = train(data, rows, recipe, calibrate=True, class_weight="balanced")
+            found = method.fit(TrainingSet.of(data, rows))
             chances = probabilities(found.scores(data, test), found.rule.temperature)
             predicted[test], confidence[test] = found.classes[chances.argmax(axis=1)], chances.max(axis=1)
             counts.append(found.comparisons)

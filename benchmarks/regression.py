@@ -19,8 +19,8 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.neighbors import KNeighborsRegressor
 
 import simlearn as sl
-from simlearn.learn.landmark_method import train
-from simlearn.learn.options import Recipe
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import TrainingSet
 
 Row = dict[str, Any]
 Rng = np.random.Generator
@@ -65,8 +65,7 @@ def peers(folder: Path, *names: str) -> Iterator[Row]:
         found, counts = pd.DataFrame(index=everyone, dtype=float), []
         for rows, test in splits:
             for count in (30, "auto"):
-                recipe = Recipe.of("auto", "auto", "least-squares", n_landmarks=count, task="regression")
-                model = train(data, rows, recipe, calibrate=True)
+                model = LandmarkMethod.of("regression", n_landmarks=count).fit(TrainingSet.of(data, rows))
                 found.loc[test, f"at {count}"] = predicted = model.scores(data, test)[:, 0]
             lower, upper = model.rule.spread.interval(predicted, 0.9).T
             found.loc[test, "covered"] = 1.0 * ((lower <= y[test]) & (y[test] <= upper))

@@ -106,8 +106,8 @@ def coverage(start: str = "0", stop: str = "300") -> Iterator[Row]:
         centres = rng.normal(size=(classes, clusters, rng.choice([3, 10]))) * rng.uniform(0.5, 1.5)
         y = np.concatenate([_labels(rng, size, classes, case % 3 == 0) for size in (count, 2_000)])
         X = rng.normal(centres[y, rng.integers(clusters, size=len(y))])
-        low, high = GoodnessStudy(sl.Dataset.from_items(X[:count], y[:count])).evidence().interval
-        fresh = GoodnessStudy(sl.Dataset.from_items(X, y, split=np.arange(len(y)) >= count)).evidence().score
+        low, high = GoodnessStudy(sl.Dataset.from_items(X[:count], y[:count])).predictions.interval
+        fresh = GoodnessStudy(sl.Dataset.from_items(X, y, split=np.arange(len(y)) >= count)).predictions.score
         cases.append({"covered": low <= fresh <= high, "too kind": fresh < low, "too harsh": fresh > high})
     yield {"cases": len(cases), **pd.DataFrame(cases).mean()}
 

@@ -2,15 +2,18 @@
 
 import threading
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import LokyBackend, get_active_backend
 
 from simlearn.errors import InputError
+from simlearn.progress import report, step
+
+Outcome = TypeVar("Outcome")
 
 _SECONDS_TO_CONNECT = 10
 
@@ -52,6 +55,22 @@ def run_jobs(
             token = stack.enter_context(_kept_on_workers(backend.client, shared))
             calls = (delayed(_with_kept)(function, token, job) for job in jobs)
         yield from Parallel(n_jobs, backend=backend, return_as="generator")(calls)
+
+
+def run_each(
+    work: Callable[[Any, Any], Outcome], shared: Any, jobs: Sequence[Any], n_jobs: int | None = None
+) -> Iterator[Outcome]:
+    """`work(shared, job)` for each job, as an equal step of the work. A worker can report only a job's end."""
+    steps = [(job, done / len(jobs), (done + 1) / len(jobs)) for done, job in enumerate(jobs)]
+    for done, outcome in enumerate(run_jobs(_as_a_step, (work, shared), steps, n_jobs), start=1):
+        report(done / len(jobs), f"Finished {done} of {len(jobs)}")
+        yield outcome
+
+
+def _as_a_step(task: tuple[Callable[[Any, Any], Outcome], Any], job: Any, start: float, stop: float) -> Outcome:
+    work, shared = task
+    with step(start, stop):
+        return work(shared, job)
 
 
 @contextmanager

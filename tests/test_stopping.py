@@ -9,12 +9,12 @@ import pytest
 import simlearn as sl
 from simlearn.io import input_file, read
 from simlearn.io.cells import grid
-from simlearn.learn import landmark_method as training
-from simlearn.learn import linear as tuning
-from simlearn.learn.baselines import train_baselines
+from simlearn.learn import linear
+from simlearn.learn.baselines import BASELINES_OF
 from simlearn.learn.learners import LEARNERS
-from simlearn.learn.options import Recipe
+from simlearn.learn.method import TrainingSet
 from simlearn.progress import report, reporting_to, step
+from tests.fitting import fitted
 from tests.problems import blobs
 
 X, y = blobs(120, classes=3, spread=2.0)
@@ -89,20 +89,21 @@ def test_the_overview():
 
 
 def fit(learner, progress):
-    recipe = Recipe.of("random", "sign", learner, C=3, n_landmarks=5)
-    return training.train(sl.Dataset.from_items(X, y), np.arange(len(y)), recipe, progress=progress)
+    options = {"sampler": "random", "transfer": "sign", "learner": learner, "C": 3, "n_landmarks": 5}
+    with reporting_to(progress):
+        return fitted(sl.Dataset.from_items(X, y), np.arange(len(y)), **options)
 
 
 @pytest.mark.parametrize("learner", [name for name in LEARNERS.names if name != "least-squares"])
 def test_a_final_fit_reports_from_inside(learner):
     shares = shares_of(lambda progress: fit(learner, progress))
     assert shares == sorted(shares)
-    assert len({share for share in shares if share > 0.8}) >= 2
+    assert len({share for share in shares if share > 0.85}) >= 2
 
 
 def test_the_screening_of_many_rows(monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_CELLS", 1)
-    monkeypatch.setattr(tuning, "_LEAST_ROOM", 80)
+    monkeypatch.setattr(linear, "_MOST_CELLS", 1)
+    monkeypatch.setattr(linear, "_LEAST_SAMPLE", 80)
     shares = shares_of(lambda progress: fit("svm", progress))
     assert shares == sorted(shares)
     assert max(shares) > 0.92
@@ -110,5 +111,10 @@ def test_the_screening_of_many_rows(monkeypatch):
 
 def test_a_baseline_reports_each_setting_on_each_fold():
     data, rows = sl.Dataset.from_items(X, y), np.arange(len(y))
-    shares = shares_of(lambda progress: next(train_baselines(data, rows[:60], 0, progress)))
+
+    def work(progress):
+        with reporting_to(progress):
+            BASELINES_OF["classification"]["k nearest neighbours"].fit(TrainingSet.of(data, rows[:60]))
+
+    shares = shares_of(work)
     assert len(set(shares)) > 5 * 6

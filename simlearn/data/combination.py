@@ -17,7 +17,7 @@ from simlearn.data.reading import Reading, Topic, counted, found, noted
 from simlearn.data.scale import Filling, Scale, UnitMap
 from simlearn.data.sources.base import Links
 from simlearn.errors import InputError, name_some
-from simlearn.progress import Progress, part
+from simlearn.progress import each
 from simlearn.similarities.items import as_text, spread_sample
 
 Weigh = Callable[["Combination", np.ndarray], np.ndarray]
@@ -263,6 +263,10 @@ class Combination(Dataset):
         return any(member.costly for member in self.members.values())
 
     @property
+    def costly_to_predict(self) -> bool:
+        return any(member.costly_to_predict for member in self.members.values())
+
+    @property
     def is_symmetric(self) -> bool:
         return all(member.is_symmetric for member in self.members.values() if member.costly)
 
@@ -298,12 +302,11 @@ class Combination(Dataset):
         members = {name: member.take(rows, info) for name, member in self.members.items()}
         return replace(self._with(members, self.weights), _info=info)
 
-    def _compute(self, rows: np.ndarray, n_jobs: int | None, progress: Progress) -> Dataset:
+    def _compute(self, rows: np.ndarray, n_jobs: int | None) -> Dataset:
         costly = [name for name, member in self.members.items() if member.costly]
         members = {name: member.take(rows) for name, member in self.members.items() if name not in costly}
-        for done, name in enumerate(costly):
-            report = part(progress, done / len(costly), (done + 1) / len(costly))
-            members[name] = self.members[name].computed(rows, (), n_jobs, report)
+        for name in each(costly):
+            members[name] = self.members[name].computed(rows, (), n_jobs)
         in_order = {name: members[name] for name in self.members}
         return replace(self._with(in_order, self.weights), _info=self._info_at(rows))
 

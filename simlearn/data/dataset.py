@@ -10,6 +10,7 @@ import pandas as pd
 
 from simlearn.data.blend import Blend
 from simlearn.data.item_info import ItemInfo, Labelled, gather_info, info_for
+from simlearn.data.memory import Memory
 from simlearn.data.origin import Origin
 from simlearn.data.reading import Reading, Topic, counted, found
 from simlearn.data.scale import Scale, UnitMap, describe_scale
@@ -20,7 +21,6 @@ from simlearn.data.sources.item_source import ItemSource, describe_measure, open
 from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_matrix
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind, absent_distance
-from simlearn.progress import Progress
 from simlearn.results.plain import glance
 from simlearn.similarities import Measure, Nodes, count_items, fit_measure
 
@@ -60,6 +60,8 @@ class Dataset(Labelled):
         The similarities in use, by name, and how `to_landmarks` joins them.
     is_symmetric, costly, seconds_per_pair
         Whether one direction of a pair is enough to compute, whether a pair is slow, and its time (0 for a matrix).
+    costly_to_predict : bool
+        Whether a new item's pairs are slow, even if those among these items have been computed.
     links
         The values of `block` as a sparse matrix, if nine pairs in ten are unlinked. Otherwise None.
     digest : str
@@ -78,6 +80,7 @@ class Dataset(Labelled):
     _info: ItemInfo
     _source: Source
     origin: Origin = field(default_factory=Origin, kw_only=True)
+    _was_costly: bool = field(default=False, kw_only=True)
 
     @classmethod
     def from_matrix(
@@ -100,7 +103,8 @@ class Dataset(Labelled):
         Parameters
         ----------
         K : array, DataFrame or sparse matrix of shape (n, n)
-            An array is not copied. A DataFrame's text index gives the ids, and a Series with such an index is aligned.
+            An array is not copied, so do not change it afterwards. A DataFrame's text index gives the ids, and a Series
+            with such an index is aligned.
         y : array of shape (n,) or None
             The labels. None, NaN or a blank leaves its item unlabelled, and `y=None` leaves them all so.
         kind : {"similarity", "distance"}
@@ -216,6 +220,10 @@ class Dataset(Labelled):
         return self.measure is not None and self.measure.costly
 
     @property
+    def costly_to_predict(self) -> bool:
+        return self.costly or self._was_costly
+
+    @property
     def seconds_per_pair(self) -> float:
         return self._source.seconds_per_pair if isinstance(self._source, ItemSource) else 0.0
 
@@ -276,7 +284,7 @@ class Dataset(Labelled):
         scale = next(choice.value for choice in self.reading.choices if choice.option == "scale")
         return replace(item_dataset(self.originals, changed, self._info, scale), origin=self.origin)
 
-    def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None, progress: Progress) -> "Dataset":
+    def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None) -> "Dataset":
         """The items at `rows` as a matrix under the same map, with further notes. The last one is kept.
 
         Parameters
@@ -285,25 +293,30 @@ class Dataset(Labelled):
             Positions of items.
         notes : tuple of str
             To add to the reading.
-        n_jobs, progress
-            The workers that compute the pairs, and the callback that is told the share done.
+        n_jobs : int or None
+            The workers that compute the pairs.
         """
         key = rows.tobytes(), notes
         if (dataset := self._computed.get(key)) is None:
-            dataset = replace(self._compute(rows, n_jobs, progress), reading=self.reading + Reading(notes=notes))
+            dataset = replace(self._compute(rows, n_jobs), reading=self.reading + Reading(notes=notes))
             self._computed.clear()
             self._computed[key] = dataset
         return dataset
 
-    def _compute(self, rows: np.ndarray, n_jobs: int | None, progress: Progress) -> "Dataset":
+    def _compute(self, rows: np.ndarray, n_jobs: int | None) -> "Dataset":
         assert isinstance(self._source, ItemSource)
-        cells = Cells(all_pairs(self._source, rows, n_jobs, progress))
+        cells = Cells(all_pairs(self._source, rows, n_jobs))
         source = MatrixSource(cells, self._source.filling, 0.0, has_gaps=False, uses_reverse=False, symmetrize=False)
-        return replace(self, _info=self._info_at(rows), _source=source)
+        return replace(self, _info=self._info_at(rows), _source=source, _was_costly=True)
 
     @cached_property
     def _computed(self) -> dict[tuple[bytes, tuple[str, ...]], "Dataset"]:
         return {}
+
+    @cached_property
+    def _memory(self) -> Memory:
+        """Its folds, fits and held-out predictions, which all studies share."""
+        return Memory()
 
     @cached_property
     def digest(self) -> str:

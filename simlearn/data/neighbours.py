@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from simlearn.data.dataset import Dataset
 from simlearn.data.sources.cells import batches
@@ -11,6 +13,11 @@ from simlearn.data.splits import stratified_sample
 
 VOTERS = 30
 """How many neighbours have a say in an item's class."""
+WIDTH = 64
+"""How many a graph lists, so that enough remain once a fold is held out."""
+
+# A graph's pool is a sample once it would take more pairs than this.
+_MOST_PAIRS, LEAST_POOL = 200_000_000, 3_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +45,13 @@ def nearest(
     # Ties must not follow the file's order, which is often that of the classes.
     among = np.random.default_rng(0).permutation(among)
     units = np.arange(len(data)) if groups is None else groups
-    positions, values = np.full((len(rows), count), -1, dtype=np.int32), np.empty((len(rows), count))
     if data.links is not None:
         links = data.links.between(rows, among).tocoo()
         is_kept = (links.data > 0) & (units[rows][links.row] != units[among][links.col])
-        row, column, value = links.row[is_kept], links.col[is_kept], links.data[is_kept]
-        order = np.lexsort((column, -value, row))
-        rank = np.arange(len(row)) - np.searchsorted(row[order], row[order])
-        order, rank = order[rank < count], rank[rank < count]
-        values[:] = data.links.far
-        positions[row[order], rank], values[row[order], rank] = among[column[order]], data.links.far + value[order]
-        return Nearest(positions, values)
+        near = _ranked(links.row[is_kept], links.col[is_kept], links.data[is_kept], np.zeros(len(rows)), count)
+        return Nearest(np.where(near.positions < 0, -1, among[near.positions]), data.links.far + near.values)
 
+    positions, values = np.full((len(rows), count), -1, dtype=np.int32), np.empty((len(rows), count))
     most = min(count, len(among))
     for band in batches(len(rows), len(among)):
         block, is_own = data.block(rows[band], among), units[rows[band], None] == units[among]
@@ -66,14 +68,32 @@ def nearest(
     return Nearest(positions, values)
 
 
-WIDTH = 64
-_MOST_PAIRS = 200_000_000
-LEAST_POOL = 3_000
+def nearest_columns(similarities: Any) -> Nearest:
+    """Each row's voters and the runner-up, among the columns of a block. A row's least value is no link."""
+    if sparse.issparse(similarities):
+        links = similarities.tocoo()
+        rows, columns, values = (part[links.data > 0] for part in (links.row, links.col, links.data))
+        return _ranked(rows, columns, values, np.zeros(similarities.shape[0]), VOTERS + 1)
+    rank = min(VOTERS + 1, similarities.shape[1])
+    cut, floor = np.partition(similarities, -rank, axis=1)[:, [-rank]], similarities.min(axis=1)
+    rows, columns = np.nonzero((similarities >= cut) & (similarities > floor[:, None]))
+    return _ranked(rows, columns, similarities[rows, columns], floor, VOTERS + 1)
+
+
+def _ranked(rows: np.ndarray, columns: np.ndarray, values: np.ndarray, unlinked: np.ndarray, count: int) -> Nearest:
+    """Each row's greatest listed values, where `unlinked` is each row's value for no link. The first wins a tie."""
+    order = np.lexsort((columns, -values, rows))
+    ranks = np.arange(len(rows)) - np.searchsorted(rows[order], rows[order])
+    order, ranks = order[ranks < count], ranks[ranks < count]
+    near = Nearest(np.full((len(unlinked), count), -1), np.repeat(unlinked[:, None], count, axis=1))
+    near.positions[rows[order], ranks], near.values[rows[order], ranks] = columns[order], values[order]
+    return near
 
 
 class NeighbourGraph:
-    """Rows are positions in the dataset. Neighbours come from `pool`: all of `rows`, or a sample if they are many.
+    """The neighbours of the labelled items, found once and then narrowed to each fold's training rows.
 
+    Rows are positions in the dataset. Neighbours come from `pool`: all of `rows`, or a sample if they are many.
     A sparse similarity is never sampled, since its few links are all that it has.
     """
 

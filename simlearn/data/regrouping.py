@@ -80,11 +80,11 @@ def joined(groups: np.ndarray, others: np.ndarray | None) -> np.ndarray:
 
 
 def regrouped(data: Dataset, groups: np.ndarray) -> Dataset:
-    return data.take(np.arange(len(data)), replace(data._info, groups=groups))
+    return data._with_info(replace(data._info, groups=groups))
 
 
 def stratified(data: Dataset, strata: np.ndarray | None, column: str | None = None) -> Dataset:
-    return data.take(np.arange(len(data)), replace(data._info, strata=strata, strata_column=column))
+    return data._with_info(replace(data._info, strata=strata, strata_column=column))
 
 
 def _alone(groups: np.ndarray, is_alone: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from simlearn.errors import InputError, as_input_error
 
@@ -32,7 +33,7 @@ def make_splits(cv: Any, codes: np.ndarray, groups: np.ndarray | None, rng: np.r
     return splits
 
 
-def reusable(cv: Any, codes: np.ndarray, groups: np.ndarray | None, seed: int) -> Any:
+def reusable(cv: Any, codes: np.ndarray, groups: np.ndarray | None, seed: int) -> int | list[Split]:
     """A `cv` that gives several studies the same splits of the labelled rows, as a splitter or a generator may not."""
     if isinstance(cv, Integral | None):
         return 5 if cv is None else int(cv)
@@ -40,12 +41,14 @@ def reusable(cv: Any, codes: np.ndarray, groups: np.ndarray | None, seed: int) -
     return make_splits(cv, codes[labelled], None if groups is None else groups[labelled], np.random.default_rng(seed))
 
 
-def fixed_split(codes: np.ndarray, is_test: np.ndarray, groups: np.ndarray | None) -> tuple[np.ndarray, ...]:
-    """Under a fixed split: the labelled rows to fit to, those to score, and the unlabelled ones that a fit may use.
+def fixed_split(
+    codes: np.ndarray, is_test: np.ndarray | None, groups: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Under a fixed split, if any: the labelled rows to fit to, those to score, and the unlabelled that a fit may use.
 
     An item that shares a group with a scored one is none of these.
     """
-    is_labelled = codes >= 0
+    is_labelled, is_test = codes >= 0, np.zeros(len(codes), dtype=bool) if is_test is None else is_test
     is_scored = is_labelled & is_test
     is_free = ~is_test if groups is None else ~is_test & ~np.isin(groups, groups[is_scored])
     if not (is_labelled & is_free).any():
@@ -78,7 +81,7 @@ def assign_folds(codes: np.ndarray, groups: np.ndarray | None, count: int, rng: 
         folds[shuffled[np.argsort(codes[shuffled], kind="stable")]] = np.arange(len(codes)) % count
         return folds
 
-    group_of = np.unique(groups, return_inverse=True)[1]
+    group_of = pd.factorize(groups)[0]  # however the groups are numbered, the folds are the same
     sizes = np.bincount(group_of)
     if len(sizes) < 2:
         raise InputError("All labelled items are in one group, so none can be held out. Choose another group, or none.")

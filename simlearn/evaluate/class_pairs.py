@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from simlearn.evaluate.intervals import GOOD_BELOW, MERGED_FROM, balancing_weights, estimate, is_in_interval
+from simlearn.data.target import balancing_weights
+from simlearn.evaluate.intervals import GOOD_BELOW, MERGED_FROM, estimate, is_in_interval
 from simlearn.theory.margins import errors
 
 

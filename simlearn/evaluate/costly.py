@@ -8,7 +8,7 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.errors import InputError
 from simlearn.learn.options import whole_number
-from simlearn.progress import Progress, saying, silent
+from simlearn.progress import step
 
 # Coarse steps, so that the noise of a timing seldom changes the sample.
 _SAMPLE_SIZES = (3_000, 2_000, 1_000, 500, 250, 100)
@@ -82,16 +82,11 @@ def _priority(codes: np.ndarray) -> np.ndarray:
 
 
 def precompute_pairs(
-    data: Dataset,
-    cv: object = 5,
-    max_items: int | None = None,
-    unlabelled: bool = False,
-    n_jobs: int | None = None,
-    progress: Progress = silent,
+    data: Dataset, cv: object = 5, max_items: int | None = None, unlabelled: bool = False, n_jobs: int | None = None
 ) -> tuple[Dataset, np.ndarray]:
     """A dataset that is cheap to study, and the positions in `data` of its items."""
     plan = plan_pairs(data, max_items, unlabelled, cv)
     if plan is None:
         return data, np.arange(len(data))
-    progress(0.0, plan.estimate)
-    return data.computed(plan.rows, plan.notes, n_jobs, saying(progress, plan.estimate)), plan.rows
+    with step(doing=plan.estimate):
+        return data.computed(plan.rows, plan.notes, n_jobs), plan.rows

@@ -1,11 +1,10 @@
-"""Which labelled rows a study scores, and how they are split."""
+"""The folds of a dataset, and the one loop over them. Every study asks `HeldOut` for its methods' predictions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import compress
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,98 +13,129 @@ from simlearn.data import Dataset
 from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.outliers import find_outliers
-from simlearn.data.reading import counted
-from simlearn.data.splits import Split, fixed_split, make_splits, stratified_sample
+from simlearn.data.splits import Split, fixed_split, make_splits, reusable
+from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import Leak, find_leaks, leak_notes
-from simlearn.learn.scoring import Classes, Numbers
+from simlearn.evaluate.predictions import FoldAnswers, Predictions, ScoredRows
+from simlearn.evaluate.scorable import scorable
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import Method, Predictor, TrainingSet
+from simlearn.learn.rule import LandmarkPredictor
+from simlearn.parallel import run_each
+from simlearn.progress import each, step
+from simlearn.solvers.linear_algebra import one_blas_thread
 
-_LEAST_ITEMS_TO_SCORE = 3
+Outcome = TypeVar("Outcome")
+
+ENOUGH_FOR_A_MODEL = 3_000
+"""Each fold costs a model a whole fit, so it is scored on no more folds than hold this many items."""
+
 _LEAST_NUMBERS = 6
 _FEW_GROUPS = 15
-_MOST_SCORES = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`train` and `test` are positions in `data`, whose similarity has seen no label but those of `train`."""
-
     number: int
-    data: Dataset
-    train: np.ndarray
+    training: TrainingSet
     test: np.ndarray
-    seed: int
+
+    @property
+    def train(self) -> np.ndarray:
+        return self.training.rows
+
+    @property
+    def data(self) -> Dataset:
+        """Under a similarity that has seen no label but those of `train`."""
+        return self.training.fitted_data
 
 
 @dataclass(frozen=True, eq=False)
-class Truth:
-    """What the answers for the scored rows are held against."""
+class ScoredModel:
+    """The model that is fitted to all labels, and what the same method predicts without each fold."""
 
-    codes: np.ndarray
-    classes: tuple[Any, ...]
-    groups: np.ndarray | None
-    scored_per_trained: float
-    detailed: np.ndarray
-    """The rows whose score for every class is kept: all, unless both items and classes are many."""
-    rows: np.ndarray
-    """Positions in the dataset."""
-    scoring: Classes | Numbers
-    is_rotated: bool
-    """Whether every row is held out in turn."""
+    predictor: LandmarkPredictor
+    predictions: Predictions
 
     @property
-    def shortfall(self) -> float:
-        """How many times as many labels there are as a fold learns from. A fixed split's model gets no more."""
-        return self.scored_per_trained if self.is_rotated else 1.0
-
-    @property
-    def detailed_groups(self) -> np.ndarray | None:
-        return None if self.groups is None else self.groups[self.detailed]
+    def count(self) -> int:
+        return self.predictor.comparisons
 
 
 @dataclass(frozen=True, eq=False)
-class Holdout:
-    """`rows` are positions in the dataset; `splits` index `rows`; `codes` index `classes`, or a number's ranges."""
+class HeldOut:
+    """All rows are positions in `data`. Make one with `hold_out`, and take it `for_check` or `for_models`."""
 
     data: Dataset
-    rows: np.ndarray
-    codes: np.ndarray
-    classes: tuple[Any, ...]
-    groups: np.ndarray | None
+    target: Target
     splits: list[Split]
     seed: int
-    data_notes: tuple[str, ...]
-    """About the reading, the groups and the classes that were left out."""
+    cv: Any = 5
+    """How the model that is fitted to all labels validates its choices."""
+    is_fixed: bool = False
+    """Whether the one split is the data's own. That model then leaves out the test side too."""
+    data_notes: tuple[str, ...] = ()
     outliers: dict[int, float] = field(default_factory=dict)
-    """The items, by position in the dataset, that no split trains on because their typical value lies far out."""
+    """The items that no split trains on, since their typical value lies far out."""
+    whole: "HeldOut | None" = None
+    """The folds that these are some of, whose leaks are these folds' too."""
+
+    @cached_property
+    def for_check(self) -> "HeldOut":
+        """Without the classes and strata that cannot be scored. No outlier is trained on."""
+        outliers = find_outliers(self.data, self.rows)
+        splits = [(np.setdiff1d(train, list(outliers), assume_unique=True), test) for train, test in self.splits]
+        rows, splits, notes = scorable(self.data, self.rows, splits)
+        target = self.target.only(rows)
+        if not outliers and len(rows) == len(self.rows) and len(splits) == len(self.splits):
+            return self
+        return replace(self, target=target, splits=splits, data_notes=self.data_notes + notes, outliers=outliers)
+
+    @cached_property
+    def for_models(self) -> "HeldOut":
+        """Without strata. On large data, only the first folds."""
+        if self.target.classes and any(len(np.unique(self.target.codes[train])) < 2 for train, _ in self.splits):
+            raise InputError("A fold leaves only one class to train on. A class needs items in more than one group.")
+        splits, notes = self.splits, self.data_notes
+        if isinstance(self.cv, int):
+            splits = splits[: self._folds_enough_for_a_model()]
+        if len(splits) < len(self.splits):
+            scored = sum(len(test) for _, test in splits)
+            notes += (f"The model's score rests on a sample of {scored:,} of the {len(self.rows):,} labelled items.",)
+        if self.target.strata is not None:
+            notes += (NOT_ADJUSTED,)
+        return replace(self, target=self.target.within(None), splits=splits, data_notes=notes, whole=self)
+
+    def _folds_enough_for_a_model(self) -> int:
+        held, labels = np.empty(0, dtype=int), len(np.unique(self.target.codes[self.rows]))
+        for count, (_, test) in enumerate(self.splits, start=1):
+            held = np.append(held, self.target.codes[test])
+            if len(held) >= ENOUGH_FOR_A_MODEL and len(np.unique(held)) == labels:  # a rare class must not go unscored
+                return count
+        return len(self.splits)
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        """The labelled items."""
+        return np.flatnonzero(self.target.codes >= 0)
 
     @cached_property
     def usable(self) -> np.ndarray:
-        return np.flatnonzero(~np.isin(self.rows, list(self.outliers)))
+        """Those that may be trained on."""
+        return np.setdiff1d(self.rows, list(self.outliers), assume_unique=True)
 
     @cached_property
-    def codes_by_position(self) -> np.ndarray:
-        """For every item of the dataset; -1 outside `rows`."""
-        codes = np.full(len(self.data), -1)
-        codes[self.rows] = self.codes
-        return codes
-
-    @cached_property
-    def scoring(self) -> Classes | Numbers:
-        if self.data.values is not None:
-            return Numbers(self.data.values, self.data.strata)
-        return Classes(self.codes_by_position, len(self.classes), self.data.strata)
+    def scored(self) -> ScoredRows:
+        return ScoredRows.of(self.target, self.splits, self.data.groups, self.seed)
 
     @cached_property
     def graph(self) -> NeighbourGraph:
-        return NeighbourGraph(self.data, self.rows[self.usable], self.seed)
-
-    def graph_of(self, fold: Fold) -> NeighbourGraph:
-        return self.graph if fold.data is self.data else NeighbourGraph(fold.data, self.rows[self.usable], self.seed)
+        return NeighbourGraph(self.data, self.usable, self.seed)
 
     @cached_property
     def leaks(self) -> list[Leak]:
-        return find_leaks(self.graph, [(self.rows[train], self.rows[test]) for train, test in self.splits], self.seed)
+        return self.whole.leaks if self.whole else find_leaks(self.graph, self.target, self.splits, self.seed)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -117,161 +147,143 @@ class Holdout:
         """What every result on these folds must say."""
         return self.data_notes + self.warnings
 
-    @cached_property
-    def scored(self) -> np.ndarray:
-        """The rows that some split holds out."""
-        return np.unique(np.concatenate([test for _, test in self.splits]))
-
-    @cached_property
-    def variance(self) -> float:
-        """That of a number, over the scored rows."""
-        return float(np.var(self.data.labels[self.rows[self.scored]]))
-
-    @cached_property
-    def truth(self) -> Truth:
-        codes = self.codes[self.scored]
-        detailed = stratified_sample(codes, _MOST_SCORES // max(len(self.classes), 1), np.random.default_rng(self.seed))
-        groups, rows = self.groups_of(self.scored), self.rows[self.scored]
-        is_rotated = len(self.scored) == len(self.rows)
-        return Truth(codes, self.classes, groups, self.scored_per_trained, detailed, rows, self.scoring, is_rotated)
-
-    @property
-    def scored_per_trained(self) -> float:
-        return len(self.scored) / float(np.mean([len(train) for train, _ in self.splits]))
-
-    def training_splits(self) -> list[Split]:
-        """The splits as positions in the dataset, checked to leave a classifier something to learn."""
-        if self.classes and any(len(np.unique(self.codes[train])) < 2 for train, _ in self.splits):
-            raise InputError("A fold leaves only one class to train on. A class needs items in more than one group.")
-        return [(self.rows[train], self.rows[test]) for train, test in self.splits]
-
-    def fold(self, number: int) -> Fold:
-        train, test = (self.rows[side] for side in self.splits[number])
-        return Fold(number, self.data.fitted_on(train), train, test, self.seed + number)
-
-    def check_no_overlap(self, study: str) -> None:
-        if len(self.scored) != sum(len(test) for _, test in self.splits):
-            raise InputError(f"{study} needs test sets that do not overlap. Give cv a number of folds.")
-
-    def pool(self, by_fold: Sequence[np.ndarray]) -> np.ndarray:
-        """The values of each fold's test rows as one array, in the order of `scored`."""
-        return np.concatenate(by_fold)[np.argsort(np.concatenate([test for _, test in self.splits]))]
-
-    def for_each_row(self, by_fold: Sequence[int]) -> np.ndarray:
-        """Each fold's number for its test rows, in the order of `scored`."""
-        return self.pool([np.full(len(test), one) for one, (_, test) in zip(by_fold, self.splits, strict=True)])
-
-    def groups_of(self, chosen: np.ndarray) -> np.ndarray | None:
-        return None if self.groups is None else self.groups[chosen]
+    def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.data.groups is None else self.data.groups[rows]
 
     def code_of(self, label: Any) -> int:
         """A class by its value, or by its text as a command line gives it."""
-        for code, known in enumerate(self.classes):
+        for code, known in enumerate(self.target.classes):
             if str(known) == str(label) or known == label:
                 return code
-        raise InputError(f"There is no class {label!r} to score. The classes are {name_some(self.classes, 10)}.")
+        raise InputError(f"There is no class {label!r} to score. The classes are {name_some(self.target.classes, 10)}.")
+
+    def check_no_overlap(self, study: str) -> None:
+        if len(np.unique(self.scored.rows)) < len(self.scored):
+            raise InputError(f"{study} needs test sets that do not overlap. Give cv a number of folds.")
+
+    def fold(self, number: int) -> Fold:
+        """Made anew. Whoever keeps it keeps the work that methods share on its training set."""
+        train, test = self.splits[number]
+        if self.is_fixed:
+            return Fold(number, self.final_training_set(train), np.sort(test))
+        unlabelled = np.flatnonzero(self.data.codes < 0)
+        data, seed = self.data.fitted_on(train), self.seed + number
+        return Fold(number, TrainingSet.of(data, train, seed, target=self.target, unlabelled=unlabelled), np.sort(test))
+
+    def folds(self) -> list[Fold]:
+        return [self.fold(number) for number in range(len(self.splits))]
+
+    def final_training_set(self, rows: np.ndarray | None = None) -> TrainingSet:
+        """All the labels that a model may learn from."""
+        is_test = self.data.is_test if self.is_fixed else None
+        labelled, _, unlabelled = fixed_split(self.data.codes, is_test, self.data.groups)
+        rows = labelled if rows is None else rows
+        return TrainingSet.of(self.data, rows, self.seed, target=self.target, unlabelled=unlabelled, cv=self.cv)
+
+    def run(
+        self, work: Callable[[Fold], Outcome], n_jobs: int | None = None, folds: Sequence[Fold] | None = None
+    ) -> Iterator[Outcome]:
+        """`work` on each fold, in order. Kept `folds` save the work of an earlier run, but cannot go to a worker."""
+        return run_each(_on_fold, (self, work), folds or range(len(self.splits)), 1 if folds else n_jobs)
+
+    def pool(self, predictors: Sequence[tuple[Fold, Predictor]]) -> Predictions:
+        """The predictions of each fold's predictor, with every class's score."""
+        answers = [FoldAnswers.of(self.scored, fold.number, own, fold.data, True) for fold, own in each(predictors)]
+        return Predictions.pooled(self.scored, answers)
+
+    def cross_validate(self, method: Method) -> Predictions:
+        """The same from a method."""
+        with step(0.0, 0.9):
+            predictors = list(self.run(lambda fold: (fold, method.fit(fold.training))))
+        with step(0.9, 1.0):
+            return self.pool(predictors)
+
+    def predictions(
+        self, methods: Sequence[Method], n_jobs: int | None = None, folds: Sequence[Fold] | None = None
+    ) -> list[Predictions]:
+        """Those of each method, without every class's score. They are computed once, for whichever study asks."""
+        memory = self.data._memory
+        found = {method: memory.get((self, method)) for method in methods}
+        if new := [method for method, known in found.items() if known is None]:
+            by_fold = list(self.run(partial(_answer, self, new), n_jobs, folds))
+            for method, answers in zip(new, zip(*by_fold, strict=True), strict=True):
+                found[method] = memory.keep((self, method), Predictions.pooled(self.scored, answers))
+        return [found[method] for method in methods]
+
+    def fitted(self, method: LandmarkMethod, fold: Fold | None = None) -> LandmarkPredictor:
+        """The method fitted to a fold's training set, or to all labels. That too is done once."""
+        training = fold.training if fold else self.final_training_set()
+        return self.data._memory.once(self._key_of_a_fit(method, fold), lambda: method.fit(training))
+
+    def model(
+        self, method: LandmarkMethod, n_jobs: int | None = None, folds: Sequence[Fold] | None = None
+    ) -> ScoredModel:
+        """The model's count and score, as every study states them."""
+        share = 1.0 if self.is_fixed else 1 / (1 + len(self.splits))
+        with step(0.0, share):
+            predictor = self.fitted(method)
+        with step(share, 1.0):
+            return ScoredModel(predictor, *self.predictions([method], 1 if self.is_fixed else n_jobs, folds))
+
+    def _key_of_a_fit(self, method: Method, fold: Fold | None) -> Hashable:
+        return self, method, None if fold is None or self.is_fixed else fold.number
 
 
-def hold_out(data: Dataset, cv: Any, seed: int, scorable_only: bool = False) -> Holdout:
-    """Split the labelled rows: by the data's fixed split, if it has one and `cv` is a number of folds.
+def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, prefer_split: bool = False) -> HeldOut:
+    """The same object for the same arguments. A fixed split replaces a number of folds, or with `prefer_split` any."""
+    is_fixed = data.is_test is not None and (prefer_split or isinstance(cv, Integral | None))
+    rows = _labelled_rows(data)
+    split_rows = fixed_split(data.codes, data.is_test, data.groups)[0] if is_fixed else rows
+    cv = reusable(cv, data.codes[split_rows], None if data.groups is None else data.groups[split_rows], seed)
+    named = cv if isinstance(cv, int) else tuple(side.tobytes() for split in cv for side in split)
+    return data._memory.once((HeldOut, named, seed, is_fixed), lambda: _split(data, rows, cv, seed, is_fixed))
 
-    With `scorable_only`, a class or stratum that cannot be scored is left out, and no outlier is trained on.
-    """
+
+def _labelled_rows(data: Dataset) -> np.ndarray:
     rows = np.flatnonzero(data.codes >= 0)
     if not len(rows):
         raise InputError("No item has a label, so there is nothing to score.")
-    codes, groups = data.codes[rows], None if data.groups is None else data.groups[rows]
     if data.values is not None and len(rows) < _LEAST_NUMBERS:
         raise InputError(f"Only {len(rows)} items have a label. Testing a regression takes at least {_LEAST_NUMBERS}.")
-    if np.bincount(codes).max() < 2:
+    if np.bincount(data.codes[rows]).max() < 2:
         raise InputError(
             "Every item has a label of its own, so these are ids or measurements, not classes. "
             "To predict a number, set task to 'regression'."
         )
-    if data.is_test is not None and isinstance(cv, Integral | None):
-        train, test, _ = fixed_split(codes, data.is_test[rows], groups)
-        splits = [(train, test)]
-    else:
-        cells = codes
-        if data.strata is not None and isinstance(cv, Integral | None):  # each stratum is spread over the folds
-            cells = codes * (data.strata.max() + 1) + data.strata[rows]
-        splits = make_splits(cv, cells, groups, np.random.default_rng(seed))
+    return rows
 
+
+def _split(data: Dataset, rows: np.ndarray, cv: Any, seed: int, is_fixed: bool) -> HeldOut:
+    cells, groups = data.codes[rows], None if data.groups is None else data.groups[rows]
+    if is_fixed:
+        splits = [fixed_split(data.codes, data.is_test, data.groups)[:2]]
+    else:
+        if data.strata is not None and isinstance(cv, int):  # each stratum is spread over the folds
+            cells = cells * (data.strata.max() + 1) + pd.factorize(data.strata[rows])[0]
+        splits = [
+            (rows[train], rows[test]) for train, test in make_splits(cv, cells, groups, np.random.default_rng(seed))
+        ]
     notes = data.reading.notes
     if groups is not None and (count := len(np.unique(groups))) < _FEW_GROUPS:
         notes += (
             f"Each group counts as one item and there are only {count}, so the uncertainty is wide. "
             "More groups would narrow it; more items in these groups would not.",
         )
-    outliers = find_outliers(data, rows) if scorable_only else {}
-    if scorable_only:
-        is_outlier = np.isin(rows, list(outliers))
-        splits = [(train[~is_outlier[train]], test) for train, test in splits]
-        for scorable in (_in_mixed_strata, _in_scorable_classes):
-            is_kept, left_out = scorable(data, rows, splits)
-            position = np.cumsum(is_kept) - 1
-            splits = [(position[train[is_kept[train]]], position[test[is_kept[test]]]) for train, test in splits]
-            splits = [(train, test) for train, test in splits if len(train) and len(test)]
-            rows, notes = rows[is_kept], notes + left_out
-        _check_something_varies(data, rows, splits)
-    elif data.strata is not None:
-        notes += (NOT_ADJUSTED,)
-    present, codes = np.unique(data.codes[rows], return_inverse=True)
-    classes = tuple(data.classes[code] for code in present if data.classes)
-    groups = None if data.groups is None else data.groups[rows]
-    return Holdout(data, rows, codes, classes, groups, splits, seed, notes, outliers)
+    return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes)
 
 
-def strata_name(data: Dataset) -> str:
-    return "stratum" if data._info.strata_column is None else repr(data._info.strata_column)
+@one_blas_thread()
+def _on_fold(shared: tuple[HeldOut, Callable[[Fold], Outcome]], fold: Fold | int) -> Outcome:
+    held_out, work = shared
+    return work(fold if isinstance(fold, Fold) else held_out.fold(fold))
 
 
-def _varies_in_stratum(data: Dataset, rows: np.ndarray) -> np.ndarray:
-    labels = pd.Series((data.codes if data.values is None else data.values)[rows])
-    return labels.groupby(rows * 0 if data.strata is None else data.strata[rows]).transform("nunique").to_numpy() > 1
-
-
-def _in_mixed_strata(data: Dataset, rows: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, tuple[str, ...]]:
-    if data.strata is None or (is_kept := _varies_in_stratum(data, rows)).all():
-        return np.ones(len(rows), dtype=bool), ()
-    if not is_kept.any():
-        raise InputError(
-            f"The {strata_name(data)} decides the label entirely, so the two cannot be told apart. "
-            "That takes items with different labels in the same stratum. Add some, or leave strata out."
-        )
-    count, items = len(np.unique(data.strata[rows[~is_kept]])), counted(int((~is_kept).sum()), "item")
-    strata = "1 stratum" if count == 1 else f"{count:,} strata"
-    return is_kept, (f"Left out, as a stratum with only one label allows no comparison: {strata}, with {items}.",)
-
-
-def _check_something_varies(data: Dataset, rows: np.ndarray, splits: list[Split]) -> None:
-    if data.strata is None and data.values is None:
-        return
-    if not splits or not _varies_in_stratum(data, rows[np.unique(np.concatenate([t for _, t in splits]))]).any():
-        where = "" if data.strata is None else f" within each {strata_name(data)}"
-        raise InputError(f"The held-out items all have the same label{where}, so nothing can be scored.")
-
-
-def _in_scorable_classes(data: Dataset, rows: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, tuple[str, ...]]:
-    if data.values is not None:
-        return np.ones(len(rows), dtype=bool), ()
-    codes = data.codes[rows]
-
-    def count(chosen: np.ndarray) -> np.ndarray:
-        return np.bincount(chosen, minlength=len(data.classes))
-
-    is_small = count(codes) < _LEAST_ITEMS_TO_SCORE
-    is_split = np.any([(count(codes[train]) > 0) & (count(codes[test]) > 0) for train, test in splits], axis=0)
-    reasons = [
-        (is_small, f"fewer than {_LEAST_ITEMS_TO_SCORE} labelled items"),
-        (~is_small & ~is_split, "all its items in one group or on one side of the split"),
-    ]
-    notes = tuple(
-        f"Left out, as a class with {why} cannot be scored: {name_some(compress(data.classes, which), 10)}."
-        for which, why in reasons
-        if which.any()
-    )
-    is_scorable = ~is_small & is_split
-    if is_scorable.sum() < 2:
-        raise InputError(f"Fewer than two classes can be scored on held-out items. {' '.join(notes)}")
-    return is_scorable[codes], notes
+def _answer(held_out: HeldOut, methods: list[Method], fold: Fold) -> list[FoldAnswers]:
+    answers = []
+    for method in each(methods):
+        with step(0.0, 0.95):
+            predictor = held_out.data._memory.get(held_out._key_of_a_fit(method, fold)) or method.fit(fold.training)
+        with step(0.95, 1.0):
+            answers.append(FoldAnswers.of(held_out.scored, fold.number, predictor, fold.data, detailed=False))
+    fold.training.blocks.clear()
+    return answers

@@ -14,9 +14,10 @@ from simlearn.data import Dataset
 from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
 from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, joined, replicates, spread_over_classes
 from simlearn.data.splits import Split
-from simlearn.learn.scoring import scoring_of
-from simlearn.learn.vote import POWERS
-from simlearn.results.metrics import METRIC_OF, Metric
+from simlearn.data.target import Target
+from simlearn.learn.choosing import Difference
+from simlearn.learn.vote import Vote
+from simlearn.results.metrics import Metric
 from simlearn.results.notes import Note
 
 LEAST_FALL = 0.08
@@ -43,7 +44,7 @@ class Leak:
         return {} if self.has_own_groups else {"group": self.group}
 
     def note(self, whose: str, before: float, after: float) -> Note:
-        what, kept, doubt = {
+        what, kept, cause = {
             REPLICATES: ("Many items have near-duplicates", "those kept in one fold", "they are replicates"),
             BLOCKS: (
                 "Adjacent rows are alike and share labels",
@@ -58,7 +59,7 @@ class Leak:
         return Note(
             self.cause,
             f"{what}, so the scores may be too optimistic. With {kept}, {whose} {self.metric.name} falls from "
-            f"{self.metric.span(before, after, rough=True)}. If {doubt}, {step}.",
+            f"{self.metric.span(before, after, rough=True)}. If {cause}, {step}.",
         )
 
 
@@ -66,49 +67,47 @@ def leak_notes(leaks: list[Leak]) -> tuple[str, ...]:
     return tuple(leak.note("the nearest neighbours'", leak.before, leak.after) for leak in leaks)
 
 
-def notes_for_a_fit(data: Dataset, splits: list[Split], seed: int, landmarks: np.ndarray) -> tuple[str, ...]:
-    """Of a costly similarity, only the landmarks' columns are asked for: replicates are alike in those too."""
+def find_leaks_in_landmark_space(data: Dataset, splits: list[Split], seed: int, landmarks: np.ndarray) -> list[Leak]:
+    """For a costly similarity, of which only the landmarks' columns are asked for. Replicates are alike in those."""
     rows = np.unique(np.concatenate([side for split in splits for side in split]))
-    if data.costly:
-        profiles = Dataset.from_items(data.block(rows, landmarks), None, similarity="manhattan")
-        data, splits = profiles.take(np.arange(len(rows)), data._info_at(rows)), _within(splits, rows)
-        rows = np.arange(len(rows))
-    return leak_notes(find_leaks(NeighbourGraph(data, rows, seed, LEAST_POOL), splits, seed))
+    space = Dataset.from_items(data.block(rows, landmarks), None, similarity="manhattan")._with_info(
+        data._info_at(rows)
+    )
+    splits = [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in splits]
+    return find_leaks(NeighbourGraph(space, np.arange(len(rows)), seed, LEAST_POOL), Target.of(space), splits, seed)
 
 
-def find_leaks(graph: NeighbourGraph, splits: list[Split], seed: int) -> list[Leak]:
-    """`splits` hold positions in the graph's dataset. At most one leak of each cause."""
+def find_leaks(graph: NeighbourGraph, target: Target, splits: list[Split], seed: int) -> list[Leak]:
+    """At most one leak of each cause."""
     data, rng, splits = graph.data, np.random.default_rng(seed), splits[:_MOST_SPLITS]
     asked = [rng.permutation(np.intersect1d(test, graph.pool))[: _MOST_ASKED // len(splits)] for _, test in splits]
     if len(scored := np.concatenate(asked)) < _LEAST_ITEMS:
         return []
-    scoring = scoring_of(data)
-    vote, by_chance = scoring.voting(graph.pool), scoring.chance_shares(scored)
+    vote, by_guessing = Vote.among(target, graph.pool), target.guess_errors(scored)
 
-    def right(groups: np.ndarray | None) -> np.ndarray:
-        """Each asked item's part of the score."""
+    def errors_apart(groups: np.ndarray | None) -> np.ndarray:
+        """Each asked item's part of the error, when its own group has no vote."""
         near = (graph.voters(rows, train, groups) for rows, (train, _) in zip(asked, splits, strict=True))
-        return scoring.shares(np.vstack([vote(one, POWERS[1]) for one in near]), scored)
+        return target.errors(np.vstack([vote.scores(one) for one in near]), scored)
 
-    def falls(before: np.ndarray, after: np.ndarray) -> bool:
-        least = max(LEAST_FALL, _LEAST_SHARE_OF_SKILL * (before.sum() - by_chance.sum()))
-        return bool((before - after).sum() >= max(least, _STANDARD_ERRORS * np.linalg.norm(before - after)))
+    def rises(before: np.ndarray, after: np.ndarray) -> bool:
+        least = max(LEAST_FALL, _LEAST_SHARE_OF_SKILL * (by_guessing.sum() - before.sum()))
+        return Difference.between(before, after).is_clear(_STANDARD_ERRORS, least)
 
     def leak(cause: Literal["replicates", "order"], group: str, groups: np.ndarray, after: np.ndarray) -> Leak:
         # Joined only now: a few chance pairs can chain large groups into one, which would look like a fall.
-        groups = joined(groups, data.groups)
-        scores = float(as_split.sum()), float(after.sum())
-        return Leak(cause, group, groups, data.groups is not None, *scores, METRIC_OF[data.task])
+        scores = 1 - float(as_split.sum()), 1 - float(after.sum())
+        return Leak(cause, group, joined(groups, data.groups), data.groups is not None, *scores, target.metric)
 
-    as_split = so_far = right(None)
+    as_split = so_far = errors_apart(None)
     leaks: list[Leak] = []
-    if not falls(as_split, by_chance):  # there is nothing to lose
+    if not rises(as_split, by_guessing):  # there is nothing to lose
         return leaks
     for group, groups in _repeats(graph):
         # A column can be acted on with certainty, so it stands unless a later guess explains clearly more.
-        if falls(so_far, after := right(groups)):
+        if rises(so_far, after := errors_apart(groups)):
             leaks, so_far = [leak("replicates", group, groups, after)], after
-    if (runs := blocks(data.codes)) is not None and falls(so_far, after := right(runs)):
+    if (runs := blocks(data.codes)) is not None and rises(so_far, after := errors_apart(runs)):
         leaks.append(leak("order", BLOCKS, runs, after))
     return leaks
 
@@ -125,7 +124,3 @@ def _repeats(graph: NeighbourGraph) -> Iterator[tuple[str, np.ndarray]]:
     columns.sort(key=lambda column: -column[0])
     yield from ((name, groups) for together, name, groups in columns[:_MOST_COLUMNS] if together >= LEAST_FALL)
     yield REPLICATES, replicates(graph)
-
-
-def _within(splits: list[Split], rows: np.ndarray) -> list[Split]:
-    return [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in splits]

@@ -1,57 +1,191 @@
-"""What held-out scores prove. Every verdict comes from here."""
+"""A method's held-out predictions, pooled over the folds. Every score and every verdict is read off these."""
 
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from simlearn.data import Dataset
 from simlearn.data.sources.cells import batches
-from simlearn.evaluate.change import Mistakes
+from simlearn.data.splits import Split, stratified_sample
+from simlearn.data.target import TIE, Classes, Numbers, Target, balancing_weights, credit
 from simlearn.evaluate.class_pairs import merged_pairs, pair_errors
-from simlearn.evaluate.held_out import Holdout, Truth
-from simlearn.evaluate.intervals import Estimate, Verdict, balancing_weights, effective_size, skill_of, unexplained
-from simlearn.learn.scoring import Classes, Numbers
-from simlearn.progress import Progress, each_with, silent
-from simlearn.results.metrics import ACCURACY, R2, Metric
-from simlearn.theory.margins import TIE, credit, errors
+from simlearn.evaluate.intervals import Change, Errors, Estimate, SquaredErrors, Verdict, skill_of
+from simlearn.learn.calibration import probabilities
+from simlearn.learn.method import Predictor
+from simlearn.progress import report
+from simlearn.results.metrics import Metric
+from simlearn.theory.margins import errors as sign_errors
 
-Scorer = Callable[[np.ndarray], np.ndarray]
-"""From positions in the dataset to their scores, rows x classes, or one column for a number."""
-
+_MOST_SCORES = 10_000_000
 # Classes that merge cap the verdict at "weak" from this share of the classes.
 _MERGED_SHARE = 0.2
 _LEAST_MIXED_UP, _LEAST_MIX_UPS = 0.1, 3
-_WIDEST_BLOCK = 500
+
+Columns = dict[str, np.ndarray]
 
 
-class Judged:
-    """Held-out answers, of classes or of a number, and the verdict that their mistakes give."""
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """The rows that some folds hold out, in the dataset's order. A row that two folds hold out is there twice."""
 
-    metric: ClassVar[Metric]
-    truth: Truth
+    target: Target
+    rows: np.ndarray
+    folds: np.ndarray
+    """The number of the fold that holds each out."""
+    groups: np.ndarray | None
+    scored_per_trained: float
+    shortfall: float
+    """How many times as many labels a final model learns from as a fold does."""
+    detailed: np.ndarray
+    """The places in `rows` that may keep a score for every class: all, unless both items and classes are many."""
+
+    @classmethod
+    def of(cls, target: Target, splits: list[Split], groups: np.ndarray | None, seed: int) -> "ScoredRows":
+        tests = [test for _, test in splits]
+        order = np.argsort(np.concatenate(tests), kind="stable")
+        rows, folds = np.concatenate(tests)[order], np.repeat(np.arange(len(tests)), list(map(len, tests)))[order]
+        distinct = len(np.unique(rows))
+        if groups is None and distinct < len(rows):
+            groups = np.arange(len(target.codes))
+        per_trained = distinct / float(np.mean([len(train) for train, _ in splits]))
+        shortfall = per_trained if distinct == np.count_nonzero(target.codes >= 0) else 1.0
+        detailed = stratified_sample(target.codes[rows], _MOST_SCORES // target.outputs, np.random.default_rng(seed))
+        return cls(target, rows, folds, None if groups is None else groups[rows], per_trained, shortfall, detailed)
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     @cached_property
-    def mistakes(self) -> Mistakes:
-        raise NotImplementedError
+    def codes(self) -> np.ndarray:
+        return self.target.codes[self.rows]
+
+    @property
+    def detailed_groups(self) -> np.ndarray | None:
+        return None if self.groups is None else self.groups[self.detailed]
+
+    def pool(self, by_fold: Sequence[np.ndarray], among: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Each fold's values for its own rows, as one array in the order of `rows`, or of those `among` them."""
+        return np.concatenate(by_fold)[np.argsort(np.argsort(self.folds[among], kind="stable"))]
+
+
+@dataclass(frozen=True, eq=False)
+class FoldAnswers:
+    """What one predictor said of one fold's rows. It is small enough for a worker to hand back."""
+
+    columns: Columns
+    comparisons: int
+    choices: str
+
+    @classmethod
+    def of(cls, scored: ScoredRows, number: int, predictor: Predictor, data: Dataset, detailed: bool) -> "FoldAnswers":
+        """With `detailed`, every class's score is kept too."""
+        own, read = np.flatnonzero(scored.folds == number), _kind_of(scored).read
+        is_kept, found = np.isin(own, scored.detailed) & detailed, []
+        for batch in batches(len(own), scored.target.outputs):
+            report(batch.start / len(own), "Scoring the held-out items")
+            rows = scored.rows[own[batch]]
+            given = predictor.scores(data, rows)
+            # A class that this fold never saw scores lowest.
+            scores = np.repeat(given.min(axis=1, keepdims=True) - 1.0, scored.target.outputs, axis=1)
+            scores[:, predictor.classes] = given
+            confidence = np.full(len(rows), np.nan)
+            if predictor.temperature is not None and scored.target.classes:
+                confidence = probabilities(given, predictor.temperature).max(axis=1)
+            found.append({"scores": scores[is_kept[batch]], "confidence": confidence, **read(scored, rows, scores)})
+        columns = {name: np.concatenate([one[name] for one in found]) for name in found[0]}
+        return cls(columns, predictor.comparisons, predictor.choices)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Predictions(ABC):
+    """Each scored row's answer from a fit that never saw its label, in the order of `scored`."""
+
+    scored: ScoredRows
+    predicted: np.ndarray
+    """The class with the highest score, or -1 on a tie; or the number."""
+    confidence: np.ndarray
+    """The chance that the class is right, where the predictor was calibrated."""
+    scores: np.ndarray
+    """If asked for: every class's score, for the rows of `scored.detailed`."""
+    comparisons: tuple[int, ...]
+    choices: tuple[str, ...]
+    """What each fold's predictor needed, and chose."""
+
+    @staticmethod
+    def pooled(scored: ScoredRows, by_fold: Sequence[FoldAnswers]) -> "Predictions":
+        given = {name: [fold.columns[name] for fold in by_fold] for name in by_fold[0].columns}
+        scores = given.pop("scores")
+        return _kind_of(scored)(
+            scored=scored,
+            scores=scored.pool(scores, scored.detailed[: sum(map(len, scores))]),
+            comparisons=tuple(fold.comparisons for fold in by_fold),
+            choices=tuple(fold.choices for fold in by_fold),
+            **{name: scored.pool(values) for name, values in given.items()},
+        )
+
+    @staticmethod
+    @abstractmethod
+    def read(scored: ScoredRows, rows: np.ndarray, scores: np.ndarray) -> Columns:
+        """The fields that have a value per row, from the scores of some."""
+
+    @abstractmethod
+    def with_rows_of(self, other: Self, is_taken: np.ndarray) -> Self:
+        """These predictions, but for the rows that are taken from `other`."""
+
+    def on_one_scale(self, is_kept: np.ndarray) -> Self:
+        """With scores that can stand beside another method's, judging by the rows that are kept."""
+        return self
+
+    @property
+    @abstractmethod
+    def held_out_errors(self) -> Errors:
+        """What `errors` sum to, with all that its interval needs."""
+
+    @abstractmethod
+    def score_among(self, is_kept: np.ndarray) -> float:
+        """NaN where too few are kept."""
+
+    @property
+    @abstractmethod
+    def figures(self) -> dict[str, float]:
+        """The score and its companion, under their names in tables."""
+
+    @abstractmethod
+    def figures_by_fold(self) -> pd.DataFrame:
+        """The same for each fold. No score is ever their mean."""
+
+    @property
+    def errors(self) -> np.ndarray:
+        """Each row's part of the error."""
+        return self.held_out_errors.parts
+
+    @property
+    def estimate(self) -> Estimate:
+        return self.held_out_errors.estimate
+
+    @property
+    def metric(self) -> Metric:
+        return self.scored.target.metric
 
     @property
     def score(self) -> float:
-        """In `metric`."""
-        return 1 - self.mistakes.estimate.error
+        """The balanced accuracy, or R²."""
+        return 1 - self.estimate.error
 
     @property
     def interval(self) -> tuple[float, float]:
         """For a method that learns from all the labels. A fold has fewer, so with a signal it scores a little low."""
-        estimate = self.mistakes.estimate
-        stretch = self.truth.shortfall if self.beats_chance() else 1.0
-        return 1 - estimate.high, 1 - max(estimate.error - stretch * (estimate.error - estimate.low), 0.0)
+        error, stretch = self.estimate.error, self.scored.shortfall if self.beats_chance() else 1.0
+        return 1 - self.estimate.high, 1 - max(error - stretch * (error - self.estimate.low), 0.0)
 
-    @property
+    @cached_property
     def chance(self) -> float:
-        return self.truth.scoring.chance(self.truth.rows)
+        return self.scored.target.chance(self.scored.rows)
 
     @property
     def skill(self) -> float:
@@ -59,158 +193,223 @@ class Judged:
 
     @property
     def verdict(self) -> Verdict:
-        return self.mistakes.estimate.verdict
+        return self.estimate.verdict
 
     def beats_chance(self, tries: int = 1) -> bool:
-        return self.mistakes.estimate.beats_chance(tries)
+        return self.estimate.beats_chance(tries)
+
+    def gain_over(self, other: "Predictions", tries: int = 1) -> Change:
+        return self.held_out_errors.gain_over(other.held_out_errors, tries)
 
 
-@dataclass(frozen=True, eq=False)
-class Evidence(Judged):
-    """Each held-out item's answer from a fit that never saw its label, in the order of `holdout.scored`."""
+def stitched(options: Sequence[Predictions], choice: np.ndarray, rescale: bool = True) -> Any:
+    """Each row's answer from the option that `choice` names for it. With `rescale`, all share one scale of scores."""
+    found = options[0]
+    for number in np.unique(choice):
+        own = options[number].on_one_scale(choice == number) if rescale else options[number]
+        found = found.with_rows_of(own, choice == number)
+    return found
 
-    metric = ACCURACY
 
-    truth: Truth
-    named: np.ndarray
-    """The class with the highest score, or -1 on a tie."""
-    credit: np.ndarray
-    """1 if that is its own, and a share of 1 if its own is among those that tie."""
-    own: np.ndarray
-    lead: np.ndarray
-    """Its own class's score, and half of what that is above the best other."""
-    scores: np.ndarray
-    """Every class's score, for the items of `truth.detailed`."""
+def _kind_of(scored: ScoredRows) -> type[Predictions]:
+    return ClassPredictions if scored.target.classes else NumberPredictions
 
-    @classmethod
-    def gather(cls, holdout: Holdout, scorers: Sequence[Scorer | None], progress: Progress = silent) -> "Evidence":
-        """With a scorer for each fold. A fold without one leaves its items tied."""
-        count, classes = len(holdout.scored), len(holdout.classes)
-        found = cls._tied(holdout.truth)
-        slot = np.full(count, -1)
-        slot[holdout.truth.detailed] = np.arange(len(holdout.truth.detailed))
-        for done, (scorer, (_, test)) in enumerate(zip(scorers, holdout.splits, strict=True)):
-            for band in () if scorer is None else batches(len(test), max(classes, _WIDEST_BLOCK)):
-                progress((done + band.start / len(test)) / len(scorers), "Scoring the held-out items")
-                assert scorer is not None
-                at, codes = np.searchsorted(holdout.scored, test[band]), holdout.codes[test[band]]
-                scores, each = np.array(scorer(holdout.rows[test[band]]), dtype=float), np.arange(len(at))
-                found.scores[slot[at][slot[at] >= 0]] = scores[slot[at] >= 0]
-                scores = found._classes.narrowed(scores, found.truth.rows[at], found.truth.rows)
-                found.credit[at], found.own[at] = credit(scores, codes), scores[each, codes]
-                best = scores.argmax(axis=1)
-                first, scores[each, best] = scores[each, best], -np.inf
-                second = scores.max(axis=1)
-                found.named[at] = np.where(first - second <= TIE, -1, best)
-                found.lead[at] = (found.own[at] - np.where(best == codes, second, first)) / 2
-        return found
 
-    @classmethod
-    def of(cls, holdout: Holdout, scores: np.ndarray) -> "Evidence":
-        """`scores` has a row for each of `holdout.scored`."""
-        rows = holdout.rows[holdout.scored]
-        return cls.gather(holdout, [lambda asked: scores[np.searchsorted(rows, asked)]] * len(holdout.splits))
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NumberPredictions(Predictions):
+    @staticmethod
+    def read(scored: ScoredRows, rows: np.ndarray, scores: np.ndarray) -> Columns:
+        return {"predicted": scores[:, 0]}
 
-    @classmethod
-    def pooled(cls, each: Sequence["Evidence"], choice: np.ndarray, rescale: bool = True) -> "Evidence":
-        """Each item's answer from the evidence that `choice` names for it, or a guess for -1.
-
-        With `rescale`, a score becomes its lead over the best other class, on a scale that all folds share.
-        """
-        found, detailed = cls._tied(each[0].truth), each[0].truth.detailed
-        for number in np.unique(choice[choice >= 0]):
-            one, is_chosen = each[number], choice == number
-            scores, unit = one.scores[is_chosen[detailed]], 1.0
-            if rescale:
-                second, first = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
-                scores -= np.where(scores == first, second, first)
-                unit = float(np.linalg.norm(scores)) / np.sqrt(max(scores.size, 1)) or 1.0
-            found.scores[is_chosen[detailed]] = scores / unit
-            found.named[is_chosen], found.credit[is_chosen] = one.named[is_chosen], one.credit[is_chosen]
-            found.own[is_chosen], found.lead[is_chosen] = one.own[is_chosen] / unit, one.lead[is_chosen] / unit
-        return found
-
-    @classmethod
-    def _tied(cls, truth: Truth) -> "Evidence":
-        assert isinstance(truth.scoring, Classes)
-        count, scores = len(truth.codes), np.zeros((len(truth.detailed), len(truth.classes)))
-        return cls(
-            truth, np.full(count, -1), truth.scoring.guesses(truth.rows), np.zeros(count), np.zeros(count), scores
-        )
+    def with_rows_of(self, other: Self, is_taken: np.ndarray) -> Self:
+        return replace(self, predicted=np.where(is_taken, other.predicted, self.predicted))
 
     @property
-    def _classes(self) -> Classes:
-        assert isinstance(self.truth.scoring, Classes)
-        return self.truth.scoring
+    def target(self) -> Numbers:
+        assert isinstance(self.scored.target, Numbers)
+        return self.scored.target
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.target.values[self.scored.rows]
+
+    @cached_property
+    def residuals(self) -> np.ndarray:
+        return self.target.residuals(self.predicted, self.scored.rows)
+
+    @cached_property
+    def held_out_errors(self) -> SquaredErrors:
+        scored, rows = self.scored, self.scored.rows
+        parts, squares = self.target.errors(self.predicted[:, None], rows), self.target.guess_errors(rows)
+        return SquaredErrors(
+            parts, self.target.weights(rows), scored.groups, scored.scored_per_trained, squares=squares
+        )
+
+    def score_among(self, is_kept: np.ndarray) -> float:
+        if np.count_nonzero(is_kept) < 2:
+            return np.nan
+        return 1 - float(self.target.errors(self.predicted[is_kept, None], self.scored.rows[is_kept]).sum())
+
+    @property
+    def mae(self) -> float:
+        return float(np.abs(self.residuals).mean())
+
+    @property
+    def spearman(self) -> float:
+        """NaN where all predictions are the same."""
+        values = self.values if self.target.strata is None else self.target.deviations(self.scored.rows)
+        return float(pd.DataFrame({"true": values, "predicted": values - self.residuals}).corr("spearman").iloc[0, 1])
+
+    @property
+    def figures(self) -> dict[str, float]:
+        return {"r2": self.score, "mae": self.mae}
+
+    def figures_by_fold(self) -> pd.DataFrame:
+        """R² is against the variance of all rows, since one fold's own would be noisy."""
+        by_row = pd.DataFrame({"r2": 1 - len(self.scored) * self.errors, "mae": np.abs(self.residuals)})
+        return by_row.groupby(self.scored.folds).mean()
+
+    def to_frame(self, ids: np.ndarray) -> pd.DataFrame:
+        """With the dataset's `ids`."""
+        table = {"label": self.values, "prediction": self.values - self.residuals, "residual": self.residuals}
+        return pd.DataFrame({"id": ids[self.scored.rows], **table})
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ClassPredictions(Predictions):
+    credit: np.ndarray
+    """1 if the predicted class is the row's own, and a share of 1 if its own is among those that tie."""
+    own_score: np.ndarray
+    lead: np.ndarray
+    """Half of what its own class scores above the best other: its margin."""
+
+    @staticmethod
+    def read(scored: ScoredRows, rows: np.ndarray, scores: np.ndarray) -> Columns:
+        assert isinstance(scored.target, Classes)
+        scores, codes = scored.target.narrowed(scores, rows, scored.rows), scored.target.codes[rows]
+        top, own = scores.argmax(axis=1), scores[np.arange(len(rows)), codes]
+        second, first = np.partition(scores, -2, axis=1)[:, -2:].T
+        return {
+            "predicted": np.where(first - second <= TIE, -1, top),
+            "credit": credit(scores, codes),
+            "own_score": own,
+            "lead": (own - np.where(top == codes, second, first)) / 2,
+        }
+
+    def with_rows_of(self, other: Self, is_taken: np.ndarray) -> Self:
+        per_row: dict[str, Any] = {
+            name: np.where(is_taken, getattr(other, name), getattr(self, name))
+            for name in ("predicted", "credit", "own_score", "lead")
+        }
+        return replace(
+            self, scores=np.where(is_taken[self.scored.detailed, None], other.scores, self.scores), **per_row
+        )
+
+    def on_one_scale(self, is_kept: np.ndarray) -> Self:
+        """A score becomes its lead over the best other class, in units of a typical one."""
+        second, first = np.partition(self.scores, -2, axis=1)[:, -2:].T[:, :, None]
+        leads = self.scores - np.where(self.scores == first, second, first)
+        kept = leads[is_kept[self.scored.detailed]]
+        unit = float(np.linalg.norm(kept)) / np.sqrt(max(kept.size, 1)) or 1.0
+        return replace(self, scores=leads / unit, own_score=self.own_score / unit, lead=self.lead / unit)
 
     @property
     def codes(self) -> np.ndarray:
-        return self.truth.codes
+        return self.scored.codes
 
     @property
     def classes(self) -> tuple[Any, ...]:
-        return self.truth.classes
+        return self.scored.target.classes
 
     @cached_property
-    def mistakes(self) -> Mistakes:
-        """Those in naming the class, with every class counting equally."""
-        weights, truth = self._classes.weights(self.truth.rows), self.truth
-        return Mistakes(weights * (1 - self.credit), weights, truth.groups, truth.scored_per_trained, 1 - self.chance)
+    def held_out_errors(self) -> Errors:
+        scored, weights = self.scored, self.scored.target.weights(self.scored.rows)
+        return Errors(weights * (1 - self.credit), weights, scored.groups, scored.scored_per_trained, 1 - self.chance)
+
+    @cached_property
+    def plain_errors(self) -> Errors:
+        """With every item counting equally, not every class."""
+        weights = np.full(len(self.scored), 1 / len(self.scored))
+        return replace(
+            self.held_out_errors, parts=weights * (1 - self.credit), weights=weights, chance=1 - self.majority
+        )
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.credit.mean())
+
+    @property
+    def majority(self) -> float:
+        """The accuracy of always guessing the largest class."""
+        return float(np.bincount(self.codes).max() / len(self.codes))
+
+    def score_among(self, is_kept: np.ndarray) -> float:
+        if not is_kept.any():
+            return np.nan
+        return float(self.scored.target.weights(self.scored.rows[is_kept]) @ self.credit[is_kept])
+
+    @property
+    def figures(self) -> dict[str, float]:
+        return {"accuracy": self.accuracy, "balanced_accuracy": self.score}
+
+    def figures_by_fold(self) -> pd.DataFrame:
+        """A class that a fold lacks counts with its recall over all folds: such classes are the rare, hard ones."""
+        right, folds = pd.Series(self.credit), self.scored.folds
+        recalls = right.groupby([folds, self.codes]).mean().unstack().fillna(pd.Series(self.recall))
+        return pd.DataFrame({"accuracy": right.groupby(folds).mean(), "balanced_accuracy": recalls.mean(axis=1)})
 
     @property
     def verdict(self) -> Verdict:
-        verdict, merging = self.mistakes.estimate.verdict, {*self.merged["class"], *self.merged["other_class"]}
+        verdict, merging = self.estimate.verdict, {*self.merged["class"], *self.merged["other_class"]}
         return "weak" if verdict == "good" and len(merging) >= _MERGED_SHARE * len(self.classes) else verdict
-
-    def score_among(self, is_kept: np.ndarray) -> float:
-        return (
-            float(self._classes.weights(self.truth.rows[is_kept]) @ self.credit[is_kept]) if is_kept.any() else np.nan
-        )
 
     @cached_property
     def confusion(self) -> np.ndarray:
-        """Counts, classes x the class named, with a last column for ties."""
+        """Counts, classes x the class predicted, with a last column for ties."""
         width = len(self.classes) + 1
-        return np.bincount(self.codes * width + self.named % width, minlength=width * (width - 1)).reshape(-1, width)
+        cells = self.codes * width + self.predicted % width
+        return np.bincount(cells, minlength=width * (width - 1)).reshape(-1, width)
 
     @cached_property
     def recall(self) -> np.ndarray:
-        weights = self.mistakes.weights
-        return np.bincount(self.codes, weights * self.credit) / np.bincount(self.codes, weights)
+        """NaN for a class that is never held out."""
+        weights, count = self.held_out_errors.weights, len(self.classes)
+        totals = np.bincount(self.codes, weights, count)
+        return np.bincount(self.codes, weights * self.credit, count) / np.where(totals > 0, totals, np.nan)
 
     @property
     def precision(self) -> np.ndarray:
-        """NaN for a class that is never named."""
-        named = self.confusion[:, :-1].sum(axis=0)
-        return self.confusion.diagonal() / np.where(named > 0, named, np.nan)
+        """NaN for a class that is never predicted."""
+        totals = self.confusion[:, :-1].sum(axis=0)
+        return self.confusion.diagonal() / np.where(totals > 0, totals, np.nan)
 
     @property
     def missed(self) -> list[Any]:
-        """The classes of which no item is named right."""
+        """The classes of which no item is predicted right."""
         return [self.classes[code] for code in np.flatnonzero(self.confusion.diagonal() == 0)]
+
+    # The rest need the detailed scores.
 
     @cached_property
     def auc(self) -> float:
         """The mean over the classes, each against the rest."""
-        codes, areas = self.codes[self.truth.detailed], []
-        weights = np.ones(len(codes)) if self._classes.strata is None else self.mistakes.weights[self.truth.detailed]
-        for code, column in enumerate(np.ascontiguousarray(self.scores.T)):
-            order = np.argsort(column)
-            ranked, inside = column[order], column[codes == code]
-            others = np.append(0.0, np.cumsum((weights * (codes != code))[order]))
-            below = (
-                others[np.searchsorted(ranked, inside - TIE)] + others[np.searchsorted(ranked, inside + TIE, "right")]
-            )
-            areas.append(np.average(below, weights=weights[codes == code]) / (2 * others[-1]))
+        from sklearn.metrics import roc_auc_score
+
+        detailed, strata = self.scored.detailed, self.scored.target.strata
+        weights = None if strata is None else self.held_out_errors.weights[detailed]
+        areas = [
+            roc_auc_score(self.codes[detailed] == code, column, sample_weight=weights)
+            for code, column in enumerate(np.round(self.scores / TIE).T)  # so that rounding breaks no tie
+        ]
         return float(np.mean(areas))
 
     @cached_property
     def pair_errors(self) -> np.ndarray:
-        return pair_errors(self.scores, self.codes[self.truth.detailed])
+        return pair_errors(self.scores, self.codes[self.scored.detailed])
 
     @cached_property
     def mixed_up(self) -> np.ndarray:
-        """[a, b]: the share of each that is named as the other or left tied, averaged over the two."""
+        """[a, b]: the share of each that is taken for the other or left tied, averaged over the two."""
         shares = self.confusion / self.confusion.sum(axis=1, keepdims=True)
         shares = shares[:, :-1] + shares[:, -1:] / len(self.classes)
         return (shares + shares.T) / 2 * (1 - np.eye(len(shares)))
@@ -221,110 +420,19 @@ class Evidence(Judged):
         # A class that is missed has a high error against every other, but is not confused with them.
         counts = self.confusion[:, :-1] + self.confusion[:, -1:] / len(self.classes)
         is_asked = (self.mixed_up >= _LEAST_MIXED_UP) & (counts + counts.T >= _LEAST_MIX_UPS) & (len(self.classes) > 2)
-        codes, groups = self.codes[self.truth.detailed], self.truth.detailed_groups
+        codes, groups = self.codes[self.scored.detailed], self.scored.detailed_groups
         return merged_pairs(np.where(is_asked, self.pair_errors, 0.0), codes, groups, self.classes)
 
-    def against_the_rest(self, code: int) -> Mistakes:
+    def against_the_rest(self, code: int) -> Errors:
         """Those of the sign of one class's score, with the two sides counting equally."""
-        is_member = self.codes[self.truth.detailed] == code
-        weights, wrong = balancing_weights(is_member), errors(np.where(is_member, 1, -1) * self.scores[:, code])
-        return Mistakes(weights * wrong, weights, self.truth.detailed_groups, self.truth.scored_per_trained)
+        is_member = self.codes[self.scored.detailed] == code
+        weights, wrong = balancing_weights(is_member), sign_errors(np.where(is_member, 1, -1) * self.scores[:, code])
+        return Errors(weights * wrong, weights, self.scored.detailed_groups, self.scored.scored_per_trained)
 
     @cached_property
-    def one_vs_rest(self) -> Mistakes:
+    def one_vs_rest(self) -> Errors:
         """The mean of `against_the_rest` over the classes: the balanced error of the papers' definition."""
         total = self.against_the_rest(0)
         for one in map(self.against_the_rest, range(1, len(self.classes))):
-            total = replace(total, shares=total.shares + one.shares, weights=total.weights + one.weights)
-        return replace(total, shares=total.shares / len(self.classes), weights=total.weights / len(self.classes))
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SquaredErrors(Mistakes):
-    """Each item's share of 1 - R², and `squares`, its share of the target's variance."""
-
-    squares: np.ndarray
-
-    @cached_property
-    def estimate(self) -> Estimate:
-        return unexplained(self.shares, self.squares, self.groups, effective_size(self.weights, self.groups))
-
-
-@dataclass(frozen=True, eq=False)
-class Residuals(Judged):
-    """Each held-out item's prediction from a fit that never saw its value, in the order of `holdout.scored`."""
-
-    metric = R2
-
-    truth: Truth
-    predicted: np.ndarray
-
-    @classmethod
-    def gather(cls, holdout: Holdout, scorers: Sequence[Scorer | None], progress: Progress = silent) -> "Residuals":
-        """With a scorer for each fold. A fold without one leaves its items at NaN."""
-        by_fold = []
-        for (scorer, (_, test)), report in each_with(list(zip(scorers, holdout.splits, strict=True)), progress):
-            report(0.0, "Scoring the held-out items")
-            by_fold.append(np.full(len(test), np.nan) if scorer is None else scorer(holdout.rows[test])[:, 0])
-        return cls(holdout.truth, holdout.pool(by_fold))
-
-    @property
-    def _numbers(self) -> Numbers:
-        assert isinstance(self.truth.scoring, Numbers)
-        return self.truth.scoring
-
-    @property
-    def values(self) -> np.ndarray:
-        return self._numbers.values[self.truth.rows]
-
-    @cached_property
-    def residuals(self) -> np.ndarray:
-        """True less predicted."""
-        return self._numbers.residuals(self.predicted[:, None], self.truth.rows)
-
-    @cached_property
-    def mistakes(self) -> SquaredErrors:
-        squares, truth = self._numbers.deviations(self.truth.rows) ** 2, self.truth
-        weights, total = np.full(len(squares), 1 / len(squares)), squares.sum() or 1.0
-        errors = self.residuals**2 / total
-        return SquaredErrors(errors, weights, truth.groups, truth.scored_per_trained, 1.0, squares=squares / total)
-
-    def score_among(self, is_kept: np.ndarray) -> float:
-        if np.count_nonzero(is_kept) < 2:
-            return np.nan
-        return float(self._numbers.shares(self.predicted[is_kept, None], self.truth.rows[is_kept]).sum())
-
-    @property
-    def mae(self) -> float:
-        return float(np.abs(self.residuals).mean())
-
-    @property
-    def spearman(self) -> float:
-        """NaN where all predictions are the same."""
-        values = self.values if self._numbers.strata is None else self._numbers.deviations(self.truth.rows)
-        return float(pd.DataFrame({"true": values, "predicted": values - self.residuals}).corr("spearman").iloc[0, 1])
-
-
-def guessed(holdout: Holdout, average: Callable[[np.ndarray], float] = np.mean) -> Residuals:
-    """The answers of one who knows only the training items' average; with strata, only each stratum's mean."""
-    values, is_plain = holdout.data.values, holdout.data.strata is None
-    assert values is not None
-    guesses = [np.full(len(test), is_plain * average(values[holdout.rows[train]])) for train, test in holdout.splits]
-    return Residuals(holdout.truth, holdout.pool(guesses))
-
-
-def unadjusted(holdout: Holdout, predicted: np.ndarray) -> Residuals:
-    """A model's predictions of the scored rows. Its figures take no account of strata."""
-    assert holdout.data.values is not None
-    return Residuals(replace(holdout.truth, scoring=Numbers(holdout.data.values)), predicted)
-
-
-def gather(holdout: Holdout, scorers: Sequence[Scorer | None], progress: Progress = silent) -> Evidence | Residuals:
-    return (Evidence if holdout.data.values is None else Residuals).gather(holdout, scorers, progress)
-
-
-def pooled(found: Sequence[Evidence | Residuals], choice: np.ndarray) -> Evidence | Residuals:
-    """Each item's answer from the one that `choice` names for it. For -1, a tie of classes, or the last's number."""
-    if numbers := [one.predicted for one in found if isinstance(one, Residuals)]:
-        return Residuals(found[0].truth, np.array(numbers)[choice, np.arange(len(choice))])
-    return Evidence.pooled([one for one in found if isinstance(one, Evidence)], choice)
+            total = replace(total, parts=total.parts + one.parts, weights=total.weights + one.weights)
+        return replace(total, parts=total.parts / len(self.classes), weights=total.weights / len(self.classes))

@@ -1,12 +1,17 @@
-"""One temperature that turns scores into probabilities, so that the likeliest class is the predicted one."""
+"""What a model's scores on validation rows tell: how well it does, and how sure it may be of a new item."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from simlearn.data.target import Numbers, Target
 from simlearn.errors import InputError
+
+USUAL_COVERAGE = 0.9
 
 
 def class_scores(task_scores: np.ndarray) -> np.ndarray:
@@ -15,6 +20,7 @@ def class_scores(task_scores: np.ndarray) -> np.ndarray:
 
 
 def probabilities(task_scores: np.ndarray, temperature: float) -> np.ndarray:
+    """With one temperature for all classes, the likeliest is always the predicted one."""
     from scipy.special import softmax
 
     return softmax(class_scores(task_scores) / temperature, axis=1)
@@ -23,7 +29,7 @@ def probabilities(task_scores: np.ndarray, temperature: float) -> np.ndarray:
 def fit_temperature(task_scores: np.ndarray, truth: np.ndarray, row_weights: np.ndarray) -> tuple[float, float]:
     """The temperature with the least log loss on held-out scores, and that loss. `truth` holds column positions.
 
-    As in Platt's method the labels are doubted by 1 / (n + 2), or error-free rows would ask for certainty.
+    As in Platt's method the labels are smoothed by 1 / (n + 2), or error-free rows would ask for certainty.
     """
     from scipy.optimize import minimize_scalar
 
@@ -31,8 +37,8 @@ def fit_temperature(task_scores: np.ndarray, truth: np.ndarray, row_weights: np.
     scores -= scores.max(axis=0)
     unit = float(-scores.mean()) or 1.0
     scores /= unit
-    shares, doubt = row_weights / row_weights.sum(), 1 / (len(truth) + 2)
-    wanted = shares @ ((1 - doubt) * scores[truth, np.arange(len(truth))] + doubt * scores.mean(axis=0))
+    shares, smoothing = row_weights / row_weights.sum(), 1 / (len(truth) + 2)
+    wanted = shares @ ((1 - smoothing) * scores[truth, np.arange(len(truth))] + smoothing * scores.mean(axis=0))
 
     def loss(log_sharpness: float) -> float:
         sharpness = np.exp(log_sharpness)
@@ -42,12 +48,9 @@ def fit_temperature(task_scores: np.ndarray, truth: np.ndarray, row_weights: np.
     return unit / float(np.exp(found.x)), float(found.fun)
 
 
-USUAL_COVERAGE = 0.9
-
-
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """Predictions are clipped to the training targets' `low` and `high`. `residuals` are sorted."""
+    """Predictions of a number are clipped to the training targets' `low` and `high`. `residuals` are sorted."""
 
     low: float
     high: float
@@ -76,3 +79,121 @@ class Spread:
         if isinstance(coverage, bool) or not isinstance(coverage, Real) or not 0 < float(coverage) < 1:
             raise InputError(f"coverage must lie between 0 and 1, such as 0.9, but it is {coverage!r}.")
         return int((len(self.residuals) + 1) * (1 - float(coverage)) / 2 + 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Validated(ABC):
+    """A model's `scores` of some validation `rows`, a column per task. The rows' `weights` sum to 1."""
+
+    as_good: ClassVar[float]
+    """Up to this ratio to the least `loss`, another counts as equal."""
+    past_peak: ClassVar[float]
+    """At this ratio, a search over C ends."""
+
+    target: Target
+    scores: np.ndarray
+    rows: np.ndarray
+    weights: np.ndarray
+
+    @staticmethod
+    def of(target: Target, scores: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> "Validated":
+        return (_ValidatedClasses if target.classes else _ValidatedNumbers)(target, scores, rows, weights)
+
+    @property
+    def error(self) -> float:
+        return float(self.errors.sum())
+
+    @property
+    @abstractmethod
+    def errors(self) -> np.ndarray:
+        """Each row's part of the error by which models are chosen."""
+
+    @property
+    @abstractmethod
+    def loss(self) -> float:
+        """What the settings of one model are chosen by."""
+
+    @property
+    @abstractmethod
+    def score(self) -> float:
+        """The accuracy, or R²."""
+
+    @property
+    @abstractmethod
+    def by_task(self) -> np.ndarray:
+        """The same for each column."""
+
+    @property
+    @abstractmethod
+    def calibration(self) -> dict[str, Any]:
+        """The fields of a `Rule` that say how sure it is."""
+
+
+class _ValidatedClasses(Validated):
+    as_good, past_peak = 1.03, 1.03
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        """The mean of the error rate and half the Brier score, which moves with it and has far less noise."""
+        chances = probabilities(self.scores, self._fitted[0])
+        chances[np.arange(len(chances)), self._truth] -= 1
+        return self.weights * ((chances**2).sum(axis=1) / 2 + ~self._is_right) / 2
+
+    @property
+    def loss(self) -> float:
+        """The log loss at the best temperature, which is steadier than accuracy."""
+        return self._fitted[1]
+
+    @property
+    def score(self) -> float:
+        return round(float(self.weights @ self._is_right), 12)
+
+    @property
+    def by_task(self) -> np.ndarray:
+        return np.round(self.weights @ (self.target.encode(self.rows) * self.scores > 0), 12)
+
+    @property
+    def calibration(self) -> dict[str, Any]:
+        return {"temperature": self._fitted[0]} if len(self.rows) else {}
+
+    @cached_property
+    def _truth(self) -> np.ndarray:
+        return np.searchsorted(self.target.seen, self.target.codes[self.rows])
+
+    @cached_property
+    def _fitted(self) -> tuple[float, float]:
+        return fit_temperature(self.scores, self._truth, self.weights)
+
+    @property
+    def _is_right(self) -> np.ndarray:
+        return class_scores(self.scores).argmax(axis=1) == self._truth
+
+
+class _ValidatedNumbers(Validated):
+    # Once a trend is fitted, the loss may rise a little before a larger C fits the curves.
+    as_good, past_peak = 1.005, 1.5
+    target: Numbers
+
+    @cached_property
+    def errors(self) -> np.ndarray:
+        return self.weights * (self._residuals / (np.nanstd(self.target.values) or 1.0)) ** 2
+
+    @property
+    def loss(self) -> float:
+        return self.error
+
+    @property
+    def score(self) -> float:
+        return 1 - self.error
+
+    @property
+    def by_task(self) -> np.ndarray:
+        return np.array([self.score])
+
+    @property
+    def calibration(self) -> dict[str, Any]:
+        return {"spread": Spread(*self.target.extent, np.sort(self._residuals))}
+
+    @property
+    def _residuals(self) -> np.ndarray:
+        return self.target.residuals(self.scores[:, 0].clip(*self.target.extent), self.rows)

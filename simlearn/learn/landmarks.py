@@ -9,19 +9,20 @@ from simlearn.errors import InputError
 from simlearn.learn.maps import FeatureMap, all_pairs, opposed_pairs, under_each
 from simlearn.learn.samplers import Pool, Sampler
 
+# A slow sampler is run once for this many, and serves every smaller count.
 _REUSED = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
-    """Landmarks (positions in the dataset) and their pairs: one map for all tasks, or one for each."""
+class LandmarkSet:
+    """Landmarks, as positions in the dataset, and their pairs: one map for all tasks, or one for each."""
 
-    landmarks: np.ndarray
+    positions: np.ndarray
     maps: tuple[FeatureMap, ...]
 
 
 @dataclass(frozen=True)
-class Landmarking:
+class LandmarkPlan:
     """`count` landmarks (None: any item), with all their pairs or `n_pairs` opposed pairs per task.
 
     They are the first of the `searched` that the sampler chooses, by default `count`. Any further ones are random.
@@ -34,19 +35,21 @@ class Landmarking:
 
 
 class LandmarkChooser:
-    """Layouts over one pool. None depends on which others were asked for."""
+    """Landmarks from one pool. No choice depends on which others were asked for."""
 
     def __init__(self, pool: Pool, seed: tuple[int, ...], width: int = 1) -> None:
         """`width` is the number of similarities that stand side by side."""
         self.pool, self.seed, self.width = pool, seed, width
         self._choices: dict[tuple[str, int, bool], np.ndarray] = {}
 
-    def layout(self, wanted: Landmarking) -> Layout:
-        count, n_pairs = wanted.count, wanted.n_pairs
-        chosen = self._order(wanted)[:count]
+    def choose(self, plan: LandmarkPlan) -> LandmarkSet:
+        count, n_pairs = plan.count, plan.n_pairs
+        chosen = self._order(plan)[:count]
         rng = np.random.default_rng([*self.seed, 1])
         if n_pairs is None:
-            return Layout(self.pool.items[chosen], (FeatureMap(all_pairs(len(chosen), rng, self.width), plain=True),))
+            return LandmarkSet(
+                self.pool.items[chosen], (FeatureMap(all_pairs(len(chosen), rng, self.width), plain=True),)
+            )
 
         classes = np.unique(self.pool.codes[self.pool.codes >= 0])
         if len(classes) < 2:
@@ -60,15 +63,15 @@ class LandmarkChooser:
         pairs = np.array([opposed_pairs(task > 0, n_pairs, rng) for task in signs.T])
         used, renumbered = np.unique(pairs, return_inverse=True)
         maps = tuple(FeatureMap(under_each(own, self.width), plain=False) for own in renumbered.reshape(pairs.shape))
-        return Layout(self.pool.items[chosen[used]], maps)
+        return LandmarkSet(self.pool.items[chosen[used]], maps)
 
-    def _order(self, wanted: Landmarking) -> np.ndarray:
+    def _order(self, plan: LandmarkPlan) -> np.ndarray:
         """Positions in the pool. For pairs they are labelled, and begin with one of each class."""
-        for_pairs = wanted.n_pairs is not None
+        for_pairs = plan.n_pairs is not None
         order = eligible = np.flatnonzero((self.pool.codes >= 0) | (not for_pairs))
-        if wanted.count is not None:
-            order = self._chosen(wanted.sampler, wanted.searched or wanted.count, eligible, for_pairs)
-            if for_pairs or len(order) < wanted.count:
+        if plan.count is not None:
+            order = self._chosen(plan.sampler, plan.searched or plan.count, eligible, for_pairs)
+            if for_pairs or len(order) < plan.count:
                 rest = np.random.default_rng([*self.seed, 3]).permutation(eligible)
                 order = np.append(order, rest[~np.isin(rest, order)])
         if for_pairs:

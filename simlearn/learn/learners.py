@@ -5,36 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simlearn.learn.vote import Mean, Vote
-from simlearn.progress import Progress, each_with, silent
+from simlearn.learn.vote import Vote
+from simlearn.progress import each, report
 from simlearn.registry import Registry
 from simlearn.solvers.l1_hinge import minimise_l1_hinge
 from simlearn.solvers.l1_sketch import sketch_l1_hinge
 from simlearn.solvers.lasso import Lasso
-from simlearn.solvers.ridge import Ridge
+from simlearn.solvers.ridge import Linear, Ridge
 from simlearn.solvers.squared_hinge import SquaredHinge
 from simlearn.solvers.stumps import StumpBooster, Stumps
 from simlearn.solvers.winnow import winnow
 
 _BOOSTING_ROUNDS = 200
-_ONLINE_PASSES = 20
+_ONLINE_EPOCHS = 20
 _MOST_ONLINE_VISITS = 200_000
-
-
-@dataclass(frozen=True, eq=False)
-class Linear:
-    """score = features @ weights + intercepts, with a column per task."""
-
-    weights: np.ndarray
-    intercepts: np.ndarray
-
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        return features @ self.weights + self.intercepts
-
-    @property
-    def l1_margins(self) -> np.ndarray:
-        """1 / |w|_1 per task, the intercept counting as the weight of a constant feature."""
-        return 1 / np.maximum(np.abs(self.weights).sum(axis=0) + np.abs(self.intercepts), 1e-300)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,29 +31,27 @@ class Boosted:
         return np.column_stack([stumps(features) for stumps in self.tasks])
 
 
-Scorer = Linear | Boosted | Vote | Mean
+Scorer = Linear | Boosted | Vote
 Fit = Callable[[float], Scorer]
 """C -> the fitted scorer. Calls share their preparation, and may start from the last answer."""
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Features (rows x d), aims (rows x tasks: signs, or a number) and a positive weight per row."""
+    """Features (rows x d), y (rows x tasks: signs, or a number) and a positive weight per row."""
 
     features: np.ndarray
-    aims: np.ndarray
+    y: np.ndarray
     row_weights: np.ndarray
     seed: int
     guess: np.ndarray | None = None
     """Rough scores, rows x tasks. They may save a learner time, and never change its answer."""
-    progress: Progress = silent
-    """Told the share done of each fit."""
 
-    def tasks(self) -> Iterator[tuple[np.ndarray, Progress]]:
-        """Each task's signs, and the callback for its part of a fit."""
-        for y, report in each_with(list(np.ascontiguousarray(self.aims.T)), self.progress):
+    def tasks(self) -> Iterator[np.ndarray]:
+        """Each task's signs, as a step of the fit."""
+        for signs in each(list(np.ascontiguousarray(self.y.T))):
             report(0.0, "Solving")
-            yield y, report
+            yield signs
 
     def centred(self) -> tuple[np.ndarray, np.ndarray]:
         """The features less their mean, and the mean."""
@@ -83,12 +65,12 @@ class Problem:
 
 def svm(problem: Problem) -> Fit:
     solver = SquaredHinge(problem.features, problem.row_weights)
-    guesses = np.zeros(problem.aims.T.shape) if problem.guess is None else problem.guess.T.copy()
+    guesses = np.zeros(problem.y.T.shape) if problem.guess is None else problem.guess.T.copy()
 
     def fit(C: float) -> Linear:
         weights = np.empty((solver.X.shape[1], len(guesses)))
-        for task, (y, progress) in enumerate(problem.tasks()):
-            weights[:, task], guesses[task] = solver.solve(y, C, guesses[task], progress)
+        for task, y in enumerate(problem.tasks()):
+            weights[:, task], guesses[task] = solver.solve(y, C, guesses[task])
         return Linear(weights[:-1], solver.intercept(weights))
 
     return fit
@@ -98,7 +80,7 @@ def l1_margin(problem: Problem) -> Fit:
     features, shares = problem.with_constant(), problem.row_weights / problem.row_weights.sum()
 
     def fit(C: float) -> Linear:
-        found = [minimise_l1_hinge(features * y[:, None], shares, C, progress=own) for y, own in problem.tasks()]
+        found = [minimise_l1_hinge(features * y[:, None], shares, C) for y in problem.tasks()]
         weights = np.column_stack([solution.w for solution in found])
         return Linear(weights[:-1], weights[-1])
 
@@ -106,8 +88,8 @@ def l1_margin(problem: Problem) -> Fit:
 
 
 def sketch_l1_margin(Cs: Sequence[float], problem: Problem) -> Fit:
-    problem.progress(0.0, "Solving")
-    signs, features = problem.aims.T, problem.with_constant()
+    report(0.0, "Solving")
+    signs, features = problem.y.T, problem.with_constant()
     dense = sketch_l1_hinge(features, problem.row_weights, np.tile(signs, (len(Cs), 1)), np.repeat(Cs, len(signs)))
     by_C = dict(zip(Cs, np.split(dense.T, len(Cs), axis=1), strict=True))
     return lambda C: Linear(by_C[C][:-1], by_C[C][-1])
@@ -117,11 +99,11 @@ def logistic(problem: Problem) -> Fit:
     from sklearn.linear_model import LogisticRegression
 
     centred, mean = problem.centred()
-    models = [LogisticRegression(solver="newton-cholesky", warm_start=True) for _ in problem.aims.T]
+    models = [LogisticRegression(solver="newton-cholesky", warm_start=True) for _ in problem.y.T]
 
     def fit(C: float) -> Linear:
-        for model, (y, _) in zip(models, problem.tasks(), strict=True):
-            model.set_params(C=C).fit(centred, y, sample_weight=problem.row_weights)
+        for task, y in enumerate(problem.tasks()):
+            models[task].set_params(C=C).fit(centred, y, sample_weight=problem.row_weights)
         weights = np.column_stack([model.coef_[0] for model in models])
         return Linear(weights, np.array([model.intercept_[0] for model in models]) - mean @ weights)
 
@@ -129,12 +111,12 @@ def logistic(problem: Problem) -> Fit:
 
 
 def least_squares(problem: Problem) -> Fit:
-    ridge = Ridge(problem.features, problem.aims, problem.row_weights)
-    return lambda C: Linear(*ridge.solve(1 / (2 * C)))
+    ridge = Ridge(problem.features, problem.y, problem.row_weights)
+    return lambda C: ridge.solve(1 / (2 * C))
 
 
 def lasso(problem: Problem) -> Fit:
-    path = Lasso(problem.features, problem.aims[:, 0], problem.row_weights)
+    path = Lasso(problem.features, problem.y[:, 0], problem.row_weights)
 
     def fit(C: float) -> Linear:
         weights, intercept = path.solve(C)
@@ -151,10 +133,10 @@ def perceptron(problem: Problem) -> Fit:
     length = float(np.linalg.norm(centred)) / len(centred) ** 0.5 or 1.0
     model = SGDClassifier(
         "perceptron", penalty=None, learning_rate="constant", eta0=1.0, average=True, tol=None,
-        max_iter=_ONLINE_PASSES, random_state=problem.seed,
+        max_iter=_ONLINE_EPOCHS, random_state=problem.seed,
     )  # fmt: skip
-    weights, intercepts = np.empty((len(mean), problem.aims.shape[1])), np.empty(problem.aims.shape[1])
-    for task, (y, _) in enumerate(problem.tasks()):
+    weights, intercepts = np.empty((len(mean), problem.y.shape[1])), np.empty(problem.y.shape[1])
+    for task, y in enumerate(problem.tasks()):
         model.fit(centred / length, y, sample_weight=problem.row_weights)
         weights[:, task], intercepts[task] = model.coef_[0] / length, model.intercept_[0]
     return lambda C: Linear(weights, intercepts - mean @ weights)
@@ -166,12 +148,12 @@ def balanced_winnow(problem: Problem) -> Fit:
     reach = float(np.abs(centred).max()) or 1.0
     features = np.column_stack([centred / reach, np.ones(len(centred))])
     rng = np.random.default_rng(problem.seed)
-    passes = int(np.clip(_MOST_ONLINE_VISITS // len(features), 1, _ONLINE_PASSES))
-    visits = np.concatenate([rng.permutation(len(features)) for _ in range(passes)])
+    epochs = int(np.clip(_MOST_ONLINE_VISITS // len(features), 1, _ONLINE_EPOCHS))
+    visits = np.concatenate([rng.permutation(len(features)) for _ in range(epochs)])
 
     def fit(C: float) -> Linear:
         rates = problem.row_weights / problem.row_weights.mean()
-        found = C * winnow(features, problem.aims, rates, 1 / C, visits, problem.progress)
+        found = C * winnow(features, problem.y, rates, 1 / C, visits)
         weights = found[:-1] / reach
         return Linear(weights, found[-1] - mean @ weights)
 
@@ -180,7 +162,7 @@ def balanced_winnow(problem: Problem) -> Fit:
 
 def dboost(problem: Problem) -> Fit:
     booster = StumpBooster(problem.features)
-    votes = tuple(booster.boost(y, problem.row_weights, _BOOSTING_ROUNDS, report) for y, report in problem.tasks())
+    votes = tuple(booster.boost(y, problem.row_weights, _BOOSTING_ROUNDS) for y in problem.tasks())
     return lambda C: Boosted(votes)
 
 

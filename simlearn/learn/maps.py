@@ -1,51 +1,85 @@
-"""The map from an item's similarities to the landmarks to its features."""
+"""From an item's similarities to the landmarks to its features: plain, sharpened, or differences of pairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlearn.learn.transfers import Shape, Sharpened, Transfer
+from simlearn.data import Dataset
+from simlearn.learn.sharpening import Sharpening, fit_sharpening
+from simlearn.learn.transfers import Transfer
 
 # Every pair of 32 landmarks. More pairs cost time and add little, since each landmark is already in many.
 MOST_PAIRS = 496
 _ROWS_IN_CACHE = 128
 
 
+@dataclass(frozen=True)
+class Sharpened:
+    """Each similarity, sharpened. Where several stand side by side, each has its own way."""
+
+    views: tuple[Sharpening, ...]
+    name = "sharpened"
+
+    @classmethod
+    def of(cls, data: Dataset, rows: np.ndarray, seed: int) -> "Sharpened":
+        if data.blend.width == 1:
+            return cls((fit_sharpening(data, rows, seed),))
+        found = zip((fit_sharpening(part, rows, seed) for part in data.parts.values()), data.blend.weights, strict=True)
+        return cls(tuple(Sharpening(weight * one.top, weight * one.width) for one, weight in found))
+
+    def steeper(self, times: float) -> "Sharpened":
+        return Sharpened(tuple(view.steeper(times) for view in self.views))
+
+    def __call__(self, similarities: np.ndarray) -> np.ndarray:
+        if (width := len(self.views)) == 1:
+            return self.views[0](similarities)
+        each = [sharpening(similarities[:, view::width]) for view, sharpening in enumerate(self.views)]
+        return np.stack(each, axis=2).reshape(similarities.shape)
+
+
+MapKind = Transfer | Sharpened | None
+"""A transfer function of pairs, a sharpening, or None for the plain similarities."""
+
+
+def name_of(kind: MapKind) -> str:
+    return "none" if kind is None else kind.name
+
+
 @dataclass(frozen=True, eq=False)
 class FeatureMap:
-    """The plain similarities, if `plain`, and then f(K(x, a) - K(x, b)) for each row (a, b) of `pairs`.
+    """Under a transfer f: the plain similarities, if `plain`, then f(K(x, a) - K(x, b)) for each (a, b) in `pairs`.
 
-    Pairs are columns of the similarities. Without a transfer there are only the similarities, plain or `sharpened`.
+    Pairs are columns of the similarities. Under another `kind`, there is one feature per column.
     """
 
     pairs: np.ndarray
     plain: bool
-    transfer: Transfer | None = None
-    sharpened: Sharpened | None = None
+    kind: MapKind = None
+
+    @property
+    def transfer(self) -> Transfer | None:
+        return self.kind if isinstance(self.kind, Transfer) else None
+
+    def under(self, kind: MapKind) -> "FeatureMap":
+        return replace(self, kind=kind)
 
     def __call__(self, similarities: np.ndarray) -> np.ndarray:
-        if self.transfer is None:
-            return similarities if self.sharpened is None else self.sharpened(similarities)
-        plain = similarities.shape[1] * self.plain
+        if not isinstance(self.kind, Transfer):
+            return similarities if self.kind is None else self.kind(similarities)
+        plain = similarities.shape[1] if self.plain else 0
         features = np.empty((len(similarities), plain + len(self.pairs)))
         features[:, :plain] = similarities[:, :plain]
         for start in range(0, len(features), _ROWS_IN_CACHE):
             rows = slice(start, start + _ROWS_IN_CACHE)
-            features[rows, plain:] = self.transfer(self.differences(similarities[rows]))
+            features[rows, plain:] = self.kind(self.differences(similarities[rows]))
         return features
 
     def differences(self, similarities: np.ndarray) -> np.ndarray:
         return similarities.take(self.pairs[:, 0], axis=1) - similarities.take(self.pairs[:, 1], axis=1)
 
-    def under(self, shape: Shape) -> "FeatureMap":
-        if isinstance(shape, Sharpened):
-            return replace(self, transfer=None, sharpened=shape)
-        return replace(self, transfer=shape, sharpened=None)
 
-    @property
-    def shape(self) -> Shape:
-        return self.sharpened or self.transfer
+PLAIN = FeatureMap(np.empty((0, 2), dtype=int), plain=True)
 
 
 def side_by_side(maps: Sequence[FeatureMap], similarities: np.ndarray) -> np.ndarray:

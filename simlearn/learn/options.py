@@ -1,15 +1,16 @@
-"""The choices that make a landmark classifier, checked once."""
+"""The choices that make a landmark model, checked once."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from simlearn.data.numeric import Task
+from simlearn.data.target import Target, balancing_weights
 from simlearn.errors import InputError, name_some
-from simlearn.learn.landmarks import Landmarking
+from simlearn.learn.landmarks import LandmarkPlan
 from simlearn.learn.learners import COUNTERPARTS, LEARNERS, NUMBER_LEARNERS, Learner
 from simlearn.learn.samplers import SAMPLERS, Sampler
 from simlearn.learn.transfers import TransferPlan, plan_transfer
@@ -27,48 +28,73 @@ SAMPLER_CHOICES = {
 }
 
 
+ClassWeight = Literal["balanced"] | tuple[tuple[Any, float], ...] | None
+"""As users give it, but with a dict as its items, so that options can be hashed."""
+
+
 @dataclass(frozen=True)
-class Recipe:
+class ModelOptions:
     """None stands for "auto" in `sampler` and `Cs`, for "all" in `n_pairs`, and for any number in `n_landmarks`."""
 
+    n_landmarks: int | Literal["auto"] | None
     sampler: Sampler | None
     transfer: TransferPlan
+    n_pairs: int | None
     learner: Learner
     Cs: tuple[float, ...] | None
-    n_pairs: int | None
-    n_landmarks: int | Literal["auto"] | None
+    class_weight: ClassWeight
+    unlabelled: bool
+    refit: bool
+    calibrate: bool = True
+    """Whether to fit its confidences or intervals. That changes no answer, so the points of a curve skip it."""
+    is_embedding: bool = False
+    """Whether the model must have features, which a vote has not."""
 
     @classmethod
     def of(
         cls,
-        sampler: Any,
-        transfer: Any,
-        learner: Any,
-        C: Any = "auto",
-        n_pairs: Any = "all",
-        n_landmarks: Any = None,
         task: Task = "classification",
-    ) -> "Recipe":
+        *,
+        n_landmarks: Any = "auto",
+        sampler: Any = "auto",
+        transfer: Any = "auto",
+        n_pairs: Any = "all",
+        learner: Any = "svm",
+        C: Any = "auto",
+        class_weight: Any = None,
+        unlabelled: bool = False,
+        refit: bool = True,
+    ) -> Self:
+        """From the keywords of `fit`."""
         if not isinstance(sampler, str) or sampler not in SAMPLER_CHOICES:
             raise InputError(f"Unknown sampler {sampler!r}. Choose one of: {', '.join(SAMPLER_CHOICES)}.")
         plan = plan_transfer(transfer)
-        entry = LEARNERS[learner] if task == "classification" else _for_a_number(sampler, plan, learner, n_pairs)
+        if task == "regression":
+            entry = _learner_for_a_number(sampler, plan, learner, n_pairs, class_weight)
+        else:
+            entry = LEARNERS[learner]
         if not plan.candidates and entry.auto_transfer:
             plan = TransferPlan("auto", plan_transfer(entry.auto_transfer).candidates)
         pairs = None if _is(n_pairs, "all") else whole_number("n_pairs", n_pairs, ', or "all"')
+        if n_landmarks is not None and not _is(n_landmarks, "auto"):
+            n_landmarks = whole_number("n_landmarks", n_landmarks, ', "auto" or None')
         return cls(
-            None if sampler == "auto" else SAMPLERS[sampler],
-            plan,
-            entry,
-            None if _is(C, "auto") else _values_of_C(C),
-            None if plan.candidates == (None,) else pairs,
-            n_landmarks
-            if n_landmarks is None or _is(n_landmarks, "auto")
-            else whole_number("n_landmarks", n_landmarks, ', "auto" or None'),
+            n_landmarks=n_landmarks,
+            sampler=None if sampler == "auto" else SAMPLERS[sampler],
+            transfer=plan,
+            n_pairs=None if plan.candidates == (None,) else pairs,
+            learner=entry,
+            Cs=None if _is(C, "auto") else _values_of_C(C),
+            class_weight=_checked_class_weight(class_weight),
+            unlabelled=bool(unlabelled),
+            refit=bool(refit),
         )
 
-    def at(self, n_landmarks: int) -> "Recipe":
+    def at(self, n_landmarks: int | Literal["auto"]) -> Self:
         return replace(self, n_landmarks=n_landmarks)
+
+    def uncalibrated(self) -> Self:
+        return replace(self, calibrate=False)
 
     @property
     def is_open(self) -> bool:
@@ -87,14 +113,14 @@ class Recipe:
         """The count that was given, if any."""
         return self.n_landmarks if isinstance(self.n_landmarks, int) else None
 
-    def landmarking(self, sampler: Sampler, count: int | None) -> Landmarking:
+    def landmark_plan(self, sampler: Sampler, count: int | None) -> LandmarkPlan:
         """An "auto" sampler runs for one of two counts, so that a curve costs little more than a point on it."""
         searched = count
         if count is not None and self.sampler is None:
             searched = USUAL_COUNT if count <= USUAL_COUNT else MOST_SEARCHED
         elif count is not None and self.n_landmarks == "auto":
             searched = min(count, MOST_SEARCHED)
-        return Landmarking(sampler, count, self.n_pairs, searched)
+        return LandmarkPlan(sampler, count, self.n_pairs, searched)
 
     @property
     def sampler_name(self) -> str:
@@ -106,7 +132,7 @@ class Recipe:
         return " / ".join([self.sampler_name, self.transfer.name, *pairs, self.learner.name])
 
 
-def _for_a_number(sampler: str, plan: TransferPlan, learner: Any, n_pairs: Any) -> Learner:
+def _learner_for_a_number(sampler: str, plan: TransferPlan, learner: Any, n_pairs: Any, class_weight: Any) -> Learner:
     """The learner, after refusing the choices that need classes."""
     name = COUNTERPARTS.get(learner, learner) if isinstance(learner, str) else learner
     for choice, needs_classes, instead in (
@@ -114,29 +140,39 @@ def _for_a_number(sampler: str, plan: TransferPlan, learner: Any, n_pairs: Any) 
         (f"The transfer {plan.name!r}", plan.per_class, "'ftune-s'"),
         (f"The learner {learner!r}", name in LEARNERS and name not in NUMBER_LEARNERS, "'least-squares' or 'lasso'"),
         ("A number of pairs, n_pairs,", not _is(n_pairs, "all"), "'all'"),
+        ("class_weight", class_weight is not None, "None"),
     ):
         if needs_classes:
             raise InputError(f"{choice} needs classes, but the target is a number. Use {instead}.")
     return NUMBER_LEARNERS[name]
 
 
-def class_weights(class_weight: Any, classes: Sequence[Any], codes: np.ndarray) -> np.ndarray:
-    """A positive weight for each of `classes`, from None, "balanced" or a dict by label. `codes` are the rows'."""
-    if class_weight is None:
-        return np.ones(len(classes))
-    if _is(class_weight, "balanced"):
-        sizes = np.bincount(codes, minlength=len(classes))
-        return len(codes) / (np.count_nonzero(sizes) * np.maximum(sizes, 1))
+def _checked_class_weight(class_weight: Any) -> ClassWeight:
+    if class_weight is None or _is(class_weight, "balanced"):
+        return class_weight
     is_valid = isinstance(class_weight, Mapping) and all(
         isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in class_weight.values()
     )
     if not is_valid:
         raise InputError(f'class_weight is {class_weight!r}. Give None, "balanced", or a dict of weights from 0 up.')
+    return tuple(class_weight.items())
+
+
+def row_weights(class_weight: ClassWeight, target: Target, rows: np.ndarray) -> np.ndarray:
+    """A positive weight for each of `rows` in a fit."""
+    if class_weight is None:
+        return np.ones(len(rows))
+    if class_weight == "balanced":
+        return len(rows) * balancing_weights(target.codes[rows])
+    return _by_label(class_weight, target.classes)[target.codes[rows]]
+
+
+def _by_label(class_weight: tuple[tuple[Any, float], ...], classes: Sequence[Any]) -> np.ndarray:
     # A file's labels are text, so 1 stands for "1" unless both are classes.
     code_of = {str(label): code for code, label in enumerate(classes)}
     code_of |= {label: code for code, label in enumerate(classes)}
     weights, unknown = np.full(len(classes), np.nan), []
-    for label, weight in class_weight.items():
+    for label, weight in class_weight:
         if (code := code_of.get(label, code_of.get(str(label)))) is None:
             unknown.append(label)
         else:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from simlearn.data import Dataset
 from simlearn.data.splits import one_vs_rest, population_weights, stratified_sample
+from simlearn.data.target import Target
 from simlearn.registry import Registry
 from simlearn.theory.representatives import RepresentativeFinder, default_tau
 
@@ -18,21 +21,16 @@ _GREEDY_RIDGE = 1e-4
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """The items that may become landmarks. `codes` are their classes, -1 if unlabelled."""
+    """The `items` that may become landmarks, as positions in `data`. Samplers speak of positions in the pool."""
 
-    block: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    data: Dataset
+    target: Target
     items: np.ndarray
-    codes: np.ndarray
-    costly: bool = False
-    values: np.ndarray | None = None
-    """A numeric target, for every item of the dataset. `codes` are then its ranges."""
 
-    def aims(self, rows: np.ndarray) -> np.ndarray:
-        """Rows x tasks: what least squares would fit."""
-        if self.values is None:
-            return one_vs_rest(self.codes[rows])
-        values = self.values[self.items[rows], None]
-        return (values - values.mean()) / (values.std() or 1.0)
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Their classes, or ranges of a number; -1 if unlabelled."""
+        return self.target.codes[self.items]
 
     def candidates(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Positions to search among for `count` landmarks."""
@@ -44,14 +42,14 @@ class Pool:
         return labelled[stratified_sample(self.codes[labelled], self._search[1], rng)]
 
     def subset(self, positions: np.ndarray) -> "Pool":
-        return replace(self, items=self.items[positions], codes=self.codes[positions])
+        return replace(self, items=self.items[positions])
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self.block(self.items[rows], self.items[columns])
+        return self.data.block(self.items[rows], self.items[columns])
 
     @property
     def _search(self) -> tuple[int, int]:
-        return _COSTLY_SEARCH if self.costly else _SEARCH
+        return _COSTLY_SEARCH if self.data.costly_to_predict else _SEARCH
 
 
 def random(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -138,7 +136,7 @@ def greedy(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
     # A pivoted Cholesky factorisation of the Gram matrix keeps every column orthogonal to those chosen.
     gram = columns.T @ columns
     gram.flat[:: len(gram) + 1] += _GREEDY_RIDGE * gram.diagonal().mean() + 1e-30
-    lengths, fits = gram.diagonal().copy(), columns.T @ pool.aims(rows)
+    lengths, fits = gram.diagonal().copy(), columns.T @ pool.target.encode(pool.items[rows])
     factor, chosen = np.zeros((count, len(candidates))), np.zeros(count, dtype=int)
     for step in range(count):
         gains = np.einsum("ct,ct->c", fits, fits) / lengths

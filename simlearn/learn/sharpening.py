@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.neighbours import Nearest
+from simlearn.data.neighbours import nearest
 from simlearn.data.scale import Filling, Scale, UnitMap
 from simlearn.data.sources.base import Links
 
 _STEEPNESS = 3.0
+# The typical nearest neighbour is that of so many items, among so many; for a costly similarity, fewer.
+_SAMPLE, _COSTLY_SAMPLE = (500, 2_000), (100, 100)
 _ROWS_FOR_THE_BULK = 300
 
 
@@ -31,46 +33,52 @@ class Sharpening:
     def formula(self) -> str:
         return f"S = exp(min(K - {self.top:.4g}, 0) / {self.width:.3g})"
 
+    def steeper(self, times: float) -> "Sharpening":
+        """The top stays one width above the typical nearest neighbour."""
+        return Sharpening(self.top - self.width + self.width / times, self.width / times)
 
-def fit_sharpening(data: Dataset, rows: np.ndarray, near: Nearest, steepness: float = _STEEPNESS) -> Sharpening:
-    """`near` holds the neighbours of `rows`, or of some of them. The result does not depend on K's unit or offset.
 
-    A typical pair counts e^-steepness of what a typical nearest neighbour does, and no pair over e times as much.
+def fit_sharpening(data: Dataset, rows: np.ndarray, seed: int) -> Sharpening:
+    """A typical pair counts e^-3 of what a typical nearest neighbour does, and no pair over e times as much.
+
+    The result does not depend on K's unit or offset.
     """
-    some = rows[:: 1 + len(rows) // _ROWS_FOR_THE_BULK]
+    asked, pool = _COSTLY_SAMPLE if data.costly_to_predict else _SAMPLE
+    rows = np.random.default_rng(seed).permutation(rows)
+    near = nearest(data, rows[:asked], rows if data.links else rows[:pool], 1, data.groups)
+    firsts, some = near.values[near.positions[:, 0] >= 0, 0], rows[: min(asked, _ROWS_FOR_THE_BULK)]
     bulk = data.block(some, some)[~np.eye(len(some), dtype=bool)]
-    firsts = near.values[near.positions[:, 0] >= 0, 0]
     if not len(firsts) or not len(bulk):
         return Sharpening(1.0, 1.0)
     typical = float(np.median(firsts))
-    width = max(typical - float(np.median(bulk)), float(bulk.std())) / steepness or 1.0
+    width = max(typical - float(np.median(bulk)), float(bulk.std())) / _STEEPNESS or 1.0
     return Sharpening(typical + width, width)
 
 
 @dataclass(frozen=True, eq=False)
-class _Sharpened:
+class _Mapped:
     data: Dataset
-    sharpening: Sharpening | Scale
+    function: Sharpening | Scale
 
     def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self.sharpening(self.data.block(rows, columns))
+        return self.function(self.data.block(rows, columns))
 
     def links(self) -> Links | None:
-        return None if self.data.links is None else self.data.links.mapped(self.sharpening)
+        return None if self.data.links is None else self.data.links.mapped(self.function)
 
     def contents(self) -> Iterator[Any]:
-        yield from (self.data.digest, repr(self.sharpening))
+        yield from (self.data.digest, repr(self.function))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class _SharpenedDataset(Dataset):
+class _MappedDataset(Dataset):
     def fitted_on(self, rows: np.ndarray) -> Dataset:
-        assert isinstance(self._source, _Sharpened)
+        assert isinstance(self._source, _Mapped)
         fitted = self._source.data.fitted_on(rows)
         return self if fitted is self._source.data else replace(self, _source=replace(self._source, data=fitted))
 
 
-def sharpened(data: Dataset, sharpening: Sharpening | Scale) -> Dataset:
+def mapped(data: Dataset, function: Sharpening | Scale) -> Dataset:
     """The same items and labels under a rising function of the similarity, which ends in [0, 1]."""
     as_it_is = UnitMap(Filling(0.0, 0.0, 1.0), Scale())
-    return _SharpenedDataset("similarity", as_it_is, data.reading, data._info, _Sharpened(data, sharpening))
+    return _MappedDataset("similarity", as_it_is, data.reading, data._info, _Mapped(data, function))

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from simlearn.errors import InputError
-from simlearn.learn.sharpening import Sharpening
 from simlearn.registry import Registry
 from simlearn.theory.pairs import mean_difference, mean_ramp
 
@@ -27,31 +26,17 @@ class Transfer:
         return self.function(differences)
 
 
-@dataclass(frozen=True)
-class Sharpened:
-    """In place of a transfer function: each similarity, sharpened. Side by side, each view has its own way."""
-
-    views: tuple[Sharpening, ...]
-    name = "sharpened"
-
-    def __call__(self, similarities: np.ndarray) -> np.ndarray:
-        if (width := len(self.views)) == 1:
-            return self.views[0](similarities)
-        each = [sharpening(similarities[:, view::width]) for view, sharpening in enumerate(self.views)]
-        return np.stack(each, axis=2).reshape(similarities.shape)
-
-
-Shape = Transfer | Sharpened | None
-"""What turns the similarities into features."""
-
 IDENTITY = Transfer("identity", np.asarray, mean_difference)
 SIGN = Transfer("sign", np.sign, partial(mean_ramp, slope=np.inf))
 
 
+# Equal names must give equal functions, or two methods that are the same would not share their predictions.
+@lru_cache
 def ramp(slope: float) -> Transfer:
     return Transfer(f"ramp:{slope:g}", partial(_ramp, slope=slope), partial(mean_ramp, slope=slope))
 
 
+@lru_cache
 def sigmoid(slope: float) -> Transfer:
     return Transfer(f"sigmoid:{slope:g}", partial(_sigmoid, slope=slope))
 
@@ -65,7 +50,7 @@ def _sigmoid(differences: np.ndarray, slope: float) -> np.ndarray:
     return np.tanh(slope * differences)
 
 
-FAMILIES = {"ramp": ramp, "sigmoid": sigmoid}
+FAMILIES: dict[str, Callable[[float], Transfer]] = {"ramp": ramp, "sigmoid": sigmoid}
 
 
 @dataclass(frozen=True)
@@ -88,7 +73,7 @@ class TransferOption:
 
 
 def _only(transfer: Transfer | None) -> TransferPlan:
-    return TransferPlan(name_of(transfer), (transfer,))
+    return TransferPlan("none" if transfer is None else transfer.name, (transfer,))
 
 
 def _slope(text: str) -> float:
@@ -120,10 +105,6 @@ TRANSFERS = Registry(
     TransferOption("ftune-s", "the slope that validates best", partial(_ftune, "ftune-s", per_class=False), "ramp"),
     TransferOption("ftune-m", "the best slope for each class", partial(_ftune, "ftune-m", per_class=True), "ramp"),
 )
-
-
-def name_of(transfer: Shape) -> str:
-    return "none" if transfer is None else transfer.name
 
 
 def plan_transfer(choice: Any, for_goodness: bool = False) -> TransferPlan:

@@ -5,7 +5,7 @@ from typing import Any
 from simlearn.lessons import diverse, fooling, good, landmarks, local, many, playground, psd, transfer
 from simlearn.lessons.entry import Outcome
 from simlearn.registry import Registry
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 
 LESSONS = Registry(
     "lesson",

@@ -10,7 +10,6 @@ import pandas as pd
 from simlearn.data import Dataset, side_by_side
 from simlearn.data.combination import Aligned, align
 from simlearn.learn.landmark_method import Trainer
-from simlearn.learn.learners import Linear
 from simlearn.learn.options import Recipe
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.evaluate.intervals import Estimate, balancing_weights, estimate
-from simlearn.learn.predictor import Predictor
+from simlearn.data.target import balancing_weights
+from simlearn.evaluate.intervals import Estimate, estimate
+from simlearn.learn.method import Predictor
 from simlearn.theory.margins import errors
 
 CLASSES = ("negative", "positive")

@@ -8,7 +8,6 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from simlearn.data import Dataset
-from simlearn.learn.predictor import rule_blocks
 from simlearn.learn.rule import Rule
 
 _ROWS, _COSTLY_ROWS = 1_500, 500
@@ -68,7 +67,7 @@ def fit_familiarity(data: Dataset, rows: np.ndarray, rule: Rule, seed: int) -> F
     width = 1 if rule.is_local else data.blend.width
     of_columns, columns = np.repeat(units[rule.landmarks], width), min(_MOST_COLUMNS, len(rows) // _ROWS_PER_COLUMN)
     nearests, means, firsts, least, done = [], [], [], np.inf, 0
-    for block in rule_blocks(data, rows, rule):
+    for block in rule.blocks(data, rows):
         own, done = units[rows[done : done + block.shape[0]]], done + block.shape[0]
         means.append(_mean_without_peak(block))
         if sparse.issparse(block):

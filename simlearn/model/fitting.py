@@ -2,30 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
-from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.reading import counted
-from simlearn.data.splits import as_seed, fixed_split
+from simlearn.data.splits import as_seed, fixed_split, reusable
+from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.leaks import notes_for_a_fit
-from simlearn.learn.landmark_method import NO_VALIDATION, train
-from simlearn.learn.options import Recipe
-from simlearn.learn.predictor import LandmarkPredictor
-from simlearn.learn.validation import ENOUGH_VALIDATION_ROWS
-from simlearn.model.accuracy import Errors, HeldOut, missed_classes, nested, on_test_rows, on_validation_rows
+from simlearn.evaluate.held_out import hold_out
+from simlearn.evaluate.leaks import find_leaks_in_landmark_space, leak_notes
+from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
+from simlearn.learn.method import TrainingSet
+from simlearn.learn.rule import LandmarkPredictor
+from simlearn.model.accuracy import ClassScores, NumberScores, missed_classes, scores_of
 from simlearn.model.estimators.inputs import dataset_under
 from simlearn.model.familiar import fit_familiarity
 from simlearn.model.landmarks import Landmarks
 from simlearn.model.model import Model
 from simlearn.model.new_items import form_of
-from simlearn.model.parts import Parts, Training
-from simlearn.progress import Progress, part, saying, silent
+from simlearn.model.parts import FitSummary, Parts
+from simlearn.progress import Progress, reporting_to, step
 
 _FEW_ROWS_TO_CALIBRATE = 50
 
@@ -48,7 +47,7 @@ def fit(
     unlabelled: bool = False,
     n_jobs: int | None = None,
     random_state: Any = 0,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Model:
     """Fit a model that predicts the data's unlabelled items and new ones, and that can be saved.
 
@@ -57,7 +56,7 @@ def fit(
     Parameters
     ----------
     data : Dataset or dict of Datasets
-        One similarity, a mix, or several by name, which then stand side by side. Groups stay whole in the validation
+        One similarity, a mix, or several by name, which then stand side by side. Groups stay whole in the
         folds. The test side of a fixed split is never fitted to, and gives the model's `test_accuracy`.
     n_landmarks : "auto", int or None
         The most items that a new item is compared with. "auto" takes the fewest that do as well as any number. If a
@@ -70,16 +69,16 @@ def fit(
     similarity, similarity_params, kind : optional
         Compare the data's items in another way than it does itself, as in `LandmarkClassifier`.
     cv : int, splitter or list of index pairs
-        The validation folds, for every choice and for calibration.
+        The folds that give the model's score, as in `check_goodness`. They also validate its choices.
     refit : bool
         If False, keep the classifier of the first split's training side.
     unlabelled : bool
         Let unlabelled items be landmarks.
     n_jobs : int or None
-        Workers that compare new items with the landmarks.
+        Workers that take the folds, and that compare new items with the landmarks.
     random_state : int, generator or None
         Seeds the folds and the choice of landmarks.
-    progress : callable
+    progress : callable, optional
         Called with the share done and what is being done.
 
     Returns
@@ -96,55 +95,78 @@ def fit(
     if not isinstance(data, Dataset | Mapping):
         raise InputError(f"Expected a Dataset, from load, from_matrix or from_items, but got a {type(data).__name__}.")
     whole = _compared_by(_as_one(data), similarity, similarity_params, kind)
-    recipe = Recipe.of(sampler, transfer, learner, C, n_pairs, n_landmarks, whole.task)
-    rows, test, spare = _sides(whole)
-    seed = as_seed(random_state)
-    options = {"class_weight": class_weight, "unlabelled": spare if unlabelled else None, "refit": refit}
-    # Few validation rows are too kind to the settings that they chose.
-    is_nested = not len(test) and recipe.has_choices and len(rows) < ENOUGH_VALIDATION_ROWS
-    first = part(progress, 0.0, 0.25 if is_nested else 0.95)
-    predictor = train(whole, rows, recipe, seed, calibrate=True, explain=True, progress=first, cv=cv, **options)
+    choices = {"n_landmarks": n_landmarks, "sampler": sampler, "transfer": transfer, "learner": learner, "C": C}
+    choices |= {"n_pairs": n_pairs, "class_weight": class_weight, "unlabelled": unlabelled, "refit": refit}
+    method, training = LandmarkMethod.of(whole.task, **choices), _training_set(whole, cv, as_seed(random_state))
+    with reporting_to(progress):
+        with step(0.0, 0.85):
+            predictor, scores, data_notes = _fit_and_score(method, training, n_jobs)
+        with step(0.85, 1.0):
+            on_the_count = method.notes_on_the_count(training, predictor.comparisons)
 
-    def train_on(some: np.ndarray, progress: Progress) -> LandmarkPredictor:
-        inner = cv if isinstance(cv, Integral) else 5
-        return train(whole, some, recipe, seed, calibrate=True, progress=progress, cv=inner, **options)
-
-    held = None
-    if len(test):
-        held = on_test_rows(whole, predictor, test)
-    elif predictor.validation and is_nested:
-        held = nested(whole, predictor, train_on, saying(part(progress, 0.25, 0.95), "Measuring the accuracy"))
-    elif predictor.validation:
-        held = on_validation_rows(whole, predictor)
-    rule = predictor.rule
-    whole = whole.fitted_on(predictor.rows)  # a mix, with the weights that the rule was fitted under
-    classes = tuple(whole.classes[code] for code in rule.classes if whole.classes)
-
-    splits = [(rows, test)] if len(test) else predictor.validation
-    notes = missed_classes(held, classes, class_weight is not None) if isinstance(held, HeldOut) else ()
-    notes += predictor.notes + _notes(whole, predictor, class_weight)
-    notes += notes_for_a_fit(whole, splits, seed, rule.landmarks) if splits else ()
-    training = _with_scores(Training(len(predictor.rows), rule.learner, len(test), notes=notes), held)
+    rule, whole = predictor.rule, whole.fitted_on(predictor.rows)  # a mix, with the weights of the rule's own fit
+    classes = tuple(training.target.classes[code] for code in rule.classes if whole.classes)
+    notes = missed_classes(scores, classes, class_weight is not None) if isinstance(scores, ClassScores) else ()
+    notes += on_the_count + data_notes + _notes(whole, predictor, classes, class_weight is not None)
     members = list(whole.parts.values())
     parts = Parts(
         classes=classes,
         rule=replace(rule, classes=np.arange(len(rule.classes))),
         landmarks=Landmarks.of(whole, rule.landmarks),
         landmark_ids=tuple(whole.ids[rule.landmarks]),
-        forms=tuple(form_of(member, rule.landmarks, rows) for member in members),
+        forms=tuple(form_of(member, rule.landmarks, training.rows) for member in members),
         inputs=_inputs(members),
-        training=training,
-        familiarity=fit_familiarity(whole, predictor.rows, rule, seed),
+        training=_summary(predictor, scores, whole, notes),
+        familiarity=fit_familiarity(whole, predictor.rows, rule, training.seed),
     )
     return Model(parts, whole if (whole.codes < 0).any() else None, n_jobs, _files=whole.files)
 
 
-def _with_scores(training: Training, held: HeldOut | Errors | None) -> Training:
-    if isinstance(held, Errors):
-        return replace(training, errors=held)
-    if training.test_items and held is not None:
-        training = replace(training, test_accuracy=held.accuracy, test_majority=held.majority)
-    return replace(training, held_out=held)
+def _training_set(data: Dataset, cv: Any, seed: int) -> TrainingSet:
+    """All the labels, but for the test side of a fixed split."""
+    if (data.codes < 0).all():
+        raise InputError("No item has a label, so there is nothing to fit.")
+    rows, _, unlabelled = fixed_split(data.codes, data.is_test, data.groups)
+    target = Target.of(data).within(None).only(np.flatnonzero(data.codes >= 0))
+    if len(np.unique(target.labels[rows])) < 2:
+        way_out = "Change the split." if data.groups is None else "Use the split or the groups, not both."
+        raise InputError(
+            f"Fewer than two {'classes' if data.classes else 'values'} are left to fit to, without the test items and "
+            f"any groups of theirs. {way_out}"
+        )
+    cv = reusable(cv, data.codes[rows], None if data.groups is None else data.groups[rows], seed)
+    return TrainingSet.of(data, rows, seed, target=target, unlabelled=unlabelled, cv=cv)
+
+
+def _fit_and_score(
+    method: LandmarkMethod, training: TrainingSet, n_jobs: int | None
+) -> tuple[LandmarkPredictor, ClassScores | NumberScores | None, tuple[str, ...]]:
+    """The last are notes on the data and its folds."""
+    data = training.data
+    try:
+        held_out = hold_out(data, training.cv, training.seed, prefer_split=True).for_models
+    except InputError as error:  # the labels are too few for folds, but may still make a model
+        predictor = method.fit(training)
+        why = (f"The model has no held-out score. {error}",) if predictor.calibrated_on else ()
+        return predictor, None, data.reading.notes + why
+    model = held_out.model(method, n_jobs)
+    if data.costly:
+        leaks = find_leaks_in_landmark_space(data, held_out.splits, training.seed, model.predictor.rule.landmarks)
+    else:
+        leaks = held_out.leaks
+    return model.predictor, scores_of(model, held_out), held_out.data_notes + leak_notes(leaks)
+
+
+def _summary(
+    predictor: LandmarkPredictor, scores: ClassScores | NumberScores | None, data: Dataset, notes: tuple[str, ...]
+) -> FitSummary:
+    tested = 0 if data.is_test is None else int(np.count_nonzero(data.is_test & (data.codes >= 0)))
+    summary = FitSummary(len(predictor.rows), predictor.rule.learner, tested, notes=notes)
+    if isinstance(scores, NumberScores):
+        return replace(summary, errors=scores)
+    if tested and scores is not None:
+        summary = replace(summary, test_accuracy=scores.accuracy, test_majority=scores.majority)
+    return replace(summary, held_out=scores)
 
 
 def _as_one(data: Dataset | Mapping[str, Dataset]) -> Dataset:
@@ -167,34 +189,18 @@ def _compared_by(data: Dataset, similarity: Any, params: Any, kind: Any) -> Data
     return dataset_under(similarity, params, kind, data.originals, data.labels, data.origin, **about)
 
 
-def _sides(data: Dataset) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows to fit to, those of a fixed split to score, and the unlabelled ones that may be landmarks."""
-    if (data.codes < 0).all():
-        raise InputError("No item has a label, so there is nothing to fit.")
-    is_test = np.zeros(len(data), dtype=bool) if data.is_test is None else data.is_test
-    rows, test, spare = fixed_split(data.codes, is_test, data.groups)
-    if len(np.unique(data.codes[rows] if data.values is None else data.values[rows])) < 2:
-        way_out = "Change the split." if data.groups is None else "Use the split or the groups, not both."
-        raise InputError(
-            f"Fewer than two {'classes' if data.classes else 'values'} are left to fit to, without the test items and "
-            f"any groups of theirs. {way_out}"
-        )
-    return rows, test, spare
-
-
-def _notes(data: Dataset, predictor: LandmarkPredictor, class_weight: Any) -> tuple[str, ...]:
-    notes = list(data.reading.notes)
-    held_out = sum(len(scored) for _, scored in predictor.validation)
-    if not held_out:
+def _notes(data: Dataset, predictor: LandmarkPredictor, classes: tuple[Any, ...], is_weighted: bool) -> tuple[str, ...]:
+    notes = []
+    if not predictor.calibrated_on:
         notes.append(NO_VALIDATION[data.task])
-    elif held_out < _FEW_ROWS_TO_CALIBRATE:
+    elif predictor.calibrated_on < _FEW_ROWS_TO_CALIBRATE:
         what = "confidences" if data.classes else "prediction intervals"
-        notes.append(f"The {what} were calibrated on only {counted(held_out, 'item')}, so they are rough.")
-    if data.strata is not None:
-        notes.append(NOT_ADJUSTED)
-    if class_weight is not None:
+        notes.append(
+            f"The {what} were calibrated on only {counted(predictor.calibrated_on, 'item')}, so they are rough."
+        )
+    if is_weighted:
         notes.append("The confidences hold where the classes are as common as their weights make them.")
-    if unseen := [data.classes[code] for code in np.setdiff1d(np.arange(len(data.classes)), predictor.classes)]:
+    if unseen := [label for label in data.classes if label not in classes]:
         notes.append(f"Never predicted, as the training side has no item of them: {name_some(unseen, 10)}.")
     return tuple(notes)
 

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from simlearn.data import Blend, Dataset, UnitMap
+from simlearn.data.sources.cells import batches
 from simlearn.io.contents import Kind, as_dense
-from simlearn.learn.predictor import as_links, chunks
-from simlearn.learn.rule import Rule
+from simlearn.learn.rule import Rule, as_links
 from simlearn.parallel import is_serial, run_jobs
 from simlearn.similarities import Measure
 
@@ -69,7 +69,7 @@ class Landmarks:
         return replace(self, views=tuple(replace(view, measure=None, items=None) for view in self.views))
 
     def place(self, new: Sequence[Any], n_jobs: int | None = None, rule: Rule | None = None) -> Iterator[Any]:
-        """What `rule` takes, a chunk at a time; without one, what `Dataset.to_landmarks` gives.
+        """What `rule` takes, a batch at a time; without one, what `Dataset.to_landmarks` gives.
 
         `new` holds the same new items for each view.
         """
@@ -81,13 +81,13 @@ class Landmarks:
         if rule is not None and self._stays_sparse(new, rule):
             weighted = zip(self.blend.weights, self.views, new, strict=True)
             links: Any = sum(weight * view.links(own) for weight, view, own in weighted)
-            yield from (links[chunk] for chunk in chunks(height, classes))
+            yield from (links[batch] for batch in batches(height, classes))
             return
         count = new[0].shape[1] if first.items is None else first.items.shape[0]
         is_costly = any(view.measure is not None and view.measure.costly for view in self.views)
-        for chunk in chunks(height, max(count * len(self.views), classes), is_costly):
+        for batch in batches(height, max(count * len(self.views), classes), is_costly):
             block = self.similarities(
-                [view.raw_values(own[chunk], n_jobs) for view, own in zip(self.views, new, strict=True)]
+                [view.raw_values(own[batch], n_jobs) for view, own in zip(self.views, new, strict=True)]
             )
             yield block if rule is None or rule.far is None else as_links(block, rule.far)
 

@@ -17,17 +17,16 @@ from simlearn.errors import InputError
 from simlearn.io import PathOrFile
 from simlearn.io.writing import write_whole
 from simlearn.learn.calibration import USUAL_COVERAGE, class_scores, probabilities
-from simlearn.learn.predictor import rule_blocks
 from simlearn.model import file
 from simlearn.model.inputs import read_batch
 from simlearn.model.parts import Parts
 from simlearn.model.summary import CANNOT_JUDGE, describe_model, unfamiliar_note
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, report, reporting_to
 from simlearn.results.plain import glance, to_plain
 from simlearn.similarities.items import blank_rows
 
-_FOR_CLASSES = ("accuracy", "balanced_accuracy", "per_class", "by_confidence", "test_accuracy")
-_FOR_A_NUMBER = ("r2", "mae", "guess_mae")
+_FOR_CLASSES = ("score", "accuracy", "balanced_accuracy", "per_class", "by_confidence", "test_accuracy")
+_FOR_A_NUMBER = ("score", "r2", "mae", "guess_mae")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +41,8 @@ class Model:
         The only training items that a new item is compared with, in the order of the training data.
     needs : dict
         Each similarity's name, and what new items must come as, in words.
+    score : float or None
+        Its balanced accuracy, or R² for a number, on the folds of the check. Every study of the same model states it.
     accuracy, balanced_accuracy : float or None
         On held-out items: the share that it gets right, and the mean of the classes' recalls. None if no item could be
         held out.
@@ -83,6 +84,10 @@ class Model:
     def needs(self) -> dict[str, str]:
         views = self._parts.landmarks.views
         return {view.name: form.wanted for view, form in zip(views, self._parts.forms, strict=True)}
+
+    @property
+    def score(self) -> float | None:
+        return self.balanced_accuracy if self.classes else self.r2
 
     @property
     def accuracy(self) -> float | None:
@@ -156,7 +161,7 @@ class Model:
         min_confidence: float | None = None,
         coverage: float | None = None,
         n_jobs: int | None = None,
-        progress: Progress = silent,
+        progress: Progress | None = None,
     ) -> pd.DataFrame:
         """Predict new items; or, without any, the unlabelled items of the data that the model was fitted to.
 
@@ -173,7 +178,7 @@ class Model:
             For a number: the share of items whose true value should lie in their interval. By default, 0.9.
         n_jobs : int, optional
             Workers that compare the items with the landmarks.
-        progress : callable
+        progress : callable, optional
             Called with the share done and what is being done.
 
         Returns
@@ -188,7 +193,8 @@ class Model:
             _refuse("min_confidence", min_confidence)
             coverage = USUAL_COVERAGE if coverage is None else coverage
             about_interval = spread.notes(coverage)
-            ids, found, familiar, notes = self._apply(self._parts.rule.answers, new, name, n_jobs, progress)
+            with reporting_to(progress):
+                ids, found, familiar, notes = self._apply(self._parts.rule.answers, new, name, n_jobs)
             lower, upper = spread.interval(found[:, 0], coverage).T
             return _table(
                 ids, {"prediction": found[:, 0], "lower": lower, "upper": upper}, familiar, notes + about_interval
@@ -201,13 +207,14 @@ class Model:
             confidence = probabilities(scores, self._parts.rule.temperature).max(axis=1)
             return np.column_stack([class_scores(scores).argmax(axis=1), confidence])
 
-        ids, found, familiar, notes = self._apply(best, new, name, n_jobs, progress)
+        with reporting_to(progress):
+            ids, found, familiar, notes = self._apply(best, new, name, n_jobs)
         labels, confidence = _typed(self.classes).take(found[:, 0].astype(int)), found[:, 1]
         frame = _table(ids, {"prediction": labels, "confidence": confidence}, familiar, notes)
         return left_empty_below(min_confidence, frame)
 
     def predict_proba(
-        self, *new: Any, name: str | None = None, n_jobs: int | None = None, progress: Progress = silent
+        self, *new: Any, name: str | None = None, n_jobs: int | None = None, progress: Progress | None = None
     ) -> pd.DataFrame:
         """The chance of every class: a row per id, and a column per class.
 
@@ -218,7 +225,8 @@ class Model:
         """
         _refuse("predict_proba", self._parts.rule.spread)
         calibrated = partial(probabilities, temperature=self._parts.rule.temperature)
-        ids, chances, _, notes = self._apply(calibrated, new, name, n_jobs, progress)
+        with reporting_to(progress):
+            ids, chances, _, notes = self._apply(calibrated, new, name, n_jobs)
         frame = pd.DataFrame(chances, pd.Index(ids, dtype="str", name="id"), _typed(self.classes))
         frame.attrs["notes"] = notes
         return frame
@@ -243,11 +251,10 @@ class Model:
         new: tuple[Any, ...],
         name: str | None,
         n_jobs: int | None,
-        progress: Progress,
     ) -> tuple[list[str], np.ndarray, Any, tuple[str, ...]]:
         """The ids, `function` of their scores, which of them are familiar, and the notes."""
         rule, familiarity = self._parts.rule, self._parts.familiarity
-        progress(0.0, "Reading the items")
+        report(0.0, "Reading the items")
         ids: list[str] = []
         blocks: Iterable[Any] = ()
         notes: tuple[str, ...] = ()
@@ -262,13 +269,13 @@ class Model:
             rows = np.flatnonzero(data.codes < 0)
             ids = data.ids[rows].tolist()
             blank_ids = set.intersection(*(set(one.ids[blank_rows(one.originals)]) for one in data.parts.values()))
-            blocks = rule_blocks(data, rows, rule)
+            blocks = rule.blocks(data, rows)
         found, flags = [function(np.empty((0, len(rule.task_heads))))], [np.empty(0, dtype=bool)]
         for block in blocks:
             found.append(function(rule.task_scores(block)))
             if familiarity is not None:
                 flags.append(familiarity(block))
-            progress(sum(map(len, found)) / len(ids), "Comparing the items with the landmarks")
+            report(sum(map(len, found)) / len(ids), "Comparing the items with the landmarks")
         if familiarity is None:
             return ids, np.concatenate(found), pd.array([None] * len(ids), dtype="boolean"), (*notes, CANNOT_JUDGE)
         familiar = np.concatenate(flags) & ~pd.Index(ids, dtype=object).isin(blank_ids)

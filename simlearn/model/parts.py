@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from simlearn.learn.rule import Rule
-from simlearn.model.accuracy import Errors, HeldOut
+from simlearn.model.accuracy import ClassScores, NumberScores
 from simlearn.model.familiar import Familiarity
 from simlearn.model.landmarks import Landmarks
 from simlearn.model.new_items import Form
 
 
 @dataclass(frozen=True)
-class Training:
+class FitSummary:
     """What to tell of the fit. Prediction needs none of it."""
 
     items: int
@@ -21,9 +21,9 @@ class Training:
     notes: tuple[str, ...] = ()
     test_majority: float | None = None
     """The largest class's share of the test items."""
-    held_out: HeldOut | None = None
-    errors: Errors | None = None
-    """In place of the accuracies, for a number."""
+    held_out: ClassScores | None = None
+    errors: NumberScores | None = None
+    """In place of `held_out`, for a number."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,6 @@ class Parts:
     """How new items are read, for each of the landmarks' views."""
     inputs: tuple[int, ...]
     """A number per view. Views of one table or graph share theirs, and take their new items from one file."""
-    training: Training
+    training: FitSummary
     familiarity: Familiarity | None = None
     """None in a model from a file of format 1."""

@@ -8,7 +8,7 @@ import pandas as pd
 from simlearn.data.reading import counted
 from simlearn.errors import name_some
 from simlearn.model.parts import Parts
-from simlearn.results.metrics import R2
+from simlearn.results.metrics import ACCURACY, R2
 from simlearn.results.notes import Note
 
 _CLASSES_NAMED = 3
@@ -29,21 +29,19 @@ def describe_model(parts: Parts) -> str:
         f"Fitted to {counted(training.items, 'labelled item')}, the model {does}. "
         f"It compares each new item with {counted(len(parts.landmark_ids), 'landmark')}{under}."
     )
+    items = f"the {counted(training.test_items, 'test item')}" if training.test_items else "held-out items"
     if (errors := training.errors) is not None:
-        items = f"the {counted(errors.items, 'test item')}" if errors.source == "test" else "held-out items"
-        text += f" Its R² on {items} is {R2.text(errors.r2)}." * bool(np.isfinite(errors.r2))
+        if np.isfinite(errors.r2):
+            text += f" {R2.sentence(errors.r2, 0.0, items)}"
         text += f" Its mean absolute error is {errors.mae:.3g}; that of guessing the median is {errors.guess_mae:.3g}."
-    if training.test_accuracy is not None:
-        guess = f" Guessing their largest class gets {training.test_majority:.1%}." if training.test_majority else ""
-        text += (
-            f" It is right for {training.test_accuracy:.1%} of the "
-            f"{counted(training.test_items, 'test item')}, which it never saw.{guess}"
-        )
     elif held is not None:
-        guess = f"Guessing the largest class gets {held.majority:.1%}."
-        text += f" It is right for {held.accuracy:.1%} of held-out items. {guess}"
-    if held is not None and abs(held.accuracy - held.balanced_accuracy) >= _VISIBLE:
-        text += f" With every class counting equally, it is right for {held.balanced_accuracy:.1%}."
+        text += f" {ACCURACY.sentence(held.balanced_accuracy, held.chance, items)}"
+        if abs(held.accuracy - held.balanced_accuracy) >= _VISIBLE:
+            text += (
+                f" It is right for {held.accuracy:.1%} of the items, and the largest class holds {held.majority:.1%}."
+            )
+    elif training.test_accuracy is not None:  # a file of format 1 holds no more
+        text += f" It is right for {training.test_accuracy:.1%} of {items}, which it never saw."
     return text
 
 
@@ -81,8 +79,8 @@ def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
     text = f"Of {counted(len(predicted), noun)}, the model classifies {listed}"
     if empty:
         text += f". It leaves {empty:,} unanswered, for lack of confidence."
-    elif doubtful := int((predicted["confidence"] < _CONFIDENT).sum()):
-        text += f"; {doubtful:,} {'has' if doubtful == 1 else 'have'} a confidence below {_CONFIDENT:.0%}."
+    elif unsure := int((predicted["confidence"] < _CONFIDENT).sum()):
+        text += f"; {unsure:,} {'has' if unsure == 1 else 'have'} a confidence below {_CONFIDENT:.0%}."
     else:
         text += "." if unfamiliar else f"; none has a confidence below {_CONFIDENT:.0%}."
     if unfamiliar:
@@ -104,6 +102,6 @@ def _describe_numbers(predicted: pd.DataFrame, noun: str) -> str:
         f"The model has a prediction for each of {counted(len(predicted), noun)}. They run from {values.min():.4g} to "
         f"{values.max():.4g}. Each one's prediction interval is {width:.3g} wide."
     )
-    return text + f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unfamiliar, and cannot be trusted." * bool(
-        unfamiliar
-    )
+    if unfamiliar:
+        text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unfamiliar, and cannot be trusted."
+    return text

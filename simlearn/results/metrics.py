@@ -23,6 +23,11 @@ class Metric:
         """The format of an axis."""
         return ".1~%" if self.is_share else ".3~f"
 
+    def sentence(self, score: float, chance: float, items: str = "held-out items") -> str:
+        """How the check and every model state their score."""
+        guessing = f"{100 * chance:.3g}%" if self.is_share else "0 and a perfect prediction 1"
+        return f"Its {self.name} on {items} is {self.text(score)}, where guessing gets {guessing}."
+
     def span(self, low: float, high: float, rough: bool = False) -> str:
         return f"{self.text(low, rough)} to {self.text(high, rough)}"
 

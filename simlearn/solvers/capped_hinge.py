@@ -13,10 +13,8 @@ from typing import Self
 
 import numpy as np
 
-from simlearn.progress import Progress, silent
-from simlearn.solvers import simplex
-from simlearn.solvers.majoriser import Majoriser
-from simlearn.solvers.threads import blas_threads_for
+from simlearn.progress import report
+from simlearn.solvers.linear_algebra import Majoriser, blas_threads_for
 
 _CHECK_EVERY = 10
 _RESTART_GROWTH = 1.3
@@ -54,14 +52,14 @@ class Tasks(_PerTask):
     def lower_bound(self, A: np.ndarray, multipliers: np.ndarray) -> np.ndarray:
         """s max(0, t) >= u t for any u in [0, s], which leaves a linear function of w to minimise."""
         gains = self.signs * _times(A.T, self.signs * multipliers) / self.margins[:, None]
-        return multipliers.sum(axis=-1) - simplex.largest_product(gains, self.caps)
+        return multipliers.sum(axis=-1) - largest_product(gains, self.caps)
 
     def feasible(self, v: np.ndarray) -> np.ndarray:
         """Weights near y * v. Each sign keeps its total, because an offset in A magnifies any change to sum(v)."""
         positive, negative = self.caps * (self.signs > 0), self.caps * (self.signs < 0)
         wanted = (1 + v.sum(axis=1, dtype=np.float64)) / 2
         share = np.clip(wanted, np.maximum(0, 1 - negative.sum(axis=1)), np.minimum(1, positive.sum(axis=1)))
-        return simplex.project(v, positive, share) + simplex.project(-v, negative, 1 - share)
+        return project(v, positive, share) + project(-v, negative, 1 - share)
 
 
 @dataclass(frozen=True)
@@ -171,19 +169,19 @@ class CappedHinge:
             self.majoriser = Majoriser.of(self.A)
         self.spread = max(float(matrix[:: 1 + len(matrix) // 200].std()), least_margin)
 
-    def weights(self, tasks: Tasks, most_iterations: int, progress: Progress = silent) -> np.ndarray:
+    def weights(self, tasks: Tasks, most_iterations: int) -> np.ndarray:
         """Those of `solve`, without the cost of its proof."""
         with blas_threads_for(len(self.matrix)):
-            return self._iterate(tasks, most_iterations, progress).weights
+            return self._iterate(tasks, most_iterations).weights
 
     def solve(self, tasks: Tasks, most_iterations: int) -> Solutions:
         with blas_threads_for(len(self.matrix)):
-            best = self._iterate(tasks, most_iterations, silent)
+            best = self._iterate(tasks, most_iterations)
             exact = np.asarray(self.matrix, dtype=np.float64)
             loss, bound = tasks.loss(exact, best.weights), tasks.lower_bound(exact, best.multipliers)
         return Solutions(best.weights, loss, np.clip(loss - bound, 0.0, loss))
 
-    def _iterate(self, tasks: Tasks, most_iterations: int, progress: Progress) -> _Best:
+    def _iterate(self, tasks: Tasks, most_iterations: int) -> _Best:
         best, state = _Best(tasks, self.A), self._start(tasks)
         since_restart, next_restart = 0, 0.0
         for iteration in range(1, most_iterations + 1):
@@ -196,7 +194,7 @@ class CappedHinge:
                 continue
 
             best.offer(state, projected[:, 0], [inner[:, 1] - before[:, 1], reflected[:, 1] - projected[:, 1]])
-            progress(float(np.mean(np.sqrt(self.tol / np.maximum(best.gap, self.tol)))), "Solving")
+            report(float(np.mean(np.sqrt(self.tol / np.maximum(best.gap, self.tol)))), "Solving")
             if iteration >= next_restart:
                 state.restart(projected, rebalance=next_restart > 0)
                 state.onto_plane = self._onto_plane(state.normal, state.steps)
@@ -237,3 +235,31 @@ class CappedHinge:
         )
         v += state.onto_plane * (1 - np.vecdot(v, state.normal))[:, None]
         return np.stack([v, _times(self.A, v)], axis=1)
+
+
+def project(points: np.ndarray, caps: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """The nearest w to each row with 0 <= w <= cap and sum(w) = total. It has the form clip(point - shift, 0, cap)."""
+    points = points.astype(np.float64)
+    low, high = (points - caps).min(axis=1), points.max(axis=1)
+    shift = np.clip(0.0, low, high)
+    # The sum is piecewise linear in the shift: bisection finds the right piece, and there Newton's step is exact.
+    for _ in range(200):
+        inside = np.clip(points - shift[:, None], 0.0, caps)
+        excess = inside.sum(axis=1) - totals
+        open_ = np.abs(excess) > 1e-12
+        if not open_.any():
+            break
+        low, high = np.where(excess > 0, shift, low), np.where(excess < 0, shift, high)
+        newton = shift + excess / np.maximum(np.count_nonzero((inside > 0) & (inside < caps), axis=1), 1e-100)
+        shift = np.where(open_, np.where((low < newton) & (newton < high), newton, (low + high) / 2), shift)
+    return inside
+
+
+def largest_product(gains: np.ndarray, caps: np.ndarray) -> np.ndarray:
+    """max of gains . w over such w that sum to 1: fill the best coordinates first."""
+    order = np.argsort(-gains, axis=-1)
+    room = np.take_along_axis(np.broadcast_to(caps, gains.shape), order, axis=-1)
+    filled = np.cumsum(room, axis=-1)
+    used = slice(1 + int((filled < 1.0).sum(axis=-1).max()))
+    taken = np.clip(1.0 - (filled[..., used] - room[..., used]), 0.0, room[..., used])
+    return (taken * np.take_along_axis(gains, order[..., used], axis=-1)).sum(axis=-1)

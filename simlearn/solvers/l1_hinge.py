@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from simlearn.progress import Progress, silent
+from simlearn.progress import report
 
 _MOST_STEPS = 80
 
@@ -29,9 +29,7 @@ class L1Solution:
     gap: float
 
 
-def minimise_l1_hinge(
-    Z: np.ndarray, row_weights: np.ndarray, radius: float, tol: float = 1e-3, progress: Progress = silent
-) -> L1Solution:
+def minimise_l1_hinge(Z: np.ndarray, row_weights: np.ndarray, radius: float, tol: float = 1e-3) -> L1Solution:
     """Z holds each row times its label; `row_weights` are positive and sum to 1."""
     n, d = Z.shape
     program = _Program(Z, n * row_weights, radius)
@@ -53,7 +51,7 @@ def minimise_l1_hinge(
         bound = max(bound, float(u.sum() - radius * np.abs(u @ Z).max()))
         if loss - bound <= tol:
             break
-        progress(float(np.log(loss - bound) / np.log(tol)), "Solving")
+        report(float(np.log(loss - bound) / np.log(tol)), "Solving")
     return L1Solution(best, loss, max(loss - bound, 0.0))
 
 

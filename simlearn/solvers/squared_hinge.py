@@ -10,8 +10,8 @@ from math import log1p
 
 import numpy as np
 
-from simlearn.progress import Progress, silent
-from simlearn.solvers.gram import add_gram, gram_of, solve_shifted, zero_gram
+from simlearn.progress import report
+from simlearn.solvers.linear_algebra import add_gram, gram_of, solve_shifted, zero_gram
 
 _MOST_STEPS = 100
 _ROWS_IN_CACHE = 256
@@ -36,9 +36,7 @@ class SquaredHinge:
         """X w = features @ w[:-1] + intercept."""
         return self.constant * w[-1] - self.mean @ w[:-1]
 
-    def solve(
-        self, y: np.ndarray, C: float, guess: np.ndarray, progress: Progress = silent
-    ) -> tuple[np.ndarray, np.ndarray]:
+    def solve(self, y: np.ndarray, C: float, guess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """w, and X w. `guess` is a rough X w, from a fit with another C or with other features."""
         w, slack, inside = np.zeros(self.X.shape[1]), np.ones(len(y)), y * guess < 1
         equations, costs, fewest = _NormalEquations(self, y * self.roots), 2 * C * self.roots**2, len(y)
@@ -50,7 +48,7 @@ class SquaredHinge:
             if np.abs(switched).max(initial=0.0) < 1e-6:
                 return target, scores
             fewest = min(fewest, len(switched))
-            progress(1 - log1p(fewest) / log1p(len(y)), "Solving")
+            report(1 - log1p(fewest) / log1p(len(y)), "Solving")
             # The first target is only a starting point, so it is taken whole.
             step = _line_search(w, target - w, slack, target_slack - slack, costs) if taken else 1.0
             w, slack = w + step * (target - w), slack + step * (target_slack - slack)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simlearn.progress import Progress, silent
+from simlearn.progress import report
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class StumpBooster:
         self.thresholds = (ranked + np.column_stack([ranked[:, 1:], np.full(len(ranked), np.inf)])) / 2
         self.is_cut = self.thresholds > ranked
 
-    def boost(self, y: np.ndarray, row_weights: np.ndarray, rounds: int, progress: Progress = silent) -> Stumps:
+    def boost(self, y: np.ndarray, row_weights: np.ndarray, rounds: int) -> Stumps:
         weights = row_weights / row_weights.sum()
         columns, thresholds, votes = [], [], []
         for done in range(rounds):
-            progress(done / rounds, "Boosting")
+            report(done / rounds, "Boosting")
             signed = weights * y
             # edge = sum_i weight_i y_i stump(x_i) = (everything) - 2 (what lies at or below the cut)
             edges = np.cumsum((-2 * signed)[self.order], axis=1)

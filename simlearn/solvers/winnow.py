@@ -2,19 +2,12 @@
 
 import numpy as np
 
-from simlearn.progress import Progress, silent
+from simlearn.progress import report
 
 _VISITS_BETWEEN_REPORTS = 500
 
 
-def winnow(
-    X: np.ndarray,
-    signs: np.ndarray,
-    row_weights: np.ndarray,
-    margin: float,
-    visits: np.ndarray,
-    progress: Progress = silent,
-) -> np.ndarray:
+def winnow(X: np.ndarray, signs: np.ndarray, row_weights: np.ndarray, margin: float, visits: np.ndarray) -> np.ndarray:
     """Run one learner per column of `signs` over the rows in `visits`, and return the average weights, d x tasks.
 
     Each feature has a positive and a negative weight, and together they sum to 1, so |w|_1 <= 1. A row that falls short
@@ -26,7 +19,7 @@ def winnow(
     unchanged_since = np.zeros(len(exponents))
     for time, row in enumerate(visits):
         if not time % _VISITS_BETWEEN_REPORTS:
-            progress(time / len(visits), "Visiting the rows")
+            report(time / len(visits), "Visiting the rows")
         short = np.flatnonzero(signs[row] * (weights @ X[row]) < margin / 2)
         if len(short):
             total[short] += weights[short] * (time - unchanged_since[short, None])

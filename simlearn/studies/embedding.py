@@ -1,7 +1,7 @@
 """What a sampler and a transfer function do to the data: the embedded items, and the classifier's margins."""
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,34 +13,35 @@ from simlearn.data.reading import counted
 from simlearn.data.splits import as_seed, stratified_sample
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.evaluate.cross_fit import cross_fit
-from simlearn.evaluate.held_out import Fold, Holdout, hold_out
-from simlearn.evaluate.tally import accuracies, r2_and_mae, tally
-from simlearn.learn.landmark_method import Trainer
-from simlearn.learn.learners import Linear
-from simlearn.learn.options import Recipe, whole_number
-from simlearn.learn.predictor import LandmarkPredictor, Predictor
-from simlearn.learn.rule import Rule
-from simlearn.learn.transfers import name_of
-from simlearn.progress import Progress, silent
-from simlearn.results.metrics import R2
+from simlearn.evaluate.held_out import Fold, HeldOut, hold_out
+from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.maps import name_of
+from simlearn.learn.rule import LandmarkPredictor, Rule
+from simlearn.progress import Progress, reporting_to, step
 from simlearn.results.plain import Result, for_classes, for_numbers
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
+from simlearn.solvers.ridge import Linear
 
 # Few enough for plain SVG, which needs no graphics card to be quick.
 _MOST_POINTS = 1_000
+_ROWS_FOR_DIFFERENCES = 200
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddingView(Result):
-    """The embedded items of the first fold, and the classifier's margins over the folds.
+    """The embedded items of the first fold, and the model's held-out margins.
 
     Attributes
     ----------
     summary, notes
         The answer in plain words, and what to bear in mind.
-    accuracy, choices, classes
-        The held-out accuracy, as in a sweep; what the first fold chose in words, and its classes.
+    n_landmarks, score
+        The model's count, and its held-out balanced accuracy or R², as `fit` states them.
+    accuracy, balanced_accuracy : float
+        The share of held-out items that it gets right, and the same with every class counting equally.
+    choices, classes
+        What the first fold chose, in words, and its classes.
     points : DataFrame
         id, label, role ("fitted", "held out", "landmark"), and the principal components pc1 to pc3.
     margins : DataFrame
@@ -63,6 +64,9 @@ class EmbeddingView(Result):
     margins: pd.DataFrame = for_classes(pd.DataFrame)
     _: KW_ONLY
     task: Task
+    n_landmarks: int
+    score: float
+    balanced_accuracy: float = for_classes()
     r2: float = for_numbers()
     mae: float = for_numbers()
     predictions: pd.DataFrame = for_numbers(pd.DataFrame)
@@ -98,7 +102,7 @@ class EmbeddingView(Result):
 def view_embedding(
     data: Dataset,
     *,
-    n_landmarks: int = 30,
+    n_landmarks: int | str | None = "auto",
     sampler: str = "auto",
     transfer: Any = "auto",
     learner: str = "svm",
@@ -110,7 +114,7 @@ def view_embedding(
     max_items: int | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-    progress: Progress = silent,
+    progress: Progress | None = None,
     so_far: Callable[[EmbeddingView], None] | None = None,
 ) -> EmbeddingView:
     """Fit the model without each fold in turn, and see how it places and scores the items.
@@ -138,133 +142,72 @@ def view_embedding(
     >>> int((view.points["role"] == "landmark").sum())
     5
     """
-    recipe = Recipe.of(sampler, transfer, learner, C, n_pairs, task=task_of(data))
-    data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs, progress)
-    study = EmbeddingStudy(data, n_landmarks, unlabelled, cv, as_seed(random_state), class_weight)
-    return study.view(recipe, progress, so_far)
+    choices = {"n_landmarks": n_landmarks, "sampler": sampler, "transfer": transfer, "learner": learner, "C": C}
+    method = LandmarkMethod.of(
+        task_of(data), **choices, n_pairs=n_pairs, class_weight=class_weight, unlabelled=unlabelled
+    )
+    with reporting_to(progress):
+        on_pairs = 0.5 if getattr(data, "costly", False) else 0.0
+        with step(0.0, on_pairs):
+            data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
+        held_out = hold_out(data, cv, as_seed(random_state)).for_models
+        first = held_out.fold(0)
+        with step(on_pairs, 1.0):
+            with step(0.0, 0.15):
+                count = held_out.fitted(method).comparisons
+            with step(0.15, 0.3):
+                # Under "auto" a fold may take another count than the model does, and the picture shows the model's.
+                is_auto = method.n_landmarks == "auto" and not held_out.is_fixed
+                drawn = held_out.fitted(method.at(count) if is_auto else method, first)
+                picture = _picture(held_out, first, drawn, method)
+            if so_far is not None and len(held_out.splits) > 1:
+                of_the_first = replace(held_out, splits=held_out.splits[:1]).pool([(first, drawn)])
+                so_far(EmbeddingView(**picture, **_scores(data, count, of_the_first)))
+            with step(0.3, 1.0):
+                return EmbeddingView(**picture, **_scores(data, count, held_out.model(method, n_jobs).predictions))
 
 
-class EmbeddingStudy:
-    """The folds at one landmark count, kept open so that another transfer function reuses their landmarks."""
-
-    def __init__(
-        self,
-        data: Dataset,
-        n_landmarks: int,
-        unlabelled: bool = False,
-        cv: Any = 5,
-        seed: int = 0,
-        class_weight: Any = None,
-    ) -> None:
-        self.count = whole_number("n_landmarks", n_landmarks)
-        self.holdout = holdout = hold_out(data, cv, seed)
-        holdout.training_splits()
-        self._options = {"unlabelled": np.flatnonzero((data.codes < 0) & unlabelled), "class_weight": class_weight}
-        self.trainers: dict[int, Trainer] = {}
-
-    @one_blas_thread()
-    def view(
-        self, recipe: Recipe, progress: Progress = silent, so_far: Callable[[EmbeddingView], None] | None = None
-    ) -> EmbeddingView:
-        def score(fold: Fold, progress: Progress) -> _Scored:
-            if fold.number not in self.trainers:
-                trainer = Trainer(fold.data, fold.train, fold.seed, **self._options)
-                self.trainers[fold.number] = trainer
-            predictor = self.trainers[fold.number].fit(recipe.at(self.count), progress=progress)
-            if fold.number:  # only the first fold is drawn, and a trainer holds its items' similarities
-                del self.trainers[fold.number]
-            scoring = _margins if fold.data.values is None else _residuals
-            return _Scored(fold, predictor.rule, *scoring(fold.data, predictor, fold.test))
-
-        done: list[_Scored] = []
-        for scored in cross_fit(self.holdout, score, 1, progress):
-            done.append(scored)
-            if so_far is not None and len(done) == 1 < len(self.holdout.splits):
-                so_far(_view(done, recipe, self.holdout))
-        return _view(done, recipe, self.holdout)
+def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
+    """The fields that come from the held-out predictions."""
+    summary = f"The model takes {counted(count, 'landmark')}. {found.metric.sentence(found.score, found.chance)}"
+    fields = {"summary": summary, "n_landmarks": count, "score": found.score, **found.figures}
+    if isinstance(found, NumberPredictions):
+        return fields | {"predictions": found.to_frame(data.ids)}
+    assert isinstance(found, ClassPredictions)
+    rows, predicted = found.scored.rows, np.fromiter(found.classes, dtype=object)[found.predicted]
+    margins = {"id": data.ids[rows], "label": data.labels[rows], "prediction": predicted, "margin": found.lead}
+    return fields | {"margins": pd.DataFrame(margins)}
 
 
-@dataclass(frozen=True, eq=False)
-class _Scored:
-    fold: Fold
-    rule: Rule
-    items: pd.DataFrame
-    tally: tuple[np.ndarray, np.ndarray] | None
-
-
-def _view(done: list[_Scored], recipe: Recipe, holdout: Holdout) -> EmbeddingView:
-    fold, rule, rng = done[0].fold, done[0].rule, np.random.default_rng(holdout.seed)
-    data, notes = fold.data, holdout.notes
-    everyone = np.union1d(fold.train, fold.test)
-    rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], rule.landmarks)
+@one_blas_thread()
+def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method: LandmarkMethod) -> dict[str, Any]:
+    """The fields that come from one fold's model."""
+    data, rule, rng, notes = fold.data, predictor.rule, np.random.default_rng(held_out.seed), held_out.notes
+    everyone, drawn_landmarks = np.union1d(fold.train, fold.test), rule.landmarks[:_MOST_POINTS]
+    rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], drawn_landmarks)
+    if len(rows) < len(everyone):
+        notes += (f"The picture shows a sample of {len(rows):,} of the {len(everyone):,} items.",)
     role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, fold.test)], ["landmark", "held out"], "fitted")
-    similarities = (data.block if rule.is_local else data.to_landmarks)(rows, rule.landmarks)
+    similarities = data.block(rows, drawn_landmarks) if rule.is_local else data.to_landmarks(rows, rule.landmarks)
     features = rule.features(similarities).astype(np.float32)
     components = _components(features, role != "held out")
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
-    differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // 200]).ravel()
-
+    differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // _ROWS_FOR_DIFFERENCES]).ravel()
     linear = [head.scorer.l1_margins.min() for head in rule.heads if isinstance(head.scorer, Linear)]
-    if len(rows) < len(everyone):
-        notes += (f"The picture shows a sample of {len(rows):,} of the {len(everyone):,} items.",)
-    return EmbeddingView(
-        **(_for_classes(done, data) if data.values is None else _for_a_number(done, holdout)),
-        task=data.task,
-        choices=rule.choices,
-        points=points.assign(pc1=components[:, 0], pc2=components[:, 1], pc3=components[:, 2]),
-        transfer_curves=_transfer_curves(rule, differences),
-        differences=differences,
-        validation=_validation(data, rule, recipe),
-        l1_margin=float(min(linear)) if linear else None,
-        notes=notes,
-        _features=features,
-        _scores=LandmarkPredictor(rule, fold.train, []).scores(data, rows),
-    )
-
-
-def _for_classes(done: list[_Scored], data: Dataset) -> dict[str, Any]:
-    right, sizes = np.stack([scored.tally for scored in done if scored.tally], axis=1)
-    accuracy, balanced = (float(per_fold.mean()) for per_fold in accuracies(right, sizes))
-    guess = float(np.mean(sizes[:, np.bincount(data.codes[data.codes >= 0]).argmax()] / sizes.sum(axis=1)))
-    summary = (
-        f"With {counted(len(done[0].rule.landmarks), 'landmark')}, the classifier gets {accuracy:.1%} of held-out "
-        f"items right. Guessing the largest class gets {guess:.1%}."
-    )
+    classes = tuple(held_out.target.classes[code] for code in rule.classes if held_out.target.classes)
     return {
-        "summary": summary + f" Its balanced accuracy is {balanced:.1%}." * (abs(balanced - accuracy) > 5e-4),
-        "accuracy": accuracy,
-        "classes": tuple(data.classes[code] for code in done[0].rule.classes),
-        "margins": pd.concat([scored.items for scored in done], ignore_index=True),
+        "task": data.task,
+        "choices": rule.choices,
+        "classes": classes,
+        "points": points.assign(pc1=components[:, 0], pc2=components[:, 1], pc3=components[:, 2]),
+        "transfer_curves": _transfer_curves(rule, differences),
+        "differences": differences,
+        "validation": _validation(classes, rule, method.transfer.per_class),
+        "l1_margin": float(min(linear)) if linear else None,
+        "notes": notes,
+        "_features": features,
+        "_scores": predictor.scores(data, rows),
     }
-
-
-def _for_a_number(done: list[_Scored], holdout: Holdout) -> dict[str, Any]:
-    r2, mae = np.mean([r2_and_mae(scored.items["residual"].to_numpy(), holdout.variance) for scored in done], axis=0)
-    return {
-        "summary": f"With {counted(len(done[0].rule.landmarks), 'landmark')}, the regressor gets an R² of "
-        f"{R2.text(r2)} on held-out items. Its mean absolute error is {mae:.3g}.",
-        "r2": float(r2),
-        "mae": float(mae),
-        "predictions": pd.concat([scored.items for scored in done], ignore_index=True),
-    }
-
-
-def _residuals(data: Dataset, predictor: Predictor, test: np.ndarray) -> tuple[pd.DataFrame, None]:
-    table = pd.DataFrame({"id": data.ids[test], "label": data.labels[test]})
-    table["prediction"] = predictor.scores(data, test)[:, 0]
-    return table.assign(residual=table["label"] - table["prediction"]), None
-
-
-def _margins(data: Dataset, predictor: Predictor, test: np.ndarray) -> tuple[pd.DataFrame, Any]:
-    scores = predictor.scores(data, test)
-    is_own = data.codes[test][:, None] == predictor.classes
-    # A class that the training side never saw scores as a sure "no" would.
-    own = np.where(is_own.any(axis=1), (scores * is_own).sum(axis=1), scores.min(axis=1) - 1)
-    margin = (own - np.where(is_own, -np.inf, scores).max(axis=1)) / 2
-    codes = predictor.classes[scores.argmax(axis=1)]
-    prediction = np.fromiter(data.classes, dtype=object)[codes]
-    table = pd.DataFrame({"id": data.ids[test], "label": data.labels[test], "prediction": prediction, "margin": margin})
-    return table, tally(data.codes[test], codes, len(data.classes))
 
 
 def _components(features: np.ndarray, is_fitted: np.ndarray) -> np.ndarray:
@@ -283,16 +226,15 @@ def _transfer_curves(rule: Rule, differences: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["transfer", "z", "f"])
 
 
-def _validation(data: Dataset, rule: Rule, recipe: Recipe) -> pd.DataFrame:
-    per_class = recipe.transfer.per_class and len(rule.classes) > 2
+def _validation(classes: tuple[Any, ...], rule: Rule, per_class: bool) -> pd.DataFrame:
     rows: list[tuple[Any, ...]] = []
     for trial in rule.trials:
-        if per_class:
+        if per_class and len(classes) > 2:
             rows += [
-                (trial.transfer, data.classes[code], accuracy, chosen == trial.transfer)
-                for code, accuracy, chosen in zip(rule.classes, trial.task_accuracies, rule.transfers, strict=True)
+                (trial.transfer, label, accuracy, chosen == trial.transfer)
+                for label, accuracy, chosen in zip(classes, trial.by_task, rule.transfers, strict=True)
             ]
         else:
-            rows.append((trial.transfer, None, trial.accuracy, rule.transfers[0] == trial.transfer))
+            rows.append((trial.transfer, None, trial.score, rule.transfers[0] == trial.transfer))
     table = pd.DataFrame(rows, columns=["transfer", "class", "accuracy", "chosen"])
-    return table if data.values is None else table.drop(columns="class").rename(columns={"accuracy": "r2"})
+    return table if classes else table.drop(columns="class").rename(columns={"accuracy": "r2"})

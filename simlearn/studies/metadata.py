@@ -14,9 +14,9 @@ from simlearn.data.numeric import as_scale
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.evaluate.cross_fit import run_each
 from simlearn.evaluate.intervals import skill_of
-from simlearn.progress import Progress, part, silent
+from simlearn.parallel import run_each
+from simlearn.progress import Progress, reporting_to, step
 from simlearn.results.plain import Result
 from simlearn.studies.goodness.confounders import association, label_codes
 from simlearn.studies.goodness.study import GoodnessStudy
@@ -66,7 +66,7 @@ def rank_metadata(
     random_state: Any = 0,
     max_items: int | None = None,
     n_jobs: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> MetadataRanking:
     """Rank the columns of the metadata, such as site, sex or age, by how well the similarity tells each.
 
@@ -95,7 +95,8 @@ def rank_metadata(
     >>> rank_metadata(Dataset.from_items(X, None), columns).table["column"].tolist()
     ['site', 'sex']
     """
-    cheap, rows = precompute_pairs(data, cv, max_items, True, n_jobs, part(progress, 0.0, 0.2))
+    with reporting_to(progress), step(0.0, 0.2):
+        cheap, rows = precompute_pairs(data, cv, max_items, True, n_jobs)
     columns = (rankable_columns(data) if metadata is None else _by_item(metadata, data)).iloc[rows]
     if not 0 < columns.shape[1] <= _MOST_COLUMNS:
         raise InputError(
@@ -103,8 +104,10 @@ def rank_metadata(
             if columns.shape[1]
             else "There are no other columns to rank. Give a labels file that has some, such as site, sex or age."
         )
-    asked: list[Any] = [None] * bool((cheap.codes >= 0).any()) + [column for _, column in columns.items()]
-    found = list(run_each(_check, (cheap, cv, as_seed(random_state)), asked, n_jobs, part(progress, 0.2, 1.0)))
+    asked: list[pd.Series | None] = [None] if (cheap.codes >= 0).any() else []
+    asked += [column for _, column in columns.items()]
+    with reporting_to(progress), step(0.2, 1.0):
+        found = list(run_each(_check, (cheap, cv, as_seed(random_state)), asked, n_jobs))
     skipped = {row["column"]: row["why"] for row in found if "why" in row}
     if not (scored := [row for row in found if "why" not in row]):
         raise InputError(f"No column can be scored. {' '.join(_skipped_notes(skipped))}")
@@ -135,13 +138,13 @@ def _by_item(metadata: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     return metadata
 
 
-def _check(shared: tuple[Dataset, int, int], column: pd.Series | None, progress: Progress) -> dict[str, Any]:
+def _check(shared: tuple[Dataset, int, int], column: pd.Series | None) -> dict[str, Any]:
     """None stands for the label."""
     data, cv, seed = shared
     name = THE_LABEL if column is None else str(column.name)
-    progress(0.0, f"Checking {name}")
     try:
-        tried = [(own, GoodnessStudy(own, cv, seed).evidence()) for own in _relabelled(data, column)]
+        with step(doing=f"Checking {name}"):
+            tried = [(own, GoodnessStudy(own, cv, seed).predictions) for own in _relabelled(data, column)]
     except InputError as error:
         return {"column": name, "why": str(error).split(". ")[0].rstrip(".")}
     own, found = max(tried, key=lambda one: one[1].skill)
@@ -149,39 +152,39 @@ def _check(shared: tuple[Dataset, int, int], column: pd.Series | None, progress:
     return {
         "column": name,
         "task": own.task,
-        "items": len(found.truth.rows),
+        "items": len(found.scored),
         "verdict": found.verdict,
         "score": found.score,
         "chance": found.chance,
         "skill": found.skill,
         "skill_low": low,
         "skill_high": high,
-        "p_value": min(len(tried) * found.mistakes.estimate.p_value, 1.0),
+        "p_value": min(len(tried) * found.estimate.p_value, 1.0),
         "association": np.nan if column is None else _association(data, column),
     }
 
 
 def _relabelled(data: Dataset, column: pd.Series | None) -> Iterator[Dataset]:
     """Whole numbers may be a scale, such as years of age, or only names, such as those of runs. They give both."""
-    targets, everyone = replace(data._info, strata=None, strata_column=None), np.arange(len(data))
+    targets = replace(data._info, strata=None, strata_column=None)
     if column is None:
-        yield data.take(everyone, targets)
+        yield data._with_info(targets)
         return
     texts, numbers = as_texts(column), as_scale(column)
     texts = texts.fillna("(blank)") if texts.nunique() == 1 else texts
     if (values := texts.nunique()) < 2:
         raise InputError("It has the same value throughout")
     is_fractional = numbers is not None and has_fractions(numbers) and values > 2
-    readings: dict[str, Any] = {}
+    by_task: dict[str, Any] = {}
     if numbers is not None and (is_fractional or values > _FEW_STEPS):
-        readings["regression"] = numbers
+        by_task["regression"] = numbers
     if not is_fractional and _LEAST_ITEMS_PER_VALUE * values <= texts.count() and values <= MOST_CLASSES:
-        readings["classification"] = texts
-    if not readings:
+        by_task["classification"] = texts
+    if not by_task:
         raise InputError("Its values seldom repeat")
-    for task, labels in readings.items():
+    for task, labels in by_task.items():
         new = gather_info(len(data), labels, None, None, None, task)
-        yield data.take(everyone, replace(targets, classes=new.classes, codes=new.codes, values=new.values))
+        yield data._with_info(replace(targets, classes=new.classes, codes=new.codes, values=new.values))
 
 
 def _association(data: Dataset, column: pd.Series) -> float:

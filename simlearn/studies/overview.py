@@ -9,7 +9,7 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.item_info import classes_or_ranges
 from simlearn.data.splits import stratified_sample
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, report, reporting_to
 from simlearn.results.plain import Result
 from simlearn.theory.kernel import KERNEL_NEGATIVE_SHARE, negative_share, spectrum
 
@@ -48,7 +48,7 @@ class Overview(Result):
         return pd.DataFrame({"rank": np.arange(1, len(self.eigenvalues) + 1), "eigenvalue": self.eigenvalues})
 
 
-def overview(data: Dataset, *, random_state: int = 0, progress: Progress = silent) -> Overview:
+def overview(data: Dataset, *, random_state: int = 0, progress: Progress | None = None) -> Overview:
     """A first look at a similarity as it was given, or at a distance turned round and double-centred.
 
     Parameters
@@ -78,11 +78,12 @@ def overview(data: Dataset, *, random_state: int = 0, progress: Progress = silen
     rows = rows[np.argsort(codes[rows], kind="stable")]
     raw = np.empty((len(rows), len(rows)))
     band = 1 + len(rows) // (_COSTLY_BANDS if data.costly else _BANDS)
-    for start in range(0, len(rows), band):
-        progress(0.8 * start / len(rows), "Comparing the items")
-        raw[start : start + band] = data.raw_block(rows[start : start + band], rows)
+    with reporting_to(progress):
+        for start in range(0, len(rows), band):
+            report(0.8 * start / len(rows), "Comparing the items")
+            raw[start : start + band] = data.raw_block(rows[start : start + band], rows)
+        report(0.8, "Finding the spectrum")
 
-    progress(0.8, "Finding the spectrum")
     centred = raw.mean(axis=0) + raw.mean(axis=1)[:, None] - raw.mean() - raw
     eigenvalues = spectrum(centred if data.kind == "distance" else raw)
     share = negative_share(eigenvalues)

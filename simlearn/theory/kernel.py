@@ -6,7 +6,7 @@ import numpy as np
 import scipy.linalg
 
 from simlearn.solvers.box import minimise_svm_dual
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 
 # A kernel written to a file with a few decimals has small negative eigenvalues from rounding alone.
 KERNEL_NEGATIVE_SHARE = 1e-3

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-# Margins this near zero are rounding, not evidence.
-TIE = 1e-12
+from simlearn.data.target import TIE
+
 _EPSILON_ALLOWANCE = 0.05
 
 
@@ -21,12 +21,6 @@ def hinge(margins: np.ndarray, gamma: float) -> float:
 def errors(margins: np.ndarray) -> np.ndarray:
     """1 for an item on the wrong side, 0 on the right side, and a half for a tie."""
     return np.where(np.abs(margins) <= TIE, 0.5, margins < 0)
-
-
-def credit(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """1 for a row whose own class scores highest, and its share of 1 if that ties with others."""
-    is_top = scores >= scores.max(axis=1, keepdims=True) - TIE
-    return is_top[np.arange(len(codes)), codes] / np.count_nonzero(is_top, axis=1)
 
 
 def reported_gamma(margins: np.ndarray, fallback: float) -> float:

@@ -1,6 +1,7 @@
-"""A convex mix of similarities that is itself good, by turns: the best R for the mix, then the best mix for that R.
+"""The weights of a convex mix of similarities, which Balcan, Blum and Srebro leave open.
 
-Balcan, Blum and Srebro leave this open. Each step is a linear program, but the two together are not convex.
+For classes they are found by turns: the best R for the mix, then the best mix for that R. Each step is a linear
+program, but the two together are not convex. For a number they are found by stacking.
 """
 
 from collections.abc import Callable
@@ -8,14 +9,16 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import nnls
 
-from simlearn.evaluate.intervals import balancing_weights
-from simlearn.theory.least_squares import WIDE_PENALTIES, ridge_path
+from simlearn.data.target import balancing_weights
+from simlearn.solvers.ridge import Ridge
 from simlearn.theory.representatives import RepresentativeFinder, default_tau
 
 _ROUNDS = 3
 # At the check's own small gamma, R fits the present mix so closely that no other mix can do better with it.
 _GAMMA_IN_SPREADS = 0.3
 _SETTLED = 0.02
+_STACKED_LANDMARKS = 200
+_STACKED_PENALTIES = (1e6, *np.geomspace(100, 1e-6, 9))
 
 
 def fit_mix(
@@ -89,23 +92,20 @@ def minimise_mixed_hinge(scores: np.ndarray, signs: np.ndarray, row_weights: np.
     return np.maximum(-dual.ineqlin.marginals, 0.0)
 
 
-_MOST_LANDMARKS = 200
-
-
 def stack_mix(
     matrix: Callable[[int], np.ndarray], even: np.ndarray, values: np.ndarray, groups: np.ndarray | None
 ) -> np.ndarray:
-    """The weights, which sum to 1, of the n x n similarities `matrix(0)`, ... The weights `even` give all one spread.
+    """The same for a number: each counts for what its predictions add to the others'. `even` gives all one spread.
 
     Each row is predicted without itself and its group: with its own value, noise would look as useful as anything.
     """
-    aims, weights = (values - values.mean())[:, None], np.full(len(values), 1 / len(values))
-    landmarks = np.unique(np.linspace(0, len(values) - 1, _MOST_LANDMARKS).astype(int))
+    y = (values - values.mean())[:, None]
+    landmarks = np.unique(np.linspace(0, len(values) - 1, _STACKED_LANDMARKS).astype(int))
 
     def left_out(position: int) -> np.ndarray:
-        path = ridge_path(matrix(position)[:, landmarks], aims, weights, groups, WIDE_PENALTIES)
-        return min((found for found, _ in path), key=lambda found: float(((aims - found) ** 2).sum()))
+        path = Ridge(matrix(position)[:, landmarks], y).leave_out(_STACKED_PENALTIES, groups)
+        return min((found for found, _ in path), key=lambda found: float(((y - found) ** 2).sum()))
 
     predictions = np.hstack([left_out(position) for position in range(len(even))])
-    shares = even * nnls(predictions, aims[:, 0])[0] * predictions.std(axis=0)
+    shares = even * nnls(predictions, y[:, 0])[0] * predictions.std(axis=0)
     return shares / shares.sum() if shares.any() else even

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from simlearn.solvers.ridge import Ridge
+
 # As multiples of the mean eigenvalue.
-_PENALTIES = np.geomspace(100, 1e-6, 9)
+_PENALTIES = np.geomspace(100, 1e-6, 9).tolist()
 _AS_GOOD = 1.05
 
 
@@ -34,13 +36,8 @@ class WeightedMean:
 def fit_weighted_mean(similarities: np.ndarray, y: np.ndarray, of_landmarks: np.ndarray) -> WeightedMean:
     """Ridge regression for w, with the strongest penalty whose leave-one-out error is within 5% of the least."""
     middle, half_range = (y.max() + y.min()) / 2, float(np.ptp(y)) / 2 or 1.0
-    aims, scaled = (y - middle) / half_range, (of_landmarks - middle) / half_range
-    features = similarities * scaled / len(scaled)
-    levels, directions = np.linalg.eigh(features.T @ features)
-    rotated = features @ directions
-    shrinks = 1 / (np.maximum(levels, 0)[:, None] + np.maximum(_PENALTIES * levels.mean(), 1e-24))
-    slopes = shrinks * (aims @ rotated)[:, None]
-    left_out = np.abs(aims[:, None] - rotated @ slopes) / np.maximum(1 - rotated**2 @ shrinks, 1e-12)
-    errors = left_out.mean(axis=0)
-    chosen = np.argmax(errors <= _AS_GOOD * errors.min())
-    return WeightedMean(directions @ slopes[:, chosen], scaled, float(middle), half_range)
+    wanted, scaled = (y[:, None] - middle) / half_range, (of_landmarks - middle) / half_range
+    fits = list(Ridge(similarities * scaled / len(scaled), wanted, intercept=False).leave_out(_PENALTIES))
+    errors = np.array([np.abs(wanted - left_out).mean() for left_out, _ in fits])
+    _, chosen = fits[np.argmax(errors <= _AS_GOOD * errors.min())]
+    return WeightedMean(chosen.weights[:, 0], scaled, float(middle), half_range)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from simlearn.errors import InputError
-from simlearn.progress import Progress, part, silent
+from simlearn.progress import each
 from simlearn.results.plain import ROWS_SHOWN, glance
 from simlearn.solvers.capped_hinge import CappedHinge, Tasks
 
@@ -141,21 +141,15 @@ class RepresentativeFinder:
     def _program(self) -> CappedHinge:
         return CappedHinge(self.K, self.gamma, _FITTING_GAP)
 
-    def find(
-        self, signs: np.ndarray, is_fitted: np.ndarray, taus: np.ndarray, progress: Progress = silent
-    ) -> np.ndarray:
+    def find(self, signs: np.ndarray, is_fitted: np.ndarray, taus: np.ndarray) -> np.ndarray:
         """Weights, tasks x n, from each task's signs and the rows that it may use."""
         mass = self.mass * np.broadcast_to(is_fitted, signs.shape)
         sides = [mass * (signs > 0), mass * (signs < 0)]
         row_weights = sum(side / np.maximum(2 * side.sum(axis=1, keepdims=True), 1.0) for side in sides)
         caps = self._room * is_fitted / (taus * mass.sum(axis=1))[:, None]
         tasks = Tasks(signs, np.asarray(row_weights), caps, np.full(len(taus), self.gamma))
-        weights = []
-        for start in range(0, len(taus), _TASKS_AT_ONCE):
-            stop = min(start + _TASKS_AT_ONCE, len(taus))
-            report = part(progress, start / len(taus), stop / len(taus))
-            weights.append(self._program.weights(tasks.keep(slice(start, stop)), self._iterations, report))
-        return np.concatenate(weights)
+        batches = [tasks.keep(slice(start, start + _TASKS_AT_ONCE)) for start in range(0, len(taus), _TASKS_AT_ONCE)]
+        return np.concatenate([self._program.weights(batch, self._iterations) for batch in each(batches)])
 
 
 def default_tau(signs: np.ndarray) -> float:

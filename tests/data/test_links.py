@@ -9,7 +9,7 @@ from simlearn.data.dataset import matrix_dataset
 from simlearn.data.item_info import gather_info
 from simlearn.data.neighbours import nearest
 from simlearn.data.sources.cells import Cells
-from simlearn.learn.sharpening import fit_sharpening, sharpened
+from simlearn.learn.sharpening import fit_sharpening, mapped
 
 N = 90
 ALL, LABELS = np.arange(N), np.arange(N) % 3
@@ -63,7 +63,7 @@ def test_ties_do_not_follow_the_order_of_the_file():
 def test_sharpening_keeps_the_order_and_ignores_unit_and_offset():
     def sharp(K):
         data = sl.Dataset.from_matrix(K, LABELS)
-        return sharpened(data, fit_sharpening(data, ALL, nearest(data, ALL, ALL, 1))).block(ALL, ALL)
+        return mapped(data, fit_sharpening(data, ALL, 0)).block(ALL, ALL)
 
     K = np.random.default_rng(0).random((N, N))
     np.fill_diagonal(K, 0.5)

@@ -7,6 +7,7 @@ from sklearn.model_selection import KFold, PredefinedSplit
 
 import simlearn as sl
 from simlearn.evaluate.costly import plan_pairs, precompute_pairs
+from simlearn.progress import reporting_to
 from tests.problems import blobs
 
 
@@ -69,8 +70,8 @@ def test_a_run_that_is_stopped_keeps_its_pairs():
             raise KeyboardInterrupt
 
     data = sl.Dataset.from_items(list(range(80)), np.arange(80) < 40, similarity=similarity)
-    with pytest.raises(KeyboardInterrupt):
-        precompute_pairs(data, progress=stop_half_way)
+    with pytest.raises(KeyboardInterrupt), reporting_to(stop_half_way):
+        precompute_pairs(data)
     assert 80**2 / 2 < len(calls) < 80**2
     precompute_pairs(data)
     assert (len(calls), max(calls.values())) == (80**2, 1)

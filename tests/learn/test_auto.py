@@ -7,9 +7,10 @@ import pytest
 from scipy import sparse
 
 import simlearn as sl
-from simlearn.learn import landmark_method as training
-from simlearn.learn.landmark_method import Trainer
-from simlearn.learn.options import Recipe
+from simlearn.data.target import Classes
+from simlearn.learn import landmark_method
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import TrainingSet
 from simlearn.learn.vote import Vote
 from simlearn.results.notes import has_note
 from tests.problems import blobs, families
@@ -61,7 +62,7 @@ def test_a_budget_that_costs_nothing_gets_no_note():
 
 
 def test_auto_says_when_memory_stopped_it(monkeypatch):
-    monkeypatch.setattr(training, "_MOST_EMBEDDED", 120)
+    monkeypatch.setattr(landmark_method, "_MOST_LINEAR", 120)
     model = sl.fit(sl.Dataset.from_items(*islands()), sampler="random", transfer=None, learner="least-squares")
     assert len(model.landmark_ids) == 120
     assert has_note(model.notes, "capped")
@@ -70,10 +71,10 @@ def test_auto_says_when_memory_stopped_it(monkeypatch):
 @pytest.mark.parametrize("sampler", ["auto", "kmedoids", "greedy", "random"])
 def test_a_count_gives_one_model_whatever_was_fitted_before(sampler):
     data, rows = sl.Dataset.from_items(*blobs(160, classes=3, spread=1.5)), np.arange(130)
-    recipe, used = Recipe.of(sampler, "auto", "svm"), Trainer(data, rows, 0, cv=2)
+    method, used = LandmarkMethod.of(sampler=sampler), TrainingSet.of(data, rows, cv=2)
     for count in (4, 110, 30):
-        used.fit(recipe.at(count))
-    after, fresh = used.fit(recipe.at(9)), Trainer(data, rows, 0, cv=2).fit(recipe.at(9))
+        method.at(count).fit(used)
+    after, fresh = (method.at(9).fit(training) for training in (used, TrainingSet.of(data, rows, cv=2)))
     np.testing.assert_allclose(after.scores(data, np.arange(160)), fresh.scores(data, np.arange(160)), atol=1e-5)
 
 
@@ -122,14 +123,16 @@ def test_the_vote_is_the_formula():
             expected[row, codes[voter]] += worth[codes[voter]] * ((values[voter] - values[runner_up]) / lead) ** 3
         expected[row] *= min(lead / 0.6, 1) ** 2 / expected[row].sum()
     for given in (K, sparse.csr_array(K)):
-        np.testing.assert_allclose(Vote(codes, worth, 3.0, 0.1, 0.6)(given), np.log(expected + 0.1))
+        np.testing.assert_allclose(
+            Vote(Classes(codes=codes, classes=(0, 1, 2)), worth[codes], 3.0, 0.1, 0.6)(given), np.log(expected + 0.1)
+        )
 
 
 def test_a_dense_vote_and_a_sharpened_model_survive_side_by_side(monkeypatch):
     X, y = blobs(60, classes=3)
     data = {name: sl.Dataset.from_items(X, [*y[:50], *[None] * 10], similarity=name) for name in ("rbf", "manhattan")}
     for chosen, kind in ((0, "sharpened"), (-1, "vote")):
-        monkeypatch.setattr(Trainer, "_first_unless_beaten", lambda _, tried, chosen=chosen: tried[chosen])
+        monkeypatch.setattr(landmark_method, "choose", lambda tried, *_, chosen=chosen: tried[chosen])
         model = sl.fit(data, n_landmarks=50, cv=2)
         assert kind in model.to_dict()["chosen"]
         np.testing.assert_allclose(reloaded(model).predict_proba(X[50:]), model.predict_proba())

@@ -3,21 +3,31 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import simlearn as sl
+from simlearn.data.target import Classes
 from simlearn.learn import baselines
-from simlearn.learn.predictor import predict
+from simlearn.learn.method import TrainingSet
+from tests.fitting import predicted
 from tests.problems import blobs, gaussian, noise
 
 
 def predictions(data, train, test):
-    found = baselines.train_baselines(data, train, 0)
-    return [(name, predict(predictor, data, test).tolist(), predictor.comparisons) for name, predictor in found]
+    training = TrainingSet.of(data, train)
+    found = [baseline.fit(training) for baseline in baselines.BASELINES_OF["classification"]]
+    return [(predicted(predictor, data, test).tolist(), predictor.comparisons) for predictor in found]
 
 
-@pytest.mark.parametrize(("times", "corrected"), [(0, lambda values: np.maximum(values, 0)), (-1, np.abs)])
-def test_a_training_item_seen_again_gets_its_own_corrected_row(times, corrected):
+def kernel_of(K, codes):
+    return baselines.Kernel(K, Classes(codes=codes, classes=tuple(range(codes.max() + 1))), np.ones(len(K)))
+
+
+@pytest.mark.parametrize(
+    ("correction", "corrected"),
+    [(baselines.clipped, lambda values: np.maximum(values, 0)), (baselines.flipped, np.abs)],
+)
+def test_a_training_item_seen_again_gets_its_own_corrected_row(correction, corrected):
     K = noise(20)
     values, vectors = np.linalg.eigh(K)
-    train, correct = baselines.rescaled(baselines.Kernel(K, np.arange(20) % 2), times)
+    train, correct = correction(kernel_of(K, np.arange(20) % 2))
     assert values.min() < -1
     assert np.allclose(train, vectors * corrected(values) @ vectors.T)
     assert np.allclose(correct(K[:5]), train[:5])
@@ -25,8 +35,8 @@ def test_a_training_item_seen_again_gets_its_own_corrected_row(times, corrected)
 
 def test_shift_and_square_give_kernels():
     K = noise(20)
-    shifted, unchanged = baselines.shifted(baselines.Kernel(K, np.arange(20) % 2))
-    squared, square = baselines.squared(baselines.Kernel(K, np.arange(20) % 2))
+    shifted, unchanged = baselines.shifted(kernel_of(K, np.arange(20) % 2))
+    squared, square = baselines.squared(kernel_of(K, np.arange(20) % 2))
     assert np.linalg.eigvalsh(shifted).min() == pytest.approx(0, abs=1e-9)
     assert (unchanged(K[:5]) == K[:5]).all()
     assert np.allclose(np.linalg.eigvalsh(squared), np.sort(np.linalg.eigvalsh(K) ** 2))
@@ -35,7 +45,7 @@ def test_shift_and_square_give_kernels():
 
 def test_neighbours_are_scikit_learns():
     X, y = blobs(120, spread=2.5)
-    fits = baselines.nearest_neighbours(baselines.Kernel(gaussian(X[:70]), y[:70]), (1, 5))
+    fits = baselines.nearest_neighbours(kernel_of(gaussian(X[:70]), y[:70]), (1, 5))
     for k, (score, _) in zip((1, 5), fits, strict=True):
         expected = KNeighborsClassifier(k).fit(X[:70], y[:70]).predict(X[70:])
         assert (score(gaussian(X[70:], X[:70])).argmax(axis=1) == expected).all()
@@ -45,7 +55,7 @@ def test_only_linked_neighbours_vote_and_without_any_the_largest_class_wins():
     codes = np.repeat([0, 1, 2], [12, 15, 3])
     one_link = np.zeros((2, 30))
     one_link[0, -1] = 0.5
-    for score, _ in baselines.nearest_neighbours(baselines.Kernel(np.eye(30), codes), (1, 9, 25)):
+    for score, _ in baselines.nearest_neighbours(kernel_of(np.eye(30), codes), (1, 9, 25)):
         assert score(one_link).argmax(axis=1).tolist() == [2, 1]
 
 
@@ -70,7 +80,7 @@ def test_test_labels_play_no_part_in_tuning():
 @pytest.mark.parametrize("spread", [0.5, 2.5])
 def test_settings_that_are_skipped_give_what_a_fit_would(spread):
     X, y = blobs(120, classes=3, spread=spread)
-    kernel, rows = baselines.Kernel(gaussian(X[:70]), y[:70]), gaussian(X[70:], X[:70])
+    kernel, rows = kernel_of(gaussian(X[:70]), y[:70]), gaussian(X[70:], X[:70])
     settings = (0.01, 1, 100, 1e4)
     for C, (score, _) in zip(settings, baselines.svm(kernel, settings), strict=True):
         assert (score(rows) == next(baselines.svm(kernel, [C]))[0](rows)).all()
@@ -79,7 +89,7 @@ def test_settings_that_are_skipped_give_what_a_fit_would(spread):
 def test_a_kernel_is_told_from_a_matrix_that_needs_correcting():
     X, y = blobs(40)
     of_low_rank = X @ X.T
-    kinds = [baselines.Kernel(K, y).is_psd for K in (of_low_rank, of_low_rank - 1e-4 * np.eye(40), noise(40))]
+    kinds = [kernel_of(K, y).is_psd for K in (of_low_rank, of_low_rank - 1e-4 * np.eye(40), noise(40))]
     assert kinds == [True, False, False]
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import simlearn as sl
-from simlearn.learn import large
-from simlearn.learn import linear as tuning
+from simlearn.learn import linear
+from simlearn.learn.validation import ValidationFold
 from tests.problems import blobs
 
 
@@ -13,11 +13,11 @@ def test_past_the_memory_limit_the_fit_is_nearly_that_of_all_rows(monkeypatch, s
     model = sl.LandmarkClassifier(n_landmarks=8, sampler="random", transfer=None, C=1)
     exact = model.fit(X[:20_000], y[:20_000]).decision_function(X[20_000:])
 
-    sizes, embed_rows = [], large.Fold.embed_rows
-    monkeypatch.setattr(tuning, "MOST_CELLS", 8 * 6_000)
-    monkeypatch.setattr(tuning, "_LEAST_ROOM", 0)
-    monkeypatch.setattr("simlearn.learn.predictor._MOST_ROWS", 1_000)
-    monkeypatch.setattr(large.Fold, "embed_rows", lambda *given: sizes.append(len(given[2])) or embed_rows(*given))
+    sizes, embed_rows = [], ValidationFold.embed_rows
+    monkeypatch.setattr(linear, "_MOST_CELLS", 8 * 6_000)
+    monkeypatch.setattr(linear, "_LEAST_SAMPLE", 0)
+    monkeypatch.setattr("simlearn.data.sources.cells._ROWS_PER_BATCH", 1_000)
+    monkeypatch.setattr(ValidationFold, "embed_rows", lambda *given: sizes.append(len(given[2])) or embed_rows(*given))
     thinned = model.fit(X[:20_000], y[:20_000]).decision_function(X[20_000:])
     assert 5_500 < max(sizes) < 6_500
     assert np.corrcoef(exact.ravel(), thinned.ravel())[0, 1] > 0.995

@@ -28,16 +28,14 @@ def test_svm_is_liblinears_along_a_path(shape):
     p = problem(*shape)
     fit, centred = LEARNERS["svm"].prepare(p), p.centred()[0]
     for C, task in product([0.05, 30.0, 1.0], range(2)):
-        oracle = LinearSVC(C=C, dual=False, intercept_scaling=30, tol=1e-12).fit(
-            centred, p.aims[:, task], p.row_weights
-        )
+        oracle = LinearSVC(C=C, dual=False, intercept_scaling=30, tol=1e-12).fit(centred, p.y[:, task], p.row_weights)
         assert np.allclose(fit(C)(p.features)[:, task], oracle.decision_function(centred), atol=5e-3)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_least_squares_is_ridge(shape):
     p = problem(*shape)
-    oracle = Ridge(alpha=1 / 6).fit(p.features, p.aims, p.row_weights)
+    oracle = Ridge(alpha=1 / 6).fit(p.features, p.y, p.row_weights)
     assert np.allclose(LEARNERS["least-squares"].prepare(p)(3.0)(p.features), oracle.predict(p.features))
 
 
@@ -45,7 +43,7 @@ def test_logistic_minimises_its_objective():
     p = problem(150, 8)
 
     def objective(w):
-        return w[:-1] @ w[:-1] / 2 + 2.0 * p.row_weights @ np.logaddexp(0, -p.aims[:, 1] * (p.with_constant() @ w))
+        return w[:-1] @ w[:-1] / 2 + 2.0 * p.row_weights @ np.logaddexp(0, -p.y[:, 1] * (p.with_constant() @ w))
 
     oracle = p.with_constant() @ minimize(objective, np.zeros(9)).x
     assert np.allclose(LEARNERS["logistic"].prepare(p)(2.0)(p.features)[:, 1], oracle, atol=0.02)
@@ -55,7 +53,7 @@ def test_logistic_minimises_its_objective():
 @pytest.mark.parametrize("shape", SHAPES)
 def test_l1_hinge_agrees_with_highs_within_its_gap(shape, radius):
     p, (n, d) = problem(*shape), shape
-    Z, shares = p.features * p.aims[:, :1], p.row_weights / p.row_weights.sum()
+    Z, shares = p.features * p.y[:, :1], p.row_weights / p.row_weights.sum()
     rows = np.r_[-np.c_[Z, -Z, np.eye(n)], [np.r_[np.ones(2 * d), np.zeros(n)]]]
     optimum = linprog(np.r_[np.zeros(2 * d), shares], rows, np.r_[-np.ones(n), radius]).fun
     found = minimise_l1_hinge(Z, shares, radius)
@@ -81,11 +79,11 @@ def test_winnow_is_the_textbook_loop():
     p, margin, visits = problem(150, 8), 0.2, np.tile(np.arange(150), 2)
     doubled, weights, history = np.c_[p.features, -p.features], np.full(16, 1 / 16), []
     for row in visits:
-        if p.aims[row, 1] * (weights @ doubled[row]) < margin / 2:
-            weights = weights * np.exp(margin / 2 * p.aims[row, 1] * doubled[row])
+        if p.y[row, 1] * (weights @ doubled[row]) < margin / 2:
+            weights = weights * np.exp(margin / 2 * p.y[row, 1] * doubled[row])
             weights /= weights.sum()
         history.append(weights[:8] - weights[8:])
-    assert np.allclose(winnow(p.features, p.aims, np.ones(150), margin, visits)[:, 1], np.mean(history, axis=0))
+    assert np.allclose(winnow(p.features, p.y, np.ones(150), margin, visits)[:, 1], np.mean(history, axis=0))
 
 
 def test_winnow_finds_three_features_among_a_thousand():
@@ -97,7 +95,7 @@ def test_winnow_finds_three_features_among_a_thousand():
 
 def test_boosting_is_adaboost_by_brute_force():
     p = problem(40, 3)
-    X, y, weights, score = p.features.round(1), p.aims[:, 0], p.row_weights / p.row_weights.sum(), np.zeros(40)
+    X, y, weights, score = p.features.round(1), p.y[:, 0], p.row_weights / p.row_weights.sum(), np.zeros(40)
     stumps = [side * np.where(X[:, j] > cut, 1, -1) for j in range(3) for cut in set(X[:, j]) for side in (1, -1)]
     for _ in range(8):
         best = min(stumps, key=lambda stump: weights @ (stump != y))

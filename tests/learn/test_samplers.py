@@ -1,14 +1,18 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from simlearn.data.splits import one_vs_rest
-from simlearn.learn.landmarks import LandmarkChooser, Landmarking
+from simlearn.data.target import Classes
+from simlearn.learn.landmarks import LandmarkChooser, LandmarkPlan
 from simlearn.learn.samplers import SAMPLERS, Pool
 from tests.problems import blobs, gaussian, noise
 
 
 def pool_of(K, codes):
-    return Pool(lambda rows, columns: K[np.ix_(rows, columns)], np.arange(len(K)), np.asarray(codes))
+    unscaled = SimpleNamespace(block=lambda rows, columns: K[np.ix_(rows, columns)], costly_to_predict=False)
+    return Pool(unscaled, Classes(codes=np.asarray(codes)), np.arange(len(K)))
 
 
 def choose(name, K, codes, count, seed=0):
@@ -71,10 +75,10 @@ def test_smaller_sets_are_nested_and_pairs_are_opposed(name):
     X, y = blobs(60, classes=3)
     y[:6] = -1
     chooser = LandmarkChooser(pool_of(gaussian(X), y), (0,))
-    small, large = (chooser.layout(Landmarking(SAMPLERS[name], count, searched=20)).landmarks for count in (5, 20))
+    small, large = (chooser.choose(LandmarkPlan(SAMPLERS[name], count, searched=20)).positions for count in (5, 20))
     assert small.tolist() == large[:5].tolist()
-    layout = chooser.layout(Landmarking(SAMPLERS[name], 4, 7))
-    for task, features in enumerate(layout.maps):
-        positive, negative = y[layout.landmarks[features.pairs]].T
+    chosen = chooser.choose(LandmarkPlan(SAMPLERS[name], 4, 7))
+    for task, features in enumerate(chosen.maps):
+        positive, negative = y[chosen.positions[features.pairs]].T
         assert positive.tolist() == [task] * 7
         assert set(negative) <= {0, 1, 2} - {task}

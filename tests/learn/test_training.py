@@ -4,30 +4,35 @@ from sklearn.utils.class_weight import compute_class_weight
 
 import simlearn as sl
 from simlearn.data import side_by_side
-from simlearn.learn.landmark_method import train
-from simlearn.learn.options import AUTO_SAMPLERS, Recipe, class_weights
-from simlearn.learn.predictor import predict
+from simlearn.data.target import Classes
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.options import AUTO_SAMPLERS, row_weights
+from tests.fitting import fitted, predicted
 from tests.problems import blobs
 
-QUICK = Recipe.of("random", None, "least-squares", 1, n_landmarks=8)
+QUICK = {"sampler": "random", "transfer": None, "learner": "least-squares", "C": 1, "n_landmarks": 8}
 
 
 @pytest.mark.parametrize("class_weight", [None, "balanced", {"b": 3}, {"a": 1, "b": 2, "c": 3, "not in this fold": 4}])
 def test_class_weights_are_scikit_learns(class_weight):
     classes, codes = np.array(["a", "b", "c"]), np.repeat([0, 1, 2], [2, 5, 9])
     expected = compute_class_weight(class_weight, classes=classes, y=classes[codes])
-    np.testing.assert_allclose(class_weights(class_weight, classes.tolist(), codes), expected)
+    target, checked = (
+        Classes(codes=codes, classes=tuple(classes)),
+        LandmarkMethod.of(class_weight=class_weight).class_weight,
+    )
+    np.testing.assert_allclose(row_weights(checked, target, np.arange(16)), expected[codes])
 
 
 def test_auto_takes_the_sampler_that_does_better():
     # Only one of many columns bears on the label, so the centres of clusters miss it.
     X = np.random.default_rng(0).normal(size=(400, 30))
     data = sl.Dataset.from_items(X, X[:, 0] > 0)
-    fitted, held = np.split(np.arange(400), 2)
+    rows, held = np.split(np.arange(400), 2)
     accuracy = {}
     for sampler in ("auto", *AUTO_SAMPLERS):
-        predictor = train(data, fitted, Recipe.of(sampler, None, "least-squares", n_landmarks=4))
-        accuracy[sampler] = np.mean(predict(predictor, data, held) == data.codes[held])
+        predictor = fitted(data, rows, sampler=sampler, transfer=None, learner="least-squares", n_landmarks=4)
+        accuracy[sampler] = np.mean(predicted(predictor, data, held) == data.codes[held])
     assert accuracy["auto"] == accuracy["greedy"] > accuracy["kmedoids"] + 0.05
 
 
@@ -47,15 +52,15 @@ def test_a_mix_is_scored_under_the_weights_of_its_training_rows():
     both = side_by_side({name: sl.Dataset.from_items(X, y, similarity=name) for name in ("rbf", "cosine")})
     mix = both.mixed(np.array([0.9, 0.1]), weigh=lambda *_: np.array([0.2, 0.8]))
     fixed, rows = both.mixed(np.array([0.2, 0.8])), np.arange(60)
-    np.testing.assert_allclose(*(train(data, rows[:40], QUICK).scores(data, rows[40:]) for data in (mix, fixed)))
+    np.testing.assert_allclose(*(fitted(data, rows[:40], **QUICK).scores(data, rows[40:]) for data in (mix, fixed)))
     options = {"n_landmarks": 8, "sampler": "random", "transfer": None, "C": 1}
     np.testing.assert_allclose(*(sl.fit(data, **options).predict_proba(X) for data in (mix, fixed)))
 
 
-def test_chunks_change_no_score(monkeypatch):
+def test_batches_change_no_score(monkeypatch):
     X, y = blobs(50, classes=3)
     data, rows = sl.Dataset.from_items(X, [*y[:30], *[None] * 20]), np.arange(50)
-    predictor, model = train(data, rows[:30], QUICK), sl.fit(data, n_landmarks=4, transfer=None)
+    predictor, model = fitted(data, rows[:30], **QUICK), sl.fit(data, n_landmarks=4, transfer=None)
     classifier = sl.LandmarkClassifier(n_landmarks=4, transfer=None).fit(X, y)
 
     def scores():
@@ -64,5 +69,5 @@ def test_chunks_change_no_score(monkeypatch):
         )
 
     whole = scores()
-    monkeypatch.setattr("simlearn.learn.predictor._MOST_ROWS", 7)
+    monkeypatch.setattr("simlearn.data.sources.cells._ROWS_PER_BATCH", 7)
     np.testing.assert_allclose(scores(), whole)

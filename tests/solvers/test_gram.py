@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from simlearn.solvers import squared_hinge
-from simlearn.solvers.gram import add_gram, gram_of, solve_shifted
+from simlearn.solvers.linear_algebra import add_gram, gram_of, solve_shifted
 
 ROWS = np.random.default_rng(0).normal(size=(9, 4))
 

@@ -1,6 +1,6 @@
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 
 
 def blas_threads():

@@ -8,7 +8,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import KernelCenterer
 
 import simlearn as sl
-from simlearn.learn.baselines import Kernel, kernel_ridge, nearest_mean
+from simlearn.data.target import Numbers
+from simlearn.learn.baselines import Kernel, kernel_ridge, nearest_neighbours
 from simlearn.studies.compare.mixing import mix_of
 from tests.problems import gaussian, wave
 
@@ -52,8 +53,8 @@ def test_no_count_suffices_for_noise():
 
 def test_the_baselines_are_scikit_learns():
     K = gaussian(X)
-    kernel, new = Kernel(K[:80, :80], Y[:80]), K[80:, :80]
-    [(by_neighbours, _)], [(by_ridge, _)] = nearest_mean(kernel, [5]), kernel_ridge(kernel, [0.5])
+    kernel, new = Kernel(K[:80, :80], Numbers.of_values(Y[:80]), np.ones(80)), K[80:, :80]
+    [(by_neighbours, _)], [(by_ridge, _)] = nearest_neighbours(kernel, [5]), kernel_ridge(kernel, [0.5])
     neighbours = KNeighborsRegressor(5, metric="precomputed").fit(1 - kernel.values, Y[:80])
     assert by_neighbours(new)[:, 0] == pytest.approx(neighbours.predict(1 - new))
     centre = KernelCenterer().fit(kernel.values)

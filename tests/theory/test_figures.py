@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from simlearn.evaluate.intervals import Estimate, balancing_weights, estimate
+from simlearn.data.target import balancing_weights
+from simlearn.evaluate.intervals import Estimate, estimate
 from simlearn.theory import margins
 from simlearn.theory.pairs import LOSSES
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from simlearn.data.sources.item_source import ItemSource
 from simlearn.parallel import run_jobs
-from simlearn.progress import Progress
+from simlearn.progress import report
 from simlearn.similarities import Measure
 
 _SECONDS_PER_JOB = 0.5
@@ -16,7 +16,7 @@ _Line = tuple[int, np.ndarray]
 """A row, and the columns that it still lacks."""
 
 
-def all_pairs(source: ItemSource, items: np.ndarray, n_jobs: int | None, progress: Progress) -> np.ndarray:
+def all_pairs(source: ItemSource, items: np.ndarray, n_jobs: int | None) -> np.ndarray:
     """The raw values among `items`, gaps filled. The memo, if any, gives what it has and keeps each row as it comes."""
     measure, memo = source.comparisons.measure, source.comparisons.memo
     shape = (len(items), len(items))
@@ -35,7 +35,7 @@ def all_pairs(source: ItemSource, items: np.ndarray, n_jobs: int | None, progres
                 values[is_needed[row], row] = line
             if memo is not None:
                 memo.store(items[row], items[is_needed[row]], line)
-        progress((done + 1) / len(batches), "Comparing the items")
+        report((done + 1) / len(batches), "Comparing the items")
     return source.filling(values)
 
 

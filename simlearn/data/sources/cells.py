@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-_CELLS_PER_BATCH = 2_000_000
+_CELLS_PER_BATCH, _ROWS_PER_BATCH = 2_000_000, 20_000
+# Few enough that progress shows, and that the work can be stopped.
+_COSTLY_ROWS_PER_BATCH = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +100,7 @@ class Cells:
         return np.append(stored.row.astype(np.int64) * len(self) + stored.col, -1)
 
 
-def batches(rows: int, width: int) -> Iterator[slice]:
+def batches(rows: int, width: int, costly: bool = False) -> Iterator[slice]:
     """Slices of rows that each hold a bounded number of cells."""
-    step = max(1, _CELLS_PER_BATCH // max(width, 1))
+    step = max(1, min(_CELLS_PER_BATCH // max(width, 1), _COSTLY_ROWS_PER_BATCH if costly else _ROWS_PER_BATCH))
     return (slice(start, start + step) for start in range(0, rows, step))

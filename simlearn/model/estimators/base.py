@@ -5,13 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array
 
 from simlearn.data import Dataset
 from simlearn.data.numeric import Task
+from simlearn.data.splits import as_seed
+from simlearn.data.target import Target
 from simlearn.errors import InputError, as_input_error
+from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
+from simlearn.learn.method import TrainingSet
 from simlearn.learn.rule import Rule
 from simlearn.model.estimators.inputs import (
     checked_items,
@@ -28,7 +33,9 @@ class LandmarkEstimator(BaseEstimator):
     similarity: Any
     similarity_params: Any
     kind: Any
+    cv: Any
     n_jobs: int | None
+    random_state: Any
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -61,6 +68,28 @@ class LandmarkEstimator(BaseEstimator):
             self.n_features_in_ = count_items(X)  # new items bring a column for every possible landmark
             self.__dict__.pop("feature_names_in_", None)
         return dataset_under(self.similarity, self.similarity_params, self.kind, X, labels, groups=groups, task=task)
+
+    def _method(self, task: Task) -> LandmarkMethod:
+        """From those of its parameters that are a method's."""
+        names = ("n_landmarks", "sampler", "transfer", "n_pairs", "learner", "C", "class_weight", "refit")
+        return LandmarkMethod.of(
+            task, unlabelled=True, **{name: getattr(self, name) for name in names if hasattr(self, name)}
+        )
+
+    def _training_set(self, data: Dataset, target: Target) -> TrainingSet:
+        rows, unlabelled = np.flatnonzero(target.codes >= 0), np.flatnonzero(target.codes < 0)
+        return TrainingSet.of(data, rows, as_seed(self.random_state), target=target, unlabelled=unlabelled, cv=self.cv)
+
+    def _fit_rule(self, method: LandmarkMethod, data: Dataset, target: Target, score: str) -> Rule:
+        """It sets the attributes that classes and numbers share. `score` names the column of `validation_`."""
+        predictor = method.fit(self._training_set(data, target))
+        if not predictor.calibrated_on:
+            warnings.warn(NO_VALIDATION[target.task], stacklevel=3)
+        self._rule = rule = predictor.rule
+        self._keep_landmarks(data, rule.landmarks)
+        self.sampler_, self.learner_ = rule.sampler, rule.learner
+        self.validation_ = pd.DataFrame([(one.transfer, one.score) for one in rule.trials], columns=["transfer", score])
+        return rule
 
     def _keep_landmarks(self, data: Dataset, landmarks: np.ndarray) -> None:
         self.landmark_indices_, self._landmarks = landmarks, Landmarks.of(data, landmarks)

@@ -1,22 +1,18 @@
 """The landmark classifier, as a scikit-learn estimator."""
 
-import warnings
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from simlearn.data.splits import as_seed
+from simlearn.data.target import Classes
 from simlearn.errors import InputError
 from simlearn.learn.calibration import probabilities
-from simlearn.learn.landmark_method import NO_VALIDATION, train
-from simlearn.learn.learners import Linear
-from simlearn.learn.options import Recipe, class_weights
 from simlearn.model.estimators.base import LandmarkEstimator
 from simlearn.model.estimators.inputs import checked_items, encoded_labels
+from simlearn.solvers.ridge import Linear
 
 
 @dataclass(eq=False, repr=False)
@@ -120,37 +116,19 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
             Further items that may become landmarks. With "precomputed" it is training x unlabelled, and new items
             bring those columns too, last.
         """
-        recipe = Recipe.of(self.sampler, self.transfer, self.learner, self.C, self.n_pairs, self.n_landmarks)
+        method = self._method("classification")
         if y is None:
             raise InputError("LandmarkClassifier requires y to be passed, but the target y is None.")
         X = checked_items(self, X, reset=True)
         self.classes_, codes = encoded_labels(y)
         data = self._dataset(X, codes, groups, unlabelled)
-        predictor = train(
-            data,
-            np.arange(len(codes)),
-            recipe,
-            as_seed(self.random_state),
-            calibrate=True,
-            # The dataset's labels are the codes.
-            class_weight=dict(enumerate(class_weights(self.class_weight, self.classes_.tolist(), codes))),
-            unlabelled=np.arange(len(codes), len(data)),
-            cv=self.cv,
-            refit=self.refit,
-        )
-        if not predictor.validation:
-            warnings.warn(NO_VALIDATION["classification"], stacklevel=2)
-
-        self._rule = predictor.rule
-        self._keep_landmarks(data, self._rule.landmarks)
-        self.sampler_, self.learner_, self.transfer_ = self._rule.sampler, self._rule.learner, self._rule.transfers
+        target = Classes(codes=data.codes, classes=tuple(self.classes_.tolist()))  # the dataset's labels are the codes
+        self.transfer_ = self._fit_rule(method, data, target, "accuracy").transfers
         self.C_ = [head.C for head in self._rule.task_heads]
         self.l1_margin_ = np.full(len(self.C_), np.nan)
         for head in self._rule.heads:
             if isinstance(head.scorer, Linear):
                 self.l1_margin_[head.tasks] = head.scorer.l1_margins
-        trials = [(trial.transfer, trial.accuracy) for trial in self._rule.trials]
-        self.validation_ = pd.DataFrame(trials, columns=["transfer", "accuracy"])
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The landmark embedding, as a scikit-learn transformer."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -11,17 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 
 from simlearn.data import Dataset
 from simlearn.data.splits import as_seed
+from simlearn.data.target import Target
 from simlearn.errors import InputError
-from simlearn.learn.landmark_method import train
+from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.landmarks import LandmarkChooser
-from simlearn.learn.maps import FeatureMap, side_by_side
-from simlearn.learn.options import Recipe
+from simlearn.learn.maps import FeatureMap, name_of, side_by_side
 from simlearn.learn.samplers import Pool
-from simlearn.learn.transfers import name_of
 from simlearn.model.estimators.base import LandmarkEstimator
 from simlearn.model.estimators.inputs import checked_items, encoded_labels, is_precomputed, with_unlabelled_columns
 from simlearn.similarities import count_items
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 
 
 @dataclass(eq=False, repr=False)
@@ -85,11 +84,11 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         y : array of shape (n_items,), optional
             The labels. Only "auto", FTUNE, `n_pairs`, and the "greedy" and "representative" samplers need them.
         """
-        recipe = Recipe.of(self.sampler, self.transfer, "svm", n_pairs=self.n_pairs, n_landmarks=self.n_landmarks)
+        method = replace(self._method("classification"), calibrate=False, is_embedding=True)
         X = checked_items(self, X, reset=True)
-        has_to_choose = recipe.has_choices
+        has_to_choose = method.has_choices
         needs_labels = (
-            has_to_choose or recipe.n_pairs is not None or bool(recipe.sampler and recipe.sampler.needs_labels)
+            has_to_choose or method.n_pairs is not None or bool(method.sampler and method.sampler.needs_labels)
         )
         if needs_labels and y is None:
             raise InputError(
@@ -102,10 +101,10 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         )
         data = self._dataset(X, encoded_labels(y)[1] if uses_labels else None, groups, unlabelled)
         with one_blas_thread():
-            landmarks, self.sampler_, self._maps = (self._tune if has_to_choose else self._draw)(data, recipe)
+            landmarks, self.sampler_, self._maps = (self._tune if has_to_choose else self._draw)(data, method)
 
         self._keep_landmarks(data, landmarks)
-        self.transfer_ = [name_of(features.shape) for features in self._maps]
+        self.transfer_ = [name_of(features.kind) for features in self._maps]
         pairs = [features.pairs for features in self._maps if features.transfer is not None]
         self.pairs_ = landmarks[np.concatenate([np.empty((0, 2), dtype=int), *pairs]) // data.blend.width]
         self._n_features_out = side_by_side(self._maps, np.zeros((1, data.blend.width * len(landmarks)))).shape[1]
@@ -136,19 +135,17 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
             X = with_unlabelled_columns(X, unlabelled)[: count_items(unlabelled)]
         return self.transform(X)
 
-    def _draw(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
-        assert recipe.sampler is not None
-        pool = Pool(data.block, np.arange(len(data)), data.codes, data.costly)
+    def _draw(self, data: Dataset, method: LandmarkMethod) -> tuple[np.ndarray, str, list[FeatureMap]]:
+        assert method.sampler is not None
+        pool = Pool(data, Target.of(data), np.arange(len(data)))
         chooser = LandmarkChooser(pool, (as_seed(self.random_state), 0), data.blend.width)
-        layout = chooser.layout(recipe.landmarking(recipe.sampler, recipe.budget))
+        chosen = chooser.choose(method.landmark_plan(method.sampler, method.budget))
         return (
-            layout.landmarks,
-            recipe.sampler.name,
-            [pairs.under(recipe.transfer.candidates[0]) for pairs in layout.maps],
+            chosen.positions,
+            method.sampler.name,
+            [pairs.under(method.transfer.candidates[0]) for pairs in chosen.maps],
         )
 
-    def _tune(self, data: Dataset, recipe: Recipe) -> tuple[np.ndarray, str, list[FeatureMap]]:
-        labelled, unlabelled = np.flatnonzero(data.codes >= 0), np.flatnonzero(data.codes < 0)
-        seed = as_seed(self.random_state)
-        rule = train(data, labelled, recipe, seed, unlabelled=unlabelled, cv=self.cv, local=False).rule
+    def _tune(self, data: Dataset, method: LandmarkMethod) -> tuple[np.ndarray, str, list[FeatureMap]]:
+        rule = method.fit(self._training_set(data, Target.of(data))).rule
         return rule.landmarks, rule.sampler, [head.features for head in rule.heads]

@@ -5,15 +5,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from simlearn.data.splits import as_seed
+from simlearn.data.target import Numbers
 from simlearn.errors import InputError
 from simlearn.learn.calibration import USUAL_COVERAGE
-from simlearn.learn.landmark_method import NO_VALIDATION, train
-from simlearn.learn.options import Recipe
 from simlearn.model.estimators.base import LandmarkEstimator
 from simlearn.model.estimators.inputs import checked_items, checked_numbers
 
@@ -84,25 +81,15 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
         y : array of shape (n_items,)
             The numbers to predict. Every item needs one.
         """
-        recipe = Recipe.of(self.sampler, self.transfer, self.learner, self.C, "all", self.n_landmarks, "regression")
+        method = self._method("regression")
         if y is None:
             raise InputError("LandmarkRegressor requires y to be passed, but the target y is None.")
         X, values = checked_items(self, X, reset=True), checked_numbers(y)
         # A fold of a cross-validation may have only one value, which a dataset refuses.
         data = self._dataset(X, np.arange(len(values)), groups, unlabelled, "regression")
         known = np.append(values, np.full(len(data) - len(values), np.nan))
-        data = data.take(np.arange(len(data)), data._info.with_values(known))
-        options = {"unlabelled": np.arange(len(values), len(data)), "cv": self.cv, "refit": self.refit}
-        predictor = train(data, np.arange(len(values)), recipe, as_seed(self.random_state), calibrate=True, **options)
-        if not predictor.validation:
-            warnings.warn(NO_VALIDATION["regression"], stacklevel=2)
-
-        self._rule = rule = predictor.rule
-        self._keep_landmarks(data, rule.landmarks)
-        self.sampler_, self.learner_ = rule.sampler, rule.learner
+        rule = self._fit_rule(method, data, Numbers.of_values(known), "r2")
         self.transfer_, self.C_ = rule.transfers[0], rule.heads[0].C
-        trials = [(trial.transfer, trial.accuracy) for trial in rule.trials]
-        self.validation_ = pd.DataFrame(trials, columns=["transfer", "r2"])
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from simlearn.data.target import Classes, Numbers
 from simlearn.errors import InputError
-from simlearn.learn.learners import Boosted, Linear, Scorer
-from simlearn.learn.maps import FeatureMap
+from simlearn.learn.learners import Boosted, Scorer
+from simlearn.learn.maps import FeatureMap, Sharpened
 from simlearn.learn.rule import Head
 from simlearn.learn.sharpening import Sharpening
-from simlearn.learn.transfers import FAMILIES, IDENTITY, SIGN, Sharpened, Transfer, plan_transfer
-from simlearn.learn.vote import Mean, Vote
+from simlearn.learn.transfers import FAMILIES, IDENTITY, SIGN, Transfer, plan_transfer
+from simlearn.learn.vote import Vote
 from simlearn.model.file.fields import Field, floats, integers
+from simlearn.solvers.ridge import Linear
 from simlearn.solvers.stumps import Stumps
 
 _FIXED = {"identity": IDENTITY, "sign": SIGN}
@@ -30,13 +32,10 @@ def write_head(head: Head) -> dict[str, Any]:
         "pairs": integers(features.pairs[: 0 if features.transfer is None else None]).reshape(-1, 2),
         "C": None if np.isnan(head.C) else float(head.C),
     }
-    if features.sharpened is not None:
-        written["sharpened"] = [{"top": float(own.top), "width": float(own.width)} for own in features.sharpened.views]
+    if isinstance(features.kind, Sharpened):
+        written["sharpened"] = [{"top": float(own.top), "width": float(own.width)} for own in features.kind.views]
     if isinstance(scorer, Vote):
-        voters = {"classes": integers(scorer.codes), "class_weights": floats(scorer.class_weights)}
-        return written | {"vote": voters | {"power": scorer.power, "doubt": scorer.doubt, "lead": scorer.typical_lead}}
-    if isinstance(scorer, Mean):
-        return written | {"vote": {"values": floats(scorer.values), "power": scorer.power, "doubt": scorer.doubt}}
+        return written | {"vote": _write_vote(scorer)}
     if isinstance(scorer, Linear):
         return written | {"weights": floats(scorer.weights), "intercepts": floats(scorer.intercepts)}
     stumps = [
@@ -53,7 +52,7 @@ def read_heads(
     tasks, entries = 1 if classes <= 2 else classes, field.entries()
     is_local = is_sparse or any("vote" in entry for entry in entries)
     heads = tuple(_read_head(entry, classes, landmarks, 1 if is_local else views, function) for entry in entries)
-    is_plain = len(heads) == 1 and heads[0].features.shape is None and not isinstance(heads[0].scorer, Boosted)
+    is_plain = len(heads) == 1 and heads[0].features.kind is None and not isinstance(heads[0].scorer, Boosted)
     field.require(is_plain or not is_local, "do not suit a vote or a sparse model")
     field.require(sorted(task for head in heads for task in head.tasks) == list(range(tasks)), "do not fit the classes")
     if function is not None and not any("function" in entry["transfer"] for entry in field.entries()):
@@ -68,7 +67,7 @@ def _read_head(field: Field, classes: int, landmarks: int, views: int, function:
     if stored := field.optional("sharpened"):
         each = (Sharpening(view["top"].number(), view["width"].number(above=0)) for view in stored.entries(views))
         features = features.under(Sharpened(tuple(each)))
-    width = columns if features.transfer is None else columns * features.plain + len(features.pairs)
+    width = columns if features.transfer is None else (columns if features.plain else 0) + len(features.pairs)
     scorer: Scorer
     if "vote" in field:
         scorer = _read_vote(field["vote"], classes, landmarks)
@@ -79,13 +78,27 @@ def _read_head(field: Field, classes: int, landmarks: int, views: int, function:
     return Head(own, features, scorer, np.nan if field["C"].is_null else field["C"].number())
 
 
-def _read_vote(field: Field, classes: int, landmarks: int) -> Vote | Mean:
+def _write_vote(vote: Vote) -> dict[str, Any]:
+    voters, written = vote.voters, {"power": vote.power, "doubt": vote.smoothing}
+    if not voters.classes:
+        return written | {"values": floats(voters.labels)}
+    class_weights = np.ones(voters.outputs)
+    class_weights[voters.codes] = vote.weights
+    return written | {
+        "classes": integers(voters.codes),
+        "class_weights": floats(class_weights),
+        "lead": vote.typical_lead,
+    }
+
+
+def _read_vote(field: Field, classes: int, landmarks: int) -> Vote:
+    power, smoothing = field["power"].number(above=0), field["doubt"].number(above=0)
     if not classes:
-        return Mean(field["values"].floats(landmarks), field["power"].number(above=0), field["doubt"].number(above=0))
-    weights = field["class_weights"].floats(classes)
+        return Vote(Numbers.of_values(field["values"].floats(landmarks)), np.ones(landmarks), power, smoothing)
+    weights, codes = field["class_weights"].floats(classes), field["classes"].positions(landmarks, below=classes)
     field.require((weights > 0).all(), "has a class weight that is not positive")
-    power, doubt, lead = (field[key].number(above=0) for key in ("power", "doubt", "lead"))
-    return Vote(field["classes"].positions(landmarks, below=classes), weights, power, doubt, lead)
+    voters = Classes(codes=codes, classes=tuple(range(classes)))
+    return Vote(voters, weights[codes], power, smoothing, field["lead"].number(above=0))
 
 
 def _read_stumps(field: Field, width: int) -> Stumps:

@@ -20,7 +20,7 @@ from simlearn.model.file.quality import read_errors, read_familiarity, read_held
 from simlearn.model.file.views import read_form, read_function, read_measure
 from simlearn.model.landmarks import Landmarks, View
 from simlearn.model.new_items import Form, MatrixForm, TableForm, file_name, naming
-from simlearn.model.parts import Parts, Training
+from simlearn.model.parts import FitSummary, Parts
 
 Function = Callable[..., Any]
 
@@ -68,22 +68,13 @@ def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | No
 
     about = model["training"]
     temperature = model["temperature"].number(above=0)
-    rule = Rule(
-        positions,
-        np.arange(len(classes) or 1),
-        about["sampler"].text(),
-        heads,
-        (),
-        temperature,
-        about["learner"].text(),
-        far,
-        spread,
-    )
+    codes, sampler, learner = np.arange(len(classes) or 1), about["sampler"].text(), about["learner"].text()
+    rule = Rule(positions, codes, heads, sampler, learner, far=far, temperature=temperature, spread=spread)
     accuracy, majority = about.number_or_none("test_accuracy"), about.number_or_none("test_majority")
     items, tested, notes = about["items"].whole(), about["test_items"].whole(), about["notes"].texts(may_repeat=True)
     held = read_held_out(about["held_out"], len(classes)) if about.optional("held_out") else None
     errors = read_errors(about["errors"]) if about.optional("errors") else None
-    training = Training(items, rule.learner, tested, accuracy, notes, majority, held, errors)
+    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors)
     dense_columns = 0 if far is not None else len(ids) * (1 if rule.is_local else blend.width)
     familiarity = read_familiarity(model["familiar"], dense_columns) if model.optional("familiar") else None
     return Parts(classes, rule, Landmarks(views, blend), ids, forms, inputs, training, familiarity)

@@ -5,12 +5,12 @@ from typing import Any, get_args
 import numpy as np
 
 from simlearn.learn.calibration import Spread
-from simlearn.model.accuracy import CONFIDENCES, Errors, HeldOut, Source
+from simlearn.model.accuracy import CONFIDENCES, ClassScores, NumberScores, ScoredOn
 from simlearn.model.familiar import Familiarity, Patterns
 from simlearn.model.file.fields import Field, floats, integers
 
 
-def write_held_out(held: HeldOut) -> dict[str, Any]:
+def write_held_out(held: ClassScores) -> dict[str, Any]:
     return {
         "source": held.source,
         "items": integers(held.items),
@@ -19,32 +19,34 @@ def write_held_out(held: HeldOut) -> dict[str, Any]:
         "answered": floats(held.answered),
         "right": floats(held.right),
         "majority": held.majority,
+        "unseen_classes": held.unseen_classes,
     }
 
 
-def read_held_out(field: Field, classes: int) -> HeldOut:
+def read_held_out(field: Field, classes: int) -> ClassScores:
     items, recall = field["items"].positions(classes, below=2**62), field["recall"].floats(classes, finite=False)
     field.require(np.isfinite(recall[items > 0]).all(), "lacks the recall of a class")
-    return HeldOut(
-        field["source"].one_of(get_args(Source)),
+    return ClassScores(
+        field["source"].one_of(get_args(ScoredOn)),
         items,
         recall,
         field["precision"].floats(classes, finite=False),
         field["answered"].floats(len(CONFIDENCES)),
         field["right"].floats(len(CONFIDENCES)),
         field["majority"].number(),
+        field["unseen_classes"].whole() if "unseen_classes" in field else 0,
     )
 
 
-def write_errors(errors: Errors) -> dict[str, Any]:
+def write_errors(errors: NumberScores) -> dict[str, Any]:
     r2 = errors.r2 if np.isfinite(errors.r2) else None
     return {"source": errors.source, "items": errors.items, "r2": r2, "mae": errors.mae, "guess_mae": errors.guess_mae}
 
 
-def read_errors(field: Field) -> Errors:
+def read_errors(field: Field) -> NumberScores:
     r2 = np.nan if field["r2"].is_null else field["r2"].number()
-    source, items = field["source"].one_of(get_args(Source)), field["items"].whole()
-    return Errors(source, items, r2, field["mae"].number(), field["guess_mae"].number())
+    source, items = field["source"].one_of(get_args(ScoredOn)), field["items"].whole()
+    return NumberScores(source, items, r2, field["mae"].number(), field["guess_mae"].number())
 
 
 def write_spread(spread: Spread) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from simlearn.data import Combination, Dataset, side_by_side
 from simlearn.data.splits import assign_folds, one_vs_rest, population_weights, stratified_sample
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.theory.mix import fit_mix, stack_mix
 
 _MOST_ROWS = 800

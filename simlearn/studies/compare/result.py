@@ -9,17 +9,24 @@ import pandas as pd
 from simlearn.data import Combination
 from simlearn.data.combination import notes_by_name
 from simlearn.data.numeric import Task
+from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.change import Change, Direction, Mistakes
-from simlearn.evaluate.held_out import Holdout
-from simlearn.evaluate.predictions import Judged
+from simlearn.evaluate.intervals import Change, Direction, Errors
+from simlearn.evaluate.predictions import Predictions
 from simlearn.results.plain import Result
-from simlearn.studies.compare.scoring import SimilarityScore
 from simlearn.studies.goodness.result import Goodness
 
 ALL, MIX = "all", "mix"
 MOST_ITEMS_IN_A_MATRIX = 5_000
-_MAIN_COLUMNS = ("name", "verdict", "check_accuracy", "check_standing", "accuracy", "accuracy_standing", "comparisons")
+_MAIN_COLUMNS = (
+    "name",
+    "verdict",
+    "check_accuracy",
+    "check_standing",
+    "balanced_accuracy",
+    "accuracy_standing",
+    "comparisons",
+)
 _FOR_A_NUMBER = {
     f"{old}{end}": f"{new}{end}"
     for old, new in (
@@ -29,7 +36,9 @@ _FOR_A_NUMBER = {
         ("drop_cost", "r2_drop_cost"),
     )
     for end in ("", "_low", "_high")
+    if f"{old}{end}" != "accuracy"
 } | {
+    "balanced_accuracy": "r2",
     "check_accuracy": "check_r2",
     "check_low": "check_r2_low",
     "check_high": "check_r2_high",
@@ -46,6 +55,27 @@ MIX_IS_OPTIMISTIC = "The mix was fitted on all labels, so that file's scores on 
 
 
 @dataclass(frozen=True, eq=False)
+class Checked:
+    predictions: Predictions
+    one_vs_rest: Errors | None
+    """Those of R. A number has none."""
+    goodness: Goodness | None
+    """The row "all" has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A row of the table: its check, and its model."""
+
+    checked: Checked
+    model: Predictions
+    n_landmarks: int
+    comparisons: int
+    shares: np.ndarray | None = None
+    """In the row "all": how much of the score's variation each similarity supplies."""
+
+
+@dataclass(frozen=True, eq=False)
 class Comparison(Result):
     """Several similarities, alone and together. Every figure is from held-out items, on the same folds.
 
@@ -54,11 +84,12 @@ class Comparison(Result):
     summary, notes
         The answer in plain words, and what to bear in mind.
     best, most_accurate : str
-        The single similarity that the check ranks first, and the one whose classifier is right most often.
+        The single similarity that the check ranks first, and the one whose model scores highest.
     table : DataFrame
         A row per similarity, then "all" and "mix". `check_accuracy` is the check's balanced accuracy, which ranks
-        them, and `balanced_error` is that of R; gains in both are over `best`. `accuracy` is that of a classifier with
-        few landmarks; its gains are over `most_accurate`. For a number, `check_r2` and `r2` take their places.
+        them, and `balanced_error` is that of R; gains in both are over `best`. `balanced_accuracy` is the model's
+        score at `n_landmarks`; the columns that begin with `accuracy_` hold its interval and its gain over
+        `most_accurate`. `accuracy` counts every item equally. For a number, `check_r2` and `r2` are the two scores.
     task : str
         "classification" or "regression".
     mix, weights
@@ -82,7 +113,7 @@ class Comparison(Result):
     notes: tuple[str, ...]
     mix: Combination = field(repr=False)
     goodness: dict[str, Goodness] = field(repr=False)
-    _mistakes_of_all: Mistakes = field(repr=False)
+    _side_by_side: Predictions = field(repr=False)
     task: Task
 
     def to_frame(self) -> pd.DataFrame:
@@ -129,83 +160,76 @@ def check_matrix_size(items: int) -> None:
         )
 
 
-def ranked_by_check(evidence: dict[str, Judged], task: Task) -> pd.DataFrame:
-    """The columns of a comparison's table that need no classifier, best first."""
-    rows = [(name, one.verdict, one.score, *one.interval) for name, one in evidence.items()]
+def ranked_by_check(checked: dict[str, Checked], task: Task) -> pd.DataFrame:
+    """The columns of a comparison's table that need no model, best first."""
+    found = {name: one.predictions for name, one in checked.items()}
+    rows = [(name, one.verdict, one.score, *one.interval) for name, one in found.items()]
     table = pd.DataFrame(rows, columns=["name", "verdict", "check_accuracy", "check_low", "check_high"])
     return named_for(task, table.sort_values("check_accuracy", ascending=False, kind="stable", ignore_index=True))
 
 
 def summarise_comparison(
-    scores: dict[str, SimilarityScore],
-    holdout: Holdout,
-    mix: Combination,
-    fold_weights: np.ndarray,
-    overlap: pd.DataFrame,
+    entries: dict[str, Entry], mix: Combination, fold_weights: np.ndarray, overlap: pd.DataFrame, notes: tuple[str, ...]
 ) -> Comparison:
-    names = list(mix.members)
-    ranked = sorted(names, key=lambda name: -scores[name].evidence.score)
-    best, most_accurate = ranked[0], max(ranked, key=lambda name: scores[name].predicted.score)
-    task = holdout.data.task
+    names, checks = list(mix.members), {name: entry.checked for name, entry in entries.items()}
+    ranked = sorted(names, key=lambda name: -checks[name].predictions.score)
+    best, most_accurate = ranked[0], max(ranked, key=lambda name: entries[name].model.score)
 
-    def row(name: str, score: SimilarityScore) -> dict[str, Any]:
+    def row(name: str, entry: Entry) -> dict[str, Any]:
         # The best was picked from all pairs of similarities, so its lead over another is held to a stricter test.
         tries = len(names) * (len(names) - 1) // 2 if name in names else 1
-        found, model = score.evidence, score.predicted
-        in_check = found.mistakes.gain_over(scores[best].evidence.mistakes, tries)
-        in_accuracy = model.mistakes.gain_over(scores[most_accurate].predicted.mistakes, tries)
-        letters = ("epsilon", "gamma", "tau") if holdout.classes else ("epsilon", "B")
+        found, goodness, model = entry.checked.predictions, entry.checked.goodness, entry.model
+        in_check = None if name == best else found.gain_over(checks[best].predictions, tries)
+        in_model = None if name == most_accurate else model.gain_over(entries[most_accurate].model, tries)
+        letters = ("epsilon", "gamma", "tau") if mix.classes else ("epsilon", "B")
         return {
             "name": name,
             "rank": ranked.index(name) + 1 if name in names else None,
             "verdict": found.verdict,
-            **_errors_of_r(name, scores, best, tries),
-            "accuracy": model.score,
-            "accuracy_low": 1 - model.mistakes.estimate.high,
-            "accuracy_high": 1 - model.mistakes.estimate.low,
+            **_errors_of_r(name, checks, best, tries),
             **model.figures,
-            **_columns("accuracy", None if name == most_accurate else in_accuracy),
-            **{letter: getattr(score.goodness, letter, np.nan) for letter in letters},
-            "comparisons": model.comparisons,
-            "probe": getattr(score.goodness, "probe", None),
+            "accuracy_low": model.interval[0],
+            "accuracy_high": model.interval[1],
+            **_columns("accuracy", in_model),
+            **{letter: getattr(goodness, letter, np.nan) for letter in letters},
+            "n_landmarks": entry.n_landmarks,
+            "comparisons": entry.comparisons,
+            "probe": getattr(goodness, "probe", None),
             "check_accuracy": found.score,
             "check_low": found.interval[0],
             "check_high": found.interval[1],
-            **(
-                {"check_standing": _OTHERWISE} if name == ALL else _columns("check", None if name == best else in_check)
-            ),
+            **({"check_standing": _OTHERWISE} if name == ALL else _columns("check", in_check)),
         }
 
-    table = pd.DataFrame([row(*entry) for entry in scores.items()])
-    contributions = pd.DataFrame({"name": names, "share": scores[ALL].predicted.shares, "weight": mix.weights})
-    guess = float(np.bincount(holdout.truth.codes).max() / len(holdout.scored)) if holdout.classes else 0.0
-    goodness = {name: score.goodness for name, score in scores.items() if score.goodness is not None}
+    table = pd.DataFrame([row(*entry) for entry in entries.items()])
+    contributions = pd.DataFrame({"name": names, "share": entries[ALL].shares, "weight": mix.weights})
+    goodness = {name: one.goodness for name, one in checks.items() if one.goodness is not None}
     return Comparison(
-        summary=_summary(table.set_index("name"), ranked, most_accurate, scores[best].evidence, guess),
+        summary=_summary(table.set_index("name"), ranked, most_accurate, entries),
         best=best,
         most_accurate=most_accurate,
-        table=named_for(task, table),
+        table=named_for(mix.task, table),
         weights=dict(zip(names, mix.weights.tolist(), strict=True)),
         contributions=contributions.assign(weight_low=fold_weights.min(axis=0), weight_high=fold_weights.max(axis=0)),
         overlap=overlap,
-        notes=_notes(holdout, mix, goodness),
+        notes=_notes(notes, mix, goodness),
         mix=mix,
         goodness=goodness,
-        _mistakes_of_all=scores[ALL].predicted.mistakes,
-        task=task,
+        _side_by_side=entries[ALL].model,
+        task=mix.task,
     )
 
 
-def with_drop_costs(result: Comparison, without: dict[str, Mistakes]) -> Comparison:
-    """`without` holds, for some similarities, the mistakes of "all" when that one is left out."""
-    losses = {name: result._mistakes_of_all.gain_over(mistakes) for name, mistakes in without.items()}
+def with_drop_costs(result: Comparison, without: dict[str, Predictions]) -> Comparison:
+    """`without` holds, for some similarities, the predictions of "all" when that one is left out."""
+    losses = {name: result._side_by_side.gain_over(found) for name, found in without.items()}
     rows = [(name, loss.gain, loss.low, loss.high) for name, loss in losses.items()]
     costs = named_for(result.task, pd.DataFrame(rows, columns=["name", "drop_cost", "drop_cost_low", "drop_cost_high"]))
     return replace(result, contributions=result.contributions.merge(costs, how="left", on="name"))
 
 
-def _errors_of_r(name: str, scores: dict[str, SimilarityScore], best: str, tries: int) -> dict[str, Any]:
-    own, of_best = scores[name].one_vs_rest, scores[best].one_vs_rest
+def _errors_of_r(name: str, checks: dict[str, Checked], best: str, tries: int) -> dict[str, Any]:
+    own, of_best = checks[name].one_vs_rest, checks[best].one_vs_rest
     if own is None or of_best is None:
         return {}
     figures = {"balanced_error": own.estimate.error, "low": own.estimate.low, "high": own.estimate.high}
@@ -221,12 +245,11 @@ def _columns(figure: str, change: Change | None) -> dict[str, Any]:
     return dict(zip(names, values, strict=True))
 
 
-def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, evidence: Judged, guess: float) -> str:
-    best, count = table.loc[ranked[0]], len(ranked)
-    metric, text = evidence.metric, evidence.metric.text
-    model, guessed = ("classifier", "the largest class") if metric.is_share else ("regressor", "the mean")
+def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, entries: dict[str, Entry]) -> str:
+    best, count, found = table.loc[ranked[0]], len(ranked), entries[ranked[0]].checked.predictions
+    metric, text = found.metric, found.metric.text
     mix_wins = table.loc[MIX, "check_standing"] == Direction.BETTER
-    if not evidence.beats_chance(tries=count):
+    if not found.beats_chance(tries=count):
         why = "with so few labels" if best["verdict"] == "undecided" else f"after correcting for {count:,} comparisons"
         alone = (
             f"None of the {count:,} similarities is shown to beat chance alone, {why}: the highest "
@@ -247,21 +270,20 @@ def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, evidenc
         return f"{alone} Together, side by side or mixed, they are not shown to beat chance."
     mix = together.loc[MIX]
     sentences = f"{alone} Their mix gets {text(mix['check_accuracy'])}, which is {_IN_WORDS[mix['check_standing']]}."
-    if table["accuracy"].max() <= guess:
-        return f"{sentences} No {model} is more accurate than guessing {guessed}, which gives {text(guess)}."
-    single, joint = table.loc[most_accurate, "accuracy"], together.loc[together["accuracy"].idxmax()]
-    who = f"{most_accurate!r} alone" if single > guess else "the best alone"
+    if not any(entry.model.beats_chance() for entry in entries.values()):
+        return f"{sentences} No landmark model is shown to beat guessing."
+    single, joint = entries[most_accurate], together.loc[together[metric.column].idxmax()]
     how = "the mix" if joint.name == MIX else "all of them side by side"
     return (
-        f"{sentences} A cheaper {model}, with a few random landmarks, gets {text(single)} from {who}"
-        + f", where guessing gets {text(guess)}" * metric.is_share
-        + f". From {how} it gets {text(joint['accuracy'])}, which is {_IN_WORDS[joint['accuracy_standing']]}."
+        f"{sentences} The model of {most_accurate!r} gets {text(single.model.score)} with "
+        f"{counted(single.n_landmarks, 'landmark')}. "
+        f"That of {how} gets {text(joint[metric.column])}, which is {_IN_WORDS[joint['accuracy_standing']]}."
     )
 
 
-def _notes(holdout: Holdout, mix: Combination, goodness: dict[str, Goodness]) -> tuple[str, ...]:
+def _notes(data_notes: tuple[str, ...], mix: Combination, goodness: dict[str, Goodness]) -> tuple[str, ...]:
     """What each check adds to the notes on the data, under the names of the similarities that it holds for."""
-    known = {*holdout.data_notes, *(note for data in mix.members.values() for note in data.reading.notes)}
+    known = {*data_notes, *(note for data in mix.members.values() for note in data.reading.notes)}
     own = {name: [note for note in found.notes if note not in known] for name, found in goodness.items()}
     optimism = "Every figure is held out, but the best of several scores is slightly optimistic."
-    return (*holdout.data_notes, *notes_by_name(own), optimism)
+    return (*data_notes, *notes_by_name(own), optimism)

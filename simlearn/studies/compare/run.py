@@ -1,7 +1,7 @@
 """Which of several similarities is best, and whether they do better together."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,39 +11,56 @@ from simlearn.data import Combination, Dataset, side_by_side
 from simlearn.data.combination import Aligned, align
 from simlearn.data.splits import as_seed, reusable
 from simlearn.errors import InputError
-from simlearn.evaluate.change import Mistakes
-from simlearn.evaluate.cross_fit import run_each
-from simlearn.evaluate.held_out import hold_out
-from simlearn.learn.options import Recipe, whole_number
-from simlearn.progress import Progress, part, saying, silent
+from simlearn.evaluate.held_out import HeldOut, hold_out
+from simlearn.evaluate.predictions import ClassPredictions, Predictions
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.rule import Rule
+from simlearn.parallel import run_each
+from simlearn.progress import Progress, each, reporting_to, step
 from simlearn.studies.compare.mixing import affordable, fitted_mix, handed_on
-from simlearn.studies.compare.result import ALL, MIX, Comparison, ranked_by_check, summarise_comparison, with_drop_costs
-from simlearn.studies.compare.scoring import Checked, Scorer, SimilarityScore
+from simlearn.studies.compare.result import (
+    ALL,
+    MIX,
+    Checked,
+    Comparison,
+    Entry,
+    ranked_by_check,
+    summarise_comparison,
+    with_drop_costs,
+)
+from simlearn.studies.goodness.study import GoodnessStudy
 
+_COUNT_SIDE_BY_SIDE = 50
 _MOST_DROPPED = 8
+_ROWS_FOR_SHARES = 200
 
 
 def compare_similarities(
     datasets: Mapping[str, Dataset] | Aligned,
     *,
-    n_landmarks: int = 50,
+    n_landmarks: int | str = "auto",
     learner: str = "l1-margin",
+    class_weight: Any = None,
     cv: Any = 5,
     random_state: Any = 0,
     drop_costs: bool = False,
     max_items: int | None = None,
     n_jobs: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Comparison:
     """Score each similarity, all of them side by side (Theorem 4) and their convex mix, on the same folds.
+
+    Each similarity and the mix get the check, and the model that `fit` makes.
 
     Parameters
     ----------
     datasets : dict of Dataset
         By name. They are matched by id, and only the items that all have are used.
-    n_landmarks, learner
-        Of every classifier. All have the same random landmarks and no transfer function, as in the theorem.
-        For a number they are regressors, and "l1-margin" stands for "lasso".
+    n_landmarks, class_weight
+        As in `fit`. Under "auto", the row "all" has 50 landmarks.
+    learner : str
+        That of the row "all", which has random landmarks and no transfer function, as in the theorem. Its classes
+        count equally. For a number, "l1-margin" stands for "lasso".
     drop_costs : bool
         Fit "all" again without each similarity.
     cv, random_state, max_items, n_jobs, progress
@@ -61,11 +78,66 @@ def compare_similarities(
     >>> compare_similarities(datasets, n_landmarks=10, cv=2).best
     'rbf'
     """
-    share = 0.6 if drop_costs else 1.0
-    seed, first = as_seed(random_state), part(progress, 0.0, share)
-    study = ComparisonStudy(datasets, n_landmarks, learner, cv, seed, max_items, n_jobs, part(first, 0.0, 0.1))
-    result = study.report(part(first, 0.1, 1.0))
-    return study.add_drop_costs(result, part(progress, share, 1.0)) if drop_costs else result
+    share, seed = 0.7 if drop_costs else 1.0, as_seed(random_state)
+    with reporting_to(progress):
+        with step(0.0, 0.1):
+            study = ComparisonStudy(datasets, n_landmarks, learner, class_weight, cv, seed, max_items, n_jobs)
+        with step(0.1, share):
+            result = study.report()
+        with step(share, 1.0):
+            return study.add_drop_costs(result) if drop_costs else result
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """How each row of the table is scored. All get the same folds, since they have the same labels."""
+
+    datasets: dict[str, Dataset]
+    """By the row's name."""
+    cv: Any
+    seed: int
+    default: LandmarkMethod
+    theorem_4: LandmarkMethod
+
+    def held_out(self, data: Dataset) -> HeldOut:
+        return hold_out(data, self.cv, self.seed)
+
+    def check(self, name: str) -> Checked:
+        with step(doing=f"Checking {name}"):
+            if name == ALL:
+                return self._check_side_by_side()
+            study = GoodnessStudy(self.datasets[name], self.cv, self.seed)
+            goodness = study.report()
+            return Checked(
+                study.predictions, study.r.predictions().one_vs_rest if study.data.classes else None, goodness
+            )
+
+    def entry(self, job: tuple[str, Checked]) -> Entry:
+        name, checked = job
+        held_out = self.held_out(data := self.datasets[name]).for_models
+        with step(doing=f"Fitting the model of {name}"):
+            if name != ALL:
+                model = held_out.model(self.default)
+                return Entry(checked, model.predictions, model.count, model.count * len(data.parts))
+            rule, found = held_out.fitted(self.theorem_4).rule, checked.predictions
+            if data.strata is not None or not np.array_equal(found.scored.rows, held_out.scored.rows):
+                [found] = held_out.predictions([self.theorem_4])
+            count = len(rule.landmarks)
+            return Entry(checked, found, count, count * len(data.parts), _shares(data, rule, held_out.rows))
+
+    def without(self, name: str) -> Predictions:
+        several = self.datasets[ALL]
+        assert isinstance(several, Combination)
+        with step(doing=f"Without {name}"):
+            return self.held_out(several.without(name)).for_models.predictions([self.theorem_4])[0]
+
+    def _check_side_by_side(self) -> Checked:
+        """Theorem 4 has no R, so the verdict is that of its classifier."""
+        found = self.held_out(self.datasets[ALL]).for_check.cross_validate(self.theorem_4)
+        if not isinstance(found, ClassPredictions):
+            return Checked(found, None, None)
+        found = found.on_one_scale(np.ones(len(found.scored), dtype=bool))  # only the chosen class scores above 0
+        return Checked(found, found.one_vs_rest, None)
 
 
 class ComparisonStudy:
@@ -74,13 +146,13 @@ class ComparisonStudy:
     def __init__(
         self,
         datasets: Mapping[str, Dataset] | Aligned,
-        n_landmarks: int = 50,
+        n_landmarks: int | str = "auto",
         learner: str = "l1-margin",
+        class_weight: Any = None,
         cv: Any = 5,
         seed: int = 0,
         max_items: int | None = None,
         n_jobs: int | None = None,
-        progress: Progress = silent,
     ) -> None:
         self.aligned, self.n_jobs = align(datasets), n_jobs
         if len(self.aligned.members) < 2:
@@ -90,52 +162,60 @@ class ComparisonStudy:
                 f"The name {min(taken)!r} is kept for a row of the result. Call that similarity otherwise."
             )
         self.whole = side_by_side(self.aligned)
-        recipe = Recipe.of("random", None, learner, task=self.whole.task).at(whole_number("n_landmarks", n_landmarks))
-        self.data = data = affordable(self.whole, cv, max_items, False, n_jobs, progress)
+        default = LandmarkMethod.of(self.whole.task, n_landmarks=n_landmarks, class_weight=class_weight)
+        theorem_4 = LandmarkMethod.of(
+            self.whole.task,
+            n_landmarks=default.budget or _COUNT_SIDE_BY_SIDE,
+            sampler="random",
+            transfer=None,
+            learner=learner,
+            class_weight="balanced" if self.whole.classes else None,
+        )
+        self.data = data = affordable(self.whole, cv, max_items, False, n_jobs)
+        given = {} if isinstance(datasets, Aligned) else datasets
+        singles = {name: _as_given(member, given.get(name)) for name, member in data.members.items()}
         cv = reusable(cv, data.codes, data.groups, seed)
-        self.scorer = Scorer(hold_out(data, cv, seed, scorable_only=True), cv, recipe)
+        self._rows = _Rows({**singles, ALL: data}, cv, seed, default, theorem_4.uncalibrated())
 
     def report(
-        self,
-        progress: Progress = silent,
-        known: dict[str, SimilarityScore] | None = None,
-        so_far: Callable[[pd.DataFrame], None] | None = None,
+        self, known: dict[str, Entry] | None = None, so_far: Callable[[pd.DataFrame], None] | None = None
     ) -> Comparison:
         """`known` holds single similarities scored with the same options, by digest, and takes the new ones.
 
         The checks are quick and come first. After each, `so_far` gets the ranking of those that are done.
         """
-        holdout, singles = self.scorer.holdout, self.data.members
+        singles, held_out = self.data.members, self._rows.held_out(self.data)
         digests = {} if known is None else {name: data.digest for name, data in singles.items()}
-        if known is None:
-            known = {}
-        found = {name: known[digest] for name, digest in digests.items() if digest in known}
-        unknown, checked = [name for name in singles if name not in found], {}
-        checks = run_each(_check, (self.scorer, self.data), unknown, self.n_jobs, part(progress, 0.0, 0.2))
-        for name, check in zip(unknown, checks, strict=True):
-            checked[name] = check
-            if so_far is not None:
-                so_far(ranked_by_check({name: one.evidence for name, one in (found | checked).items()}, self.data.task))
+        known = {} if known is None else known
+        entries = {name: known[digest] for name, digest in digests.items() if digest in known}
+        checked = {name: entry.checked for name, entry in entries.items()}
+        new = [name for name in singles if name not in entries]
+        with step(0.0, 0.15):
+            for name, check in zip(new, run_each(_Rows.check, self._rows, new, self.n_jobs), strict=True):
+                checked[name] = check
+                if so_far is not None:
+                    so_far(ranked_by_check(checked, self.data.task))
 
-        progress(0.2, "Fitting the mix")
-        mix, fold_weights = fitted_mix(self.data, holdout.seed), []
-        for done, (train, _) in enumerate(holdout.training_splits(), start=1):
-            progress(0.2 + 0.2 * done / (len(holdout.splits) + 1), "Fitting the mix without each fold")
-            fold_weights.append(mix.weights_on(train))
+        with step(0.15, 0.3, "Fitting the mix"):
+            mix = fitted_mix(self.data, held_out.seed)
+            fold_weights = np.array([mix.weights_on(train) for train, _ in each(held_out.splits)])
+        rows = replace(self._rows, datasets=self._rows.datasets | {MIX: mix})
+        with step(0.3, 0.5):
+            checked |= zip((ALL, MIX), run_each(_Rows.check, rows, (ALL, MIX), self.n_jobs), strict=True)
+        with step(0.5, 1.0):
+            jobs = [(name, checked[name]) for name in (*new, ALL, MIX)]
+            for (name, _), entry in zip(jobs, run_each(_Rows.entry, rows, jobs, self.n_jobs), strict=True):
+                entries[name] = entry
+                if name in digests:
+                    known[digests[name]] = entry
 
-        names, new = [*singles, ALL, MIX], [*unknown, ALL, MIX]
-        scores = run_each(_score, (self.scorer, self.data, mix, checked), new, self.n_jobs, part(progress, 0.4, 1.0))
-        for name, score in zip(new, scores, strict=True):
-            found[name] = score
-            if name in digests:
-                known[digests[name]] = score
-        in_order = {name: found[name] for name in names}
-        mix = handed_on(mix, self.whole)
-        return summarise_comparison(in_order, holdout, mix, np.array(fold_weights), self.aligned.overlap)
+        in_order = {name: entries[name] for name in (*singles, ALL, MIX)}
+        notes = tuple(dict.fromkeys(held_out.for_check.data_notes + held_out.for_models.data_notes))
+        return summarise_comparison(in_order, handed_on(mix, self.whole), fold_weights, self.aligned.overlap, notes)
 
-    def add_drop_costs(self, result: Comparison, progress: Progress = silent) -> Comparison:
+    def add_drop_costs(self, result: Comparison) -> Comparison:
         names = result.contributions.nlargest(_MOST_DROPPED, "share")["name"].tolist()
-        without = run_each(_without, (self.scorer, self.data), names, self.n_jobs, progress)
+        without = run_each(_Rows.without, self._rows, names, self.n_jobs)
         result = with_drop_costs(result, dict(zip(names, without, strict=True)))
         if len(names) < len(self.data.members):
             note = f"The cost of dropping a similarity was measured for the {len(names)} that contribute most."
@@ -143,24 +223,21 @@ class ComparisonStudy:
         return result
 
 
-def _check(shared: tuple[Scorer, Combination], name: str, progress: Progress) -> Checked:
-    scorer, data = shared
-    return scorer.check(data.members[name], saying(progress, f"Checking {name}"))
+def _as_given(matched: Dataset, given: Dataset | None) -> Dataset:
+    """The dataset itself, where matching it with the others changed nothing: it may know its model already."""
+    if given is None or given.costly or not given.metadata.equals(matched.metadata):
+        return matched
+    facts = ("ids", "codes", "groups", "strata", "is_test")
+    return given if all(np.array_equal(getattr(given, one), getattr(matched, one)) for one in facts) else matched
 
 
-def _score(
-    shared: tuple[Scorer, Combination, Combination, dict[str, Checked]], name: str, progress: Progress
-) -> SimilarityScore:
-    scorer, data, mix, checked = shared
-
-    def report(share: float, doing: str) -> None:
-        progress(share, f"{name}: {doing}")
-
-    if name == ALL:
-        return scorer.side_by_side(data, report)
-    return scorer.one(mix if name == MIX else data.members[name], report, checked.get(name))
-
-
-def _without(shared: tuple[Scorer, Combination], name: str, progress: Progress) -> Mistakes:
-    scorer, data = shared
-    return scorer.predict(data.without(name), saying(progress, f"Without {name}")).mistakes
+def _shares(data: Dataset, rule: Rule, rows: np.ndarray) -> np.ndarray:
+    """The variance of the scores when one similarity varies and the others are held at their means, as shares."""
+    values, width = data.to_landmarks(rows[:: 1 + len(rows) // _ROWS_FOR_SHARES], rule.landmarks), data.blend.width
+    means = values.mean(axis=0)
+    held, variances = np.tile(means, (len(values), 1)), np.empty(width)
+    for one in range(width):
+        held[:, one::width] = values[:, one::width]
+        variances[one] = rule.task_scores(held).var(axis=0).sum()
+        held[:, one::width] = means[one::width]
+    return variances / variances.sum() if variances.sum() > 1e-20 else np.full(width, 1 / width)

@@ -12,8 +12,8 @@ from simlearn.data import Dataset
 from simlearn.data.splits import Split, stratified_sample
 from simlearn.errors import InputError
 from simlearn.evaluate.intervals import Verdict
-from simlearn.evaluate.predictions import Judged
-from simlearn.progress import Progress, part
+from simlearn.evaluate.predictions import Predictions
+from simlearn.progress import each, step
 from simlearn.similarities import SIMILARITIES, fit_measure, suitable_similarities
 from simlearn.studies.diagnosis.neighbours import positions_of
 from simlearn.studies.goodness.study import GoodnessStudy
@@ -31,7 +31,7 @@ LEAST_GAIN, _LEAST_SHARE_OF_THE_ERROR = 0.02, 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Alternative:
     cause: str
     options: dict[str, Any]
     make: Callable[[], Dataset]
@@ -39,7 +39,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Improvement:
-    """A candidate that did clearly better, with both scores on the same held-out items."""
+    """An alternative that did clearly better, with both scores on the same held-out items."""
 
     options: dict[str, Any]
     before: float
@@ -56,60 +56,59 @@ class Trials:
     """How many items the trials used, if not all."""
 
 
-def try_alternatives(study: GoodnessStudy, loaded: Dataset, progress: Progress) -> Trials:
-    """Screen the candidates on a few folds, then check the best for each cause on all of them."""
-    chosen, splits = _sample(study)
-    rows, seed = study.holdout.rows[chosen], study.holdout.seed
-    present, is_whole = study.data.take(rows), len(rows) == len(study.holdout.rows)
-    candidates = list(_candidates(present, loaded))
+def try_alternatives(study: GoodnessStudy, loaded: Dataset) -> Trials:
+    """Screen the alternatives on a few folds, then check the best for each cause on all of them."""
+    (rows, splits), seed = _sample(study), study.held_out.seed
+    present, is_whole = study.data.take(rows), len(rows) == len(study.held_out.rows)
+    alternatives = list(_alternatives(present, loaded))
     held_before = np.cumsum([0, *(len(test) for _, test in splits)])[:-1]
     few_splits = splits[: np.count_nonzero(held_before < _SHARE_SCREENED * len(rows))]
 
-    screened: dict[str, list[tuple[float, Candidate, Dataset]]] = {}
-    for done, candidate in enumerate(candidates):
-        progress(0.7 * done / len(candidates), "Looking for the cause")
-        with suppress(InputError):  # a similarity may refuse these items
-            data = candidate.make()
-            is_alone = sum(other.cause == candidate.cause for other in candidates) == 1
-            error = 0.0 if is_alone else GoodnessStudy(data, few_splits, seed).evidence().mistakes.estimate.error
-            screened.setdefault(candidate.cause, []).append((error, candidate, data))
+    screened: dict[str, list[tuple[float, Alternative, Dataset]]] = {}
+    with step(0.0, 0.7, "Looking for the cause"):
+        for alternative in each(alternatives):
+            with suppress(InputError):  # a similarity may refuse these items
+                data = alternative.make()
+                is_alone = sum(other.cause == alternative.cause for other in alternatives) == 1
+                error = 0.0 if is_alone else GoodnessStudy(data, few_splits, seed).predictions.estimate.error
+                screened.setdefault(alternative.cause, []).append((error, alternative, data))
 
     better, tried = {}, {cause: len(entries) for cause, entries in screened.items()}
     try:
-        before = (study if is_whole or not screened else GoodnessStudy(present, splits, seed)).evidence()
-        for done, (cause, entries) in enumerate(screened.items()):
-            part(progress, 0.7, 1.0)(done / len(screened), "Looking for the cause")
-            _, candidate, data = min(entries, key=lambda entry: entry[0])
-            after = GoodnessStudy(data, splits, seed).evidence()
-            if is_clearly_better(before, after, sum(tried.values())):
-                better[cause] = Improvement(candidate.options, before.score, after.score, after.verdict)
+        with step(0.7, 0.8, "Looking for the cause"):
+            before = (study if is_whole or not screened else GoodnessStudy(present, splits, seed)).predictions
+        with step(0.8, 1.0, "Looking for the cause"):
+            for cause in each(list(screened)):
+                _, alternative, data = min(screened[cause], key=lambda entry: entry[0])
+                after = GoodnessStudy(data, splits, seed).predictions
+                if _is_worth_advising(before, after, sum(tried.values())):
+                    better[cause] = Improvement(alternative.options, before.score, after.score, after.verdict)
     except InputError:  # the sample leaves too little to score
         return Trials({}, {})
     return Trials(better, tried, None if is_whole else len(rows))
 
 
-def is_clearly_better(before: Judged, after: Judged, tried: int) -> bool:
+def _is_worth_advising(before: Predictions, after: Predictions, tried: int) -> bool:
     """It must beat both `before` and chance, after correcting for all that were `tried`."""
-    change = after.mistakes.gain_over(before.mistakes, tried)
-    is_worth_it = change.gain >= max(LEAST_GAIN, _LEAST_SHARE_OF_THE_ERROR * (1 - before.score))
-    return change.low > 0 and is_worth_it and after.beats_chance(tried)
+    change, least = after.gain_over(before, tried), max(LEAST_GAIN, _LEAST_SHARE_OF_THE_ERROR * (1 - before.score))
+    return change.is_clear(change.quantile, least) and after.beats_chance(tried)
 
 
 def _sample(study: GoodnessStudy) -> tuple[np.ndarray, list[Split]]:
     """Some of the study's rows, and its own splits cut down to them, so that groups and a fixed split still hold."""
-    holdout, rng = study.holdout, np.random.default_rng(study.holdout.seed)
-    classes = rng.permutation(holdout.codes.max() + 1)[:_MOST_CLASSES]
-    tasks = 1 if len(holdout.classes) <= 2 else len(classes)
+    codes, rng = study.held_out.target.codes, np.random.default_rng(study.held_out.seed)
+    classes = rng.permutation(codes.max() + 1)[:_MOST_CLASSES]
+    tasks = 1 if len(study.classes) <= 2 else len(classes)
     size = max(min(_ITEMS_TIMES_TASKS // tasks, _MOST_ITEMS), _LEAST_ITEMS, _ITEMS_PER_CLASS * len(classes))
-    pool = np.flatnonzero(np.isin(holdout.codes, classes))
-    chosen = pool[stratified_sample(2 * holdout.codes[pool] + np.isin(pool, study.holdout.scored), size, rng)]
-    splits = [(np.flatnonzero(np.isin(chosen, a)), np.flatnonzero(np.isin(chosen, b))) for a, b in holdout.splits]
-    return chosen, [(train, test) for train, test in splits if len(train) and len(test)]
+    pool = np.flatnonzero(np.isin(codes, classes))
+    rows = pool[stratified_sample(2 * codes[pool] + np.isin(pool, study.scored.rows), size, rng)]
+    splits = [(np.flatnonzero(np.isin(rows, a)), np.flatnonzero(np.isin(rows, b))) for a, b in study.held_out.splits]
+    return rows, [(train, test) for train, test in splits if len(train) and len(test)]
 
 
-def _candidates(present: Dataset, loaded: Dataset) -> Iterator[Candidate]:
+def _alternatives(present: Dataset, loaded: Dataset) -> Iterator[Alternative]:
     if (kind := other_kind(loaded)) is not None:
-        yield Candidate("kind", {"kind": kind}, partial(_read_as, present, kind))
+        yield Alternative("kind", {"kind": kind}, partial(_read_as, present, kind))
     if (measure := loaded.measure) is None or measure.function is not None:
         return
     items = loaded.take(positions_of(loaded, present.ids))
@@ -118,7 +117,7 @@ def _candidates(present: Dataset, loaded: Dataset) -> Iterator[Candidate]:
         for width in (float(f"{usual * factor:.2g}") for factor in _WIDTHS_IN_DEFAULTS):
             if not 1 / _FAR_OFF < width / measure.params["width"] < _FAR_OFF:
                 options: dict[str, Any] = {"similarity_params": measure.given | {"width": width}}
-                yield Candidate("width", options, partial(items.with_params, {"width": width}))
+                yield Alternative("width", options, partial(items.with_params, {"width": width}))
     is_wide = np.prod(getattr(items.originals, "shape", ())[1:]) > _MANY_COLUMNS
     for name in suitable_similarities(loaded.originals):
         entry = SIMILARITIES[name]
@@ -129,14 +128,14 @@ def _candidates(present: Dataset, loaded: Dataset) -> Iterator[Candidate]:
                     # A file can change these defaults, so the step names the values that were tried.
                     fixed = {own.name: other.params[own.name] for own in other.parameters.values() if own.from_file}
                     options = {"similarity": name, "similarity_params": fixed}
-                    yield Candidate("similarity", options, partial(_under, items, name, fixed))
+                    yield Alternative("similarity", options, partial(_under, items, name, fixed))
 
 
 def _read_as(data: Dataset, kind: str) -> Dataset:
     everyone = np.arange(len(data))
-    return Dataset.from_matrix(data.raw_block(everyone, everyone), None, kind=kind).take(everyone, data._info)
+    return Dataset.from_matrix(data.raw_block(everyone, everyone), None, kind=kind)._with_info(data._info)
 
 
 def _under(data: Dataset, name: str, params: dict[str, Any]) -> Dataset:
     other = Dataset.from_items(data.originals, None, similarity=name, similarity_params=params)
-    return other.take(np.arange(len(data)), data._info)
+    return other._with_info(data._info)

@@ -11,7 +11,6 @@ from simlearn.data import Dataset
 from simlearn.data.reading import counted
 from simlearn.errors import name_some
 from simlearn.evaluate.intervals import GOOD_BELOW, effective_size
-from simlearn.progress import Progress
 from simlearn.results.metrics import METRIC_OF, R2
 from simlearn.studies.diagnosis.alternatives import LEAST_GAIN, Improvement, Trials, try_alternatives
 from simlearn.studies.diagnosis.suspects import ItemReview, neighbour_codes
@@ -48,23 +47,19 @@ class Step:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-def next_steps(
-    study: GoodnessStudy, goodness: Goodness, review: ItemReview, loaded: Dataset, progress: Progress
-) -> tuple[Step, ...]:
+def next_steps(study: GoodnessStudy, goodness: Goodness, review: ItemReview, loaded: Dataset) -> tuple[Step, ...]:
     leaks = tuple(
         Step(one.cause, f"Set {option} to {value!r}, and check again.", one.options)
         for one in goodness.warnings
         for option, value in one.options.items()
     )
-    return (
-        leaks if goodness.verdict == "good" else leaks + _for_a_poor_verdict(study, goodness, review, loaded, progress)
-    )
+    return leaks if goodness.verdict == "good" else leaks + _for_a_poor_verdict(study, goodness, review, loaded)
 
 
 def _for_a_poor_verdict(
-    study: GoodnessStudy, goodness: Goodness, review: ItemReview, loaded: Dataset, progress: Progress
+    study: GoodnessStudy, goodness: Goodness, review: ItemReview, loaded: Dataset
 ) -> tuple[Step, ...]:
-    trials = try_alternatives(study, loaded, progress)
+    trials = try_alternatives(study, loaded)
     steps = _changes(trials, loaded)
     # Under a reading that is plainly wrong, merged classes and odd labels are symptoms.
     if "kind" in trials.better or any(found.verdict == "good" for found in trials.better.values()):
@@ -104,10 +99,10 @@ def _changes(trials: Trials, loaded: Dataset) -> list[Step]:
 
 def _sparse(study: GoodnessStudy) -> Step | None:
     """Items without links are guesses. That is a cause if the others do clearly better, or are few."""
-    found, is_blind = study.evidence(), study.probed().is_unlinked
+    found, is_blind = study.predictions, study.probed.is_unlinked
     share, rest = float(is_blind.mean()), ""
     if share < _MOSTLY:
-        whole = found.mistakes.estimate
+        whole = found.estimate
         linked = replace(whole.with_more(1 - share), error=1 - found.score_among(~is_blind))
         if not linked.beats_chance() or linked.error >= _LEFT_AFTER_A_CAUSE * whole.error:
             return None
@@ -124,7 +119,7 @@ def _skew(study: GoodnessStudy, goodness: Goodness) -> Step | None:
     data, values = study.data, study.data.labels
     if np.nanmin(values) <= 0 or np.nanmean(values) < _SKEWED * np.nanmedian(values):
         return None
-    logged = study.again(data.take(np.arange(len(data)), data._info.with_values(np.log(values))))
+    logged = study.again(data._with_info(data._info.with_values(np.log(values))))
     if not logged.beats_chance() or logged.interval[0] < goodness.score + LEAST_GAIN:
         return None
     return Step(
@@ -136,12 +131,14 @@ def _skew(study: GoodnessStudy, goodness: Goodness) -> Step | None:
 
 def _merge(study: GoodnessStudy, goodness: Goodness) -> Step | None:
     """Only pairs that are shown to be poor, and only if the similarity does tell some other pair apart."""
-    merged, classes = goodness.merged, study.holdout.classes
+    merged, classes = goodness.merged, study.classes
     if goodness.verdict != "weak" or len(merged) == math.comb(len(classes), 2):
         return None
     # Where many items lack links, a class is not confused with another but unseen.
     unseen = list(
-        compress(classes, np.bincount(study.codes, study.probed().is_unlinked) > np.bincount(study.codes) / 3)
+        compress(
+            classes, np.bincount(study.scored.codes, study.probed.is_unlinked) > np.bincount(study.scored.codes) / 3
+        )
     )
     shown = merged[(merged["low"] > GOOD_BELOW) & ~merged["class"].isin(unseen) & ~merged["other_class"].isin(unseen)]
     if not len(shown):
@@ -157,13 +154,13 @@ def _mislabels(study: GoodnessStudy, goodness: Goodness, review: ItemReview) -> 
     """Where classes overlap, mistakes lie along the border. Wrong labels lie as deep in a class as right ones do."""
     if goodness.verdict != "weak" or len(review.suspects) < _LEAST_SURE_MISTAKES:
         return None
-    guesses = np.where(study.naming().named < 0, study.codes, study.naming().named)
+    guesses = np.where(study.class_predictions.predicted < 0, study.scored.codes, study.class_predictions.predicted)
     # A sure answer is one whose class is far ahead of the item's own, or far ahead of the next if it is its own.
-    firmness = np.abs(study.naming().lead)
-    is_wrong, is_sure = guesses != study.codes, firmness >= np.median(firmness)
-    asked = np.random.default_rng(study.holdout.seed).permutation(len(guesses))[:_ITEMS_FOR_NEIGHBOURS]
-    around = neighbour_codes(study, study.holdout.rows[study.holdout.scored[asked]], _NEIGHBOURS)
-    by_chance = (np.bincount(study.codes) / len(guesses))[guesses[asked]]
+    firmness = np.abs(study.class_predictions.lead)
+    is_wrong, is_sure = guesses != study.scored.codes, firmness >= np.median(firmness)
+    asked = np.random.default_rng(study.held_out.seed).permutation(len(guesses))[:_ITEMS_FOR_NEIGHBOURS]
+    around = neighbour_codes(study, study.scored.rows[asked], _NEIGHBOURS)
+    by_chance = (np.bincount(study.scored.codes) / len(guesses))[guesses[asked]]
     support = (around == guesses[asked, None]).sum(axis=1) / np.maximum((around >= 0).sum(axis=1), 1) - by_chance
     if is_wrong[is_sure].sum() < _LEAST_SURE_MISTAKES or is_wrong[asked].all() or not is_wrong[asked].any():
         return None
@@ -181,27 +178,27 @@ def _mislabels(study: GoodnessStudy, goodness: Goodness, review: ItemReview) -> 
 
 def _few_labels(study: GoodnessStudy, goodness: Goodness) -> Step | None:
     """The error, or a pair's, is one that more labels could show to be small."""
-    naming, metric, merged = study.evidence().mistakes, study.evidence().metric, goodness.merged
-    error, size, groups, weights = naming.estimate.error, naming.estimate.size, naming.groups, naming.weights
+    errors, metric, merged = study.predictions.held_out_errors, study.predictions.metric, goodness.merged
+    error, size, groups, weights = errors.estimate.error, errors.estimate.size, errors.groups, errors.weights
     is_groups = size < effective_size(weights, None) / 2
     cause, more = ("few groups", "groups") if is_groups else ("few labels", "labels")
     why = " The items of a group count as one, so more items in the same groups would not help." if is_groups else ""
-    if goodness.verdict == "weak" and naming.estimate.verdict == "good":
+    if goodness.verdict == "weak" and errors.estimate.verdict == "good":
         if (merged["low"] > GOOD_BELOW).any():
             return None
         pairs = listed_pairs(merged)
         return Step(cause, f"There are too few {more} to say whether it tells {pairs}. Add some to these classes.{why}")
 
-    aims = ("good",) if goodness.verdict == "weak" else ("good", "weak", "not good")
-    enough = [times for times in _MORE_LABELS if naming.estimate.with_more(times).verdict in aims]
+    wanted = ("good",) if goodness.verdict == "weak" else ("good", "weak", "not good")
+    enough = [times for times in _MORE_LABELS if errors.estimate.with_more(times).verdict in wanted]
     low, high = goodness.score_interval
-    is_open = enough or (1 - high < naming.chance / 2 and high - low >= _WIDE_INTERVAL)
+    is_open = enough or (1 - high < errors.chance / 2 and high - low >= _WIDE_INTERVAL)
     if goodness.verdict == "not good" or (goodness.verdict == "weak" and not is_open):
         return None
-    sizes = np.bincount(study.codes)
+    sizes = np.bincount(study.scored.codes)
     have = counted(len(np.unique(groups)), "group") if is_groups and groups is not None else None
-    if not is_groups and study.holdout.classes and sizes.min() < sizes.max() / 3:
-        why = f" Start with {str(study.holdout.classes[sizes.argmin()])!r}, which has {sizes.min():,}."
+    if not is_groups and study.classes and sizes.min() < sizes.max() / 3:
+        why = f" Start with {str(study.classes[sizes.argmin()])!r}, which has {sizes.min():,}."
     outcome = "show it to be good" if goodness.verdict == "weak" else "settle the verdict"
     advice = f"Four times as many {more} would about halve that range."
     if enough:
@@ -210,7 +207,7 @@ def _few_labels(study: GoodnessStudy, goodness: Goodness) -> Step | None:
         )
     return Step(
         cause,
-        f"There are too few {more}: with {have or counted(len(study.codes), 'held-out item')}, the {metric.name} "
+        f"There are too few {more}: with {have or counted(len(study.scored), 'held-out item')}, the {metric.name} "
         f"could be anything from {metric.span(low, high, rough=True)}. {advice}{why}",
     )
 

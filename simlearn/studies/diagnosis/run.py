@@ -5,7 +5,7 @@ from typing import Any
 
 from simlearn.data import Dataset
 from simlearn.data.splits import as_seed
-from simlearn.progress import Progress, part, silent
+from simlearn.progress import Progress, reporting_to, step
 from simlearn.studies.diagnosis.next_steps import Step, next_steps
 from simlearn.studies.diagnosis.suspects import ItemReview, review_items
 from simlearn.studies.diagnosis.worst_residuals import review_residuals
@@ -39,7 +39,7 @@ def diagnose(
     random_state: Any = 0,
     max_items: int | None = None,
     n_jobs: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Diagnosis:
     """Run the goodness check, and say where it fails: likely mislabels, confused classes, and what to try next.
 
@@ -64,8 +64,11 @@ def diagnose(
     >>> diagnose(Dataset.from_items(X, y)).suspects["id"].tolist()
     ['7']
     """
-    study = GoodnessStudy(data, cv, as_seed(random_state), max_items, n_jobs, part(progress, 0.0, 0.3))
-    return diagnose_study(study, study.report(progress=part(progress, 0.3, 0.6)), progress=part(progress, 0.6, 1.0))
+    with reporting_to(progress):
+        with step(0.0, 0.3):
+            study = GoodnessStudy(data, cv, as_seed(random_state), max_items, n_jobs)
+        with step(0.3, 1.0):
+            return diagnose_study(study)
 
 
 def review_study(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
@@ -78,13 +81,14 @@ def diagnose_study(
     *,
     review: ItemReview | None = None,
     loaded: Dataset | None = None,
-    progress: Progress = silent,
 ) -> Diagnosis:
     """The diagnosis of an open study, with whatever has been made of it already.
 
     `loaded` is the data as it was read, where the study was given only the matrix of a costly similarity.
     """
-    goodness = goodness or study.report(progress=part(progress, 0.0, 0.5))
+    with step(0.0, 0.5):
+        goodness = goodness or study.report()
     review = review or review_study(study, goodness)
-    steps = next_steps(study, goodness, review, study.given if loaded is None else loaded, part(progress, 0.5, 1.0))
-    return Diagnosis(**vars(review), next_steps=tuple(step.sentence for step in steps), steps=steps)
+    with step(0.5, 1.0):
+        steps = next_steps(study, goodness, review, study.given if loaded is None else loaded)
+    return Diagnosis(**vars(review), next_steps=tuple(one.sentence for one in steps), steps=steps)

@@ -70,14 +70,14 @@ class ItemReview(Result):
 
 
 def review_items(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
-    found, codes, classes = study.naming(), study.codes, study.holdout.classes
-    rows, looks_like = study.holdout.rows[study.holdout.scored], found.named % (len(classes) + 1)
+    found, codes, classes = study.class_predictions, study.scored.codes, study.classes
+    rows, looks_like = study.scored.rows, found.predicted % (len(classes) + 1)
     names = np.fromiter((*classes, None), dtype=object)
     items = pd.DataFrame(
         {
             "id": study.data.ids[rows],
             "label": pd.Series(names[codes], dtype=object),
-            "margin": study.r.evidence().own,
+            "margin": study.r.predictions().own_score,
             "looks_like": pd.Series(names[looks_like], dtype=object),
             "lead": found.lead,
         }
@@ -88,9 +88,9 @@ def review_items(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
     )
 
     is_wrong = (looks_like != codes) & (looks_like < len(classes))
-    is_doubted = is_wrong & _can_judge(goodness, classes)[codes, looks_like]
-    doubted = np.flatnonzero(is_doubted)
-    examined = doubted[np.argsort(items["lead"].to_numpy()[doubted], kind="stable")[:_MOST_EXAMINED]]
+    is_questioned = is_wrong & _can_judge(goodness, classes)[codes, looks_like]
+    questioned = np.flatnonzero(is_questioned)
+    examined = questioned[np.argsort(items["lead"].to_numpy()[questioned], kind="stable")[:_MOST_EXAMINED]]
     around = neighbour_codes(study, rows[examined], NEIGHBOURS)
     nearer = _nearer_to_others(study, rows[examined], codes[examined], [looks_like[examined], around[:, 0]])
     clearest = np.argsort(nearer**2 * found.lead[examined], kind="stable")
@@ -103,7 +103,7 @@ def review_items(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
         verdict=goodness.verdict,
         items=items,
         suspects=suspects.reset_index(drop=True),
-        about_suspects=_about(goodness, len(suspects), len(doubted)) + numbering,
+        about_suspects=_about(goodness, len(suspects), len(questioned)) + numbering,
         confusion=confusion if counts[:, -1].any() else confusion.iloc[:, :-1],
         notes=goodness.notes,
         _data=study.data,
@@ -112,9 +112,9 @@ def review_items(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
 
 def neighbour_codes(study: GoodnessStudy, rows: np.ndarray, count: int) -> np.ndarray:
     """The classes of each row's nearest labelled items, or -1. Its own group is passed over: it may share a slip."""
-    holdout = study.holdout
-    near = holdout.graph.voters(rows, holdout.rows).positions[:, :count]
-    return np.where(near >= 0, holdout.codes_by_position[near], -1)
+    held_out = study.held_out
+    near = held_out.graph.voters(rows, held_out.rows).positions[:, :count]
+    return np.where(near >= 0, held_out.target.codes[near], -1)
 
 
 def _nearer_to_others(study: GoodnessStudy, rows: np.ndarray, own: np.ndarray, rivals: list[np.ndarray]) -> np.ndarray:
@@ -122,9 +122,9 @@ def _nearer_to_others(study: GoodnessStudy, rows: np.ndarray, own: np.ndarray, r
 
     A probe scores every class that is far away alike. So it cannot tell a near miss from a label that is far off.
     """
-    pool = study.holdout.graph.pool
+    pool = study.held_out.graph.pool
     codes = np.column_stack([own, *rivals])
-    likeness, pool_codes = np.full(codes.shape, -1.0), study.holdout.codes_by_position[pool]
+    likeness, pool_codes = np.full(codes.shape, -1.0), study.held_out.target.codes[pool]
     for code in np.intersect1d(codes, pool_codes):
         at, members = np.nonzero(codes == code), pool[pool_codes == code]
         near = nearest(study.data, rows[at[0]], members, _NEAREST_OF_A_CLASS, study.data.groups)
@@ -155,7 +155,7 @@ def _summary(confusion: pd.DataFrame, wrong: int, ties: int) -> str:
     )
 
 
-def _about(goodness: Goodness, found: int, doubted: int) -> str:
+def _about(goodness: Goodness, found: int, questioned: int) -> str:
     if goodness.verdict not in ("good", "weak"):
         return (
             "No item is named as a likely mislabel: this similarity is not shown to beat chance, so its mistakes say "
@@ -170,8 +170,8 @@ def _about(goodness: Goodness, found: int, doubted: int) -> str:
     )
     if found > 1:
         sentence += " The clearest come first."
-    if doubted > _MOST_EXAMINED:
-        sentence += f" Only the worst {_MOST_EXAMINED:,} of {doubted:,} candidates were examined."
+    if questioned > _MOST_EXAMINED:
+        sentence += f" Only the worst {_MOST_EXAMINED:,} of {questioned:,} candidates were examined."
     if goodness.verdict == "weak":
         return f"{sentence} The similarity is weak, so many of these may be its mistakes, not the labels'.{passed_over}"
     return f"{sentence} An unusual item with a right label looks the same, so check before changing any."

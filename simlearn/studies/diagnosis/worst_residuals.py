@@ -14,11 +14,11 @@ _FAR_OFF = 6
 
 
 def review_residuals(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
-    items, holdout, data = goodness.predictions, study.holdout, study.data
+    items, held_out, data = goodness.predictions, study.held_out, study.data
     sizes = items["residual"].abs().to_numpy()
     count = min(_LISTED, len(items) // 4 + 1) if goodness.verdict in ("good", "weak") else 0
     worst = np.argsort(-sizes, kind="stable")[:count]
-    near = holdout.graph.voters(holdout.truth.rows[worst], holdout.rows).positions[:, :NEIGHBOURS]
+    near = held_out.graph.voters(held_out.scored.rows[worst], held_out.rows).positions[:, :NEIGHBOURS]
     around = [some[some >= 0] for some in near]
     suspects = items.iloc[worst].assign(
         neighbours_median=[pd.Series(data.labels[some]).median() for some in around],
@@ -46,6 +46,6 @@ def _about(listed: int, far_off: int) -> str:
         f" {counted(far_off, 'item')} {'is' if far_off == 1 else 'are'} off by over {_FAR_OFF} times the median."
     )
     return (
-        f"The items that are predicted worst come first.{stand_out * bool(far_off)} A value far from its neighbours' "
-        "may be a slip, or the similarity may miss what sets that item apart."
+        f"The items that are predicted worst come first.{stand_out if far_off else ''} A value far from its "
+        "neighbours' may be a slip, or the similarity may miss what sets that item apart."
     )

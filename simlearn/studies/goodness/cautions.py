@@ -13,7 +13,7 @@ from simlearn.data.reading import counted
 from simlearn.data.regrouping import regrouped, stratified
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import LEAST_FALL
-from simlearn.evaluate.predictions import Judged, Residuals
+from simlearn.evaluate.predictions import NumberPredictions, Predictions
 from simlearn.results.metrics import R2
 from simlearn.results.notes import Note
 from simlearn.studies.goodness.confounders import EXPLAINED_BELOW, find_suspects, strata_of
@@ -47,7 +47,7 @@ class Caution:
     options: dict[str, Any] = field(default_factory=dict)
 
 
-Recheck = Callable[[Dataset], Judged]
+Recheck = Callable[[Dataset], Predictions]
 """Runs the check again, on the same items in other groups or strata."""
 
 
@@ -56,30 +56,30 @@ def find_cautions(probed: Probed, regroup: Recheck, adjust: Recheck) -> tuple[Ca
     return (*leaks, *_confounders(probed, adjust, leaks), *far, *_gaps(probed))
 
 
-def casts_doubt(caution: Caution, found: Judged) -> bool:
+def lowers_the_score(caution: Caution, found: Predictions) -> bool:
     """Whether the score is clearly lower without the cause."""
     return caution.cause in ("replicates", "order", "confounder") and found.score - caution.score >= LEAST_FALL / 2
 
 
 def _leaks(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
-    holdout, before = probed.holdout, probed.evidence.score
-    for leak in holdout.leaks:
+    held_out, before = probed.held_out, probed.predictions.score
+    for leak in held_out.leaks:
         try:
-            after = recheck(regrouped(holdout.data, leak.groups)).score
+            after = recheck(regrouped(held_out.data, leak.groups)).score
         except InputError:  # the groups leave too little for a whole check
             after = leak.after
         caution = Caution(leak.cause, leak.note("the", before, after), after, leak.options)
         # Another probe than the neighbours may do without the leak.
-        if casts_doubt(caution, probed.evidence):
+        if lowers_the_score(caution, probed.predictions):
             yield caution
 
 
 def _confounders(probed: Probed, recheck: Recheck, leaks: list[Caution]) -> Iterator[Caution]:
-    data, found = probed.holdout.data, probed.evidence
+    data, found = probed.held_out.data, probed.predictions
     if data.metadata.empty or not found.beats_chance():
         return
     subjects = {leak.options.get("group") for leak in leaks}
-    suspects = [one for one in find_suspects(probed.holdout) if one.column not in subjects]
+    suspects = [one for one in find_suspects(probed.held_out) if one.column not in subjects]
     for suspect in [one for one in suspects if not one.decides][:_MOST_CONFOUNDERS]:
         strata = strata_of(data, suspect.column)
         if data.strata is not None:
@@ -98,7 +98,7 @@ def _confounders(probed: Probed, recheck: Recheck, leaks: list[Caution]) -> Iter
         yield Caution("confounder", Note("confounder", text), np.nan)
 
 
-def _confounder(column: str, found: Judged, adjusted: Judged, has_strata: bool) -> Caution:
+def _confounder(column: str, found: Predictions, adjusted: Predictions, has_strata: bool) -> Caution:
     metric = found.metric
     step = "join it with the strata in one column" if has_strata else f"strata={column!r}"
     text = (
@@ -111,14 +111,18 @@ def _confounder(column: str, found: Judged, adjusted: Judged, has_strata: bool) 
 
 
 def _outliers(probed: Probed) -> Iterator[Caution]:
-    holdout, metric = probed.holdout, probed.evidence.metric
-    if outliers := holdout.outliers:
-        first, others = next(iter(outliers)), probed.evidence.score_among(np.isin(holdout.scored, holdout.usable))
-        names, is_one = name_some(holdout.data.ids[list(outliers)]), len(outliers) == 1
+    held_out, metric = probed.held_out, probed.predictions.metric
+    if outliers := held_out.outliers:
+        others = probed.predictions.score_among(np.isin(held_out.scored.rows, held_out.usable))
+        names, value = name_some(held_out.data.ids[list(outliers)]), next(iter(outliers.values()))
+        if len(outliers) == 1:
+            opening = f"The values of item {names} lie far outside all others, at about {value:.6g}. It"
+        else:
+            opening = (
+                f"The values of items {names} lie far outside all others, at about {value:.6g} for the first. Each"
+            )
         text = (
-            f"The values of item{'s' * (not is_one)} {names} lie far outside all others, at about "
-            f"{outliers[first]:.6g}{'' if is_one else ' for the first'}. {'It counts' if is_one else 'Each counts'} "
-            f"as a guess, and helps to place no other item. The others' {metric.name} is "
+            f"{opening} counts as a guess, and helps to place no other item. The others' {metric.name} is "
             f"{metric.text(others, rough=True)}. If that value means missing, leave it blank, or remove the item."
         )
         yield Caution("outlier", Note("outlier", text), others)
@@ -126,21 +130,22 @@ def _outliers(probed: Probed) -> Iterator[Caution]:
 
 def _far_value(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
     """One value can decide R²: an item in a heavy tail, or a code for missing such as -999."""
-    found, data = probed.evidence, probed.holdout.data
-    if not isinstance(found, Residuals) or data.values is None:
+    found, data = probed.predictions, probed.held_out.data
+    if not isinstance(found, NumberPredictions) or data.values is None:
         return
-    value = found.values[found.mistakes.squares.argmax()]
+    squares = found.held_out_errors.squares
+    value = found.values[squares.argmax()]
     has_it = found.values == value
-    share, rate = float(found.mistakes.squares[has_it].sum()), float(has_it.mean())
+    share, rate = float(squares[has_it].sum()), float(has_it.mean())
     if rate > _RARE or share < np.clip(_TELLING_TIMES * rate, _TELLING_SHARE, _NEARLY_ALL):
         return
     blanked = data._info.with_values(np.where(data.values == value, np.nan, data.values))
     try:
-        others = recheck(data.take(np.arange(len(data)), blanked)).score
+        others = recheck(data._with_info(blanked)).score
     except InputError:  # the others are too few, or all alike
         return
     if abs(others - found.score) >= _TELLING_CHANGE or share >= 0.5:
-        names, is_one = name_some(data.ids[found.truth.rows[has_it]], 3), has_it.sum() == 1
+        names, is_one = name_some(data.ids[found.scored.rows[has_it]], 3), has_it.sum() == 1
         text = (
             f"One value weighs heavily on R²: {names} {'has' if is_one else 'have'} the value {value:.6g}, which makes "
             f"up {share:.0%} of the target's variance. Without it, R² is {R2.text(others, rough=True)}. "
@@ -151,13 +156,15 @@ def _far_value(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
 
 
 def _gaps(probed: Probed) -> Iterator[Caution]:
-    holdout, metric = probed.holdout, probed.evidence.metric
-    if count := int(np.count_nonzero(probed.is_unlinked & np.isin(holdout.scored, holdout.usable))):
-        linked = probed.evidence.score_among(~probed.is_unlinked)
+    held_out, metric = probed.held_out, probed.predictions.metric
+    if count := int(np.count_nonzero(probed.is_unlinked & np.isin(held_out.scored.rows, held_out.usable))):
+        linked = probed.predictions.score_among(~probed.is_unlinked)
+        has, counts = ("has", "counts") if count == 1 else ("have", "count")
         text = (
-            f"{counted(count, 'held-out item')} of {len(holdout.scored):,} {'has' if count == 1 else 'have'} no link "
-            f"to any training item, and count{'s' * (count == 1)} as a guess."
-            + f" On the linked items, the {metric.name} is {metric.text(linked, rough=True)}." * math.isfinite(linked)
-            + " Keep the weaker links too, or label more items."
+            f"{counted(count, 'held-out item')} of {len(held_out.scored):,} {has} no link to any training item, "
+            f"and {counts} as a guess."
         )
+        if math.isfinite(linked):
+            text += f" On the linked items, the {metric.name} is {metric.text(linked, rough=True)}."
+        text += " Keep the weaker links too, or label more items."
         yield Caution("gaps", Note("unlinked", text), linked)

@@ -10,7 +10,7 @@ from simlearn.data import Dataset
 from simlearn.data.item_info import refuse_for_numbers
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
-from simlearn.progress import Progress, part, silent
+from simlearn.progress import Progress, reporting_to, step
 from simlearn.studies.goodness.kernel_check import check_kernel
 from simlearn.studies.goodness.pair_check import check_pairs, single_transfer
 from simlearn.studies.goodness.permutation import permutation_p_value
@@ -34,7 +34,7 @@ def check_goodness(
     permutations: int = 0,
     max_items: int | None = None,
     n_jobs: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Goodness:
     """Say whether a similarity is good for the labels, from held-out items.
 
@@ -66,7 +66,7 @@ def check_goodness(
         How many items a slow similarity is computed on. By default, a few minutes' worth.
     n_jobs : int, optional
         The number of workers, or -1 for one per core.
-    progress : callable
+    progress : callable, optional
         Called with the share done and what is being done.
 
     Returns
@@ -81,9 +81,8 @@ def check_goodness(
     """
     options = {"gamma": gamma, "tau": tau, "transfer": transfer, "focus": focus, "loss": loss, "probe": probe}
     shared = {"cv": cv, "random_state": random_state, "max_items": max_items, "n_jobs": n_jobs}
-    return open_check(
-        data, **options, **shared, curves=curves, kernel=kernel, permutations=permutations, progress=progress
-    )[1]
+    with reporting_to(progress):
+        return open_check(data, **options, **shared, curves=curves, kernel=kernel, permutations=permutations)[1]
 
 
 def open_check(
@@ -99,7 +98,6 @@ def open_check(
     kernel: bool,
     max_items: int | None,
     n_jobs: int | None,
-    progress: Progress,
     curves: bool = False,
     probe: str = "auto",
     permutations: int = 0,
@@ -115,19 +113,19 @@ def open_check(
     if isinstance(permutations, bool) or not isinstance(permutations, Integral) or permutations < 0:
         raise InputError(f"permutations must be a whole number from 0 up, but it is {permutations!r}.")
     share = 0.8 / (1 + permutations)
-    study = GoodnessStudy(data, cv, as_seed(random_state), max_items, n_jobs, part(progress, 0.0, share / 3), probe)
-    result = study.report(gamma, tau, focus, part(progress, share / 3, share))
+    with step(0.0, share / 3):
+        study = GoodnessStudy(data, cv, as_seed(random_state), max_items, n_jobs, probe)
+    with step(share / 3, share):
+        result = study.report(gamma, tau, focus)
     if permutations:
-        how = study.again, int(permutations), n_jobs, part(progress, share, 0.8)
-        result = replace(result, p_value=permutation_p_value(study.holdout, result.score, *how))
+        with step(share, 0.8):
+            result = replace(result, p_value=permutation_p_value(study, int(permutations), n_jobs))
     if data.task == "regression":
         return study, result
-    code = study.holdout.code_of(result.focus.label)
-    return study, replace(
-        result,
-        pair_goodness=None
-        if function is None
-        else check_pairs(study.r, code, function, loss, part(progress, 0.8, 0.9)),
-        kernel_goodness=check_kernel(study.r, code) if kernel else None,
-        curves=study.curves(code, part(progress, 0.9, 1.0)) if curves else None,
-    )
+    code = study.held_out.code_of(result.focus.label)
+    with step(0.8, 0.9):
+        pairs = None if function is None else check_pairs(study.r, code, function, loss)
+        as_a_kernel = check_kernel(study.r, code) if kernel else None
+    with step(0.9, 1.0):
+        lines = study.curves(code) if curves else None
+    return study, replace(result, pair_goodness=pairs, kernel_goodness=as_a_kernel, curves=lines)

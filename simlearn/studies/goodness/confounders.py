@@ -1,7 +1,7 @@
 """Columns of the metadata that could explain a verdict: they go with the label, and shape the similarity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -10,10 +10,10 @@ from simlearn.data import Dataset
 from simlearn.data.item_info import encode_strata
 from simlearn.data.loading.roles import as_texts
 from simlearn.data.numeric import as_scale, whole_ranges
-from simlearn.evaluate.held_out import Holdout
+from simlearn.data.target import Classes, Target
+from simlearn.evaluate.held_out import HeldOut
 from simlearn.evaluate.intervals import estimate, skill_of
-from simlearn.learn.scoring import Classes, Numbers
-from simlearn.learn.vote import POWERS
+from simlearn.learn.vote import Vote
 
 EXPLAINED_BELOW = 0.5
 """A column explains the score if less than this share of its lead over guessing remains."""
@@ -38,26 +38,26 @@ class Suspect:
     """The share of the lead over guessing that is left among items of the same value."""
 
 
-def find_suspects(holdout: Holdout) -> list[Suspect]:
+def find_suspects(held_out: HeldOut) -> list[Suspect]:
     """The strongest first, by the neighbours' vote. A mere consequence of the label is none."""
-    data, suspects = holdout.data, []
-    rows = np.intersect1d(holdout.rows, holdout.graph.pool)
+    data, suspects = held_out.data, []
+    rows = np.intersect1d(held_out.rows, held_out.graph.pool)
     if not (associated := sorted(_associated(data, rows), key=lambda found: -found[2])[:_MOST_TRIED]):
         return []
     labels = label_codes(data, min(_MOST_RANGES, len(rows) // _ITEMS_PER_RANGE + 2))
-    asked = np.sort(np.random.default_rng(holdout.seed).permutation(rows)[:_MOST_ASKED])
-    near, groups = holdout.graph.voters(asked, rows), None if data.groups is None else data.groups[asked]
+    asked = np.sort(np.random.default_rng(held_out.seed).permutation(rows)[:_MOST_ASKED])
+    near, groups = held_out.graph.voters(asked, rows), None if data.groups is None else data.groups[asked]
 
-    def score(scoring: Classes | Numbers) -> float:
-        return min(float(scoring.shares(scoring.voting(rows)(near, POWERS[1]), asked).sum()), 1.0)
+    def error(target: Target) -> float:
+        return float(target.errors(Vote.among(target, rows).scores(near), asked).sum())
 
     def skill(strata: np.ndarray | None) -> float:
-        scoring = replace(holdout.scoring, strata=strata)
-        return skill_of(score(scoring), scoring.chance(asked))
+        target = held_out.target.within(strata)
+        return skill_of(1 - error(target), target.chance(asked))
 
     def is_told(codes: np.ndarray, strata: np.ndarray | None) -> bool:
-        scoring = Classes(codes, codes.max() + 1, strata)
-        found = estimate(1 - score(scoring), scoring.weights(asked), groups, 1 - scoring.chance(asked))
+        target = Classes(codes=codes, classes=tuple(range(codes.max() + 1)), strata=strata)
+        found = estimate(min(error(target), 1.0), target.weights(asked), groups, 1 - target.chance(asked))
         is_clear = found.chance > 1e-6 and found.error <= (1 - _LEAST_SKILL) * found.chance
         return is_clear and found.beats_chance(len(associated))
 
@@ -65,16 +65,18 @@ def find_suspects(holdout: Holdout) -> list[Suspect]:
     for name, codes, _ in associated:
         if pd.Series(data.labels[rows]).groupby(codes[rows]).nunique().max() == 1:
             is_few = len(np.unique(codes[rows])) <= min(_MOST_DECIDING, len(rows) / _LEAST_ITEMS_PER_DECIDING)
-            suspects += [Suspect(name, True, False, 0.0)] * is_few
+            if is_few:
+                suspects.append(Suspect(name, True, False, 0.0))
             continue
         if (numbers := as_scale(data.metadata[name])) is not None and _are_cut_from(numbers[rows], data.codes[rows]):
-            counts_rows = np.ptp(numbers) == len(numbers) - 1  # in a file that is sorted by class
-            suspects += [Suspect(name, True, False, 0.0)] * (not counts_rows)
+            if np.ptp(numbers) != len(numbers) - 1:  # else it numbers the rows of a file that is sorted by class
+                suspects.append(Suspect(name, True, False, 0.0))
             continue
         suspect = Suspect(
             name, False, is_told(codes, None) and is_told(codes, labels), skill(strata_of(data, name)) / plain
         )
-        suspects += [suspect] * (suspect.is_told or suspect.remains <= EXPLAINED_BELOW)
+        if suspect.is_told or suspect.remains <= EXPLAINED_BELOW:
+            suspects.append(suspect)
     return sorted(suspects, key=lambda one: (not one.is_told, one.remains))
 
 
@@ -95,7 +97,7 @@ def association(column: pd.Series, labels: np.ndarray, rows: np.ndarray) -> tupl
     """
     by_value, numbers = pd.factorize(as_texts(column))[0], as_scale(column)
     is_few = len(np.unique(by_value[rows])) <= min(_MOST_VALUES, len(rows) / _LEAST_ITEMS_PER_VALUE)
-    codings = [by_value] * is_few + ([] if numbers is None else [whole_ranges(numbers)])
+    codings = ([by_value] if is_few else []) + ([] if numbers is None else [whole_ranges(numbers)])
     found = [(codes % (codes.max() + 2), *cramers_v(codes[rows], labels[rows])) for codes in codings]
     return min(found, key=lambda one: one[2], default=(by_value, np.nan, 1.0))
 

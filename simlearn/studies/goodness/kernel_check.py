@@ -8,12 +8,11 @@ import pandas as pd
 
 from simlearn.bounds import bbs_theorem_3
 from simlearn.data.splits import population_weights, stratified_sample
-from simlearn.evaluate.cross_fit import cross_fit
+from simlearn.data.target import balancing_weights
 from simlearn.evaluate.held_out import Fold
-from simlearn.evaluate.intervals import balancing_weights
-from simlearn.progress import Progress, silent
+from simlearn.progress import report
 from simlearn.results.plain import Result
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.studies.goodness.held_out_r import HeldOutR
 from simlearn.theory.kernel import KERNEL_NEGATIVE_SHARE, negative_share, separators, spectrum
 from simlearn.theory.margins import errors
@@ -53,10 +52,13 @@ class KernelGoodness(Result):
 
 
 @one_blas_thread()
-def check_kernel(r: HeldOutR, code: int, progress: Progress = silent) -> KernelGoodness:
-    data, label, codes = r.holdout.data, r.holdout.classes[code], r.holdout.codes
-    sample = r.candidates[stratified_sample(codes[r.candidates], _MOST_ITEMS, np.random.default_rng(r.holdout.seed))]
-    items = r.holdout.rows[sample]
+def check_kernel(r: HeldOutR, code: int) -> KernelGoodness:
+    held_out = r.held_out
+    data, label, codes = held_out.data, r.target.classes[code], r.target.codes[held_out.rows]
+    items = r.candidates[
+        stratified_sample(r.target.codes[r.candidates], _MOST_ITEMS, np.random.default_rng(held_out.seed))
+    ]
+    sample = np.searchsorted(held_out.rows, items)
     K = data.raw_block(items, items)
     if why_not := _why_not_a_kernel(K, data.kind):
         return KernelGoodness(label, f"This is not a kernel: {why_not}. Neither the verdict nor landmarks need one.")
@@ -64,17 +66,17 @@ def check_kernel(r: HeldOutR, code: int, progress: Progress = silent) -> KernelG
 
     margins, norms = np.full((len(_CS), len(K)), np.nan), np.full(len(_CS), 1e-12)
 
-    def score(fold: Fold, progress: Progress) -> None:
-        progress(0.0, "Fitting separators")
+    def score(fold: Fold) -> None:
+        report(0.0, "Fitting separators")
         own = K if fold.data is data else fold.data.raw_block(items, items)
         own = own / (np.abs(own.diagonal()).max() or 1.0)
         train, test = np.isin(items, fold.train), np.isin(items, fold.test)
         fits = separators(own[train][:, train], signs[train], mass[train] / mass.mean(), _CS)
-        for step, (beta, norm) in enumerate(fits):
-            margins[step, test] = signs[test] * (own[test][:, train] @ beta)
-            norms[step] = max(norms[step], norm)
+        for place, (beta, norm) in enumerate(fits):
+            margins[place, test] = signs[test] * (own[test][:, train] @ beta)
+            norms[place] = max(norms[place], norm)
 
-    list(cross_fit(r.holdout, score, 1, progress))
+    list(held_out.run(score))
     held = ~np.isnan(margins[0])
     curve = pd.DataFrame(
         {

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simlearn.data.target import balancing_weights
 from simlearn.errors import InputError
-from simlearn.evaluate.cross_fit import cross_fit
 from simlearn.evaluate.held_out import Fold
-from simlearn.evaluate.intervals import balancing_weights, estimate
+from simlearn.evaluate.intervals import estimate
 from simlearn.learn.maps import FeatureMap, opposed_pairs
 from simlearn.learn.transfers import Transfer, plan_transfer
-from simlearn.progress import Progress, silent
+from simlearn.progress import report
 from simlearn.results.plain import Result
-from simlearn.solvers.threads import one_blas_thread
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.studies.goodness.held_out_r import HeldOutR
 from simlearn.theory.margins import epsilon, errors, reported_gamma
 from simlearn.theory.pairs import LOSSES, fit_pair_weights
@@ -84,16 +84,16 @@ def single_transfer(choice: Any, loss: str) -> Transfer | None:
 
 
 @one_blas_thread()
-def check_pairs(r: HeldOutR, code: int, transfer: Transfer, loss: str, progress: Progress = silent) -> PairGoodness:
+def check_pairs(r: HeldOutR, code: int, transfer: Transfer, loss: str) -> PairGoodness:
     """Pairs and their weights come from the other folds, among the same items as R."""
-    K, mass, rng = r.finder.K, r.finder.mass, np.random.default_rng(r.holdout.seed)
-    signs = np.where(r.holdout.codes[r.candidates] == code, 1.0, -1.0)
+    K, mass, rng = r.finder.K, r.finder.mass, np.random.default_rng(r.held_out.seed)
+    signs = np.where(r.target.codes[r.candidates] == code, 1.0, -1.0)
     anyhow = FeatureMap(rng.integers(len(K), size=(_FITTED_PAIRS, 2)), False, transfer)(K)
     fitting_gamma = float(f"{max(_FITTING_GAMMA_IN_SPREADS * anyhow.std(axis=0).mean(), 1e-9):.2g}")
 
-    def score(fold: Fold, progress: Progress) -> np.ndarray:
+    def score(fold: Fold) -> np.ndarray:
         """G_f for the test rows: with w = 1, and with fitted weights."""
-        progress(0.0, "Fitting pair weights")
+        report(0.0, "Fitting pair weights")
         K, train, test = r.finder_of(fold).K, r.among_candidates(fold.train), r.among_candidates(fold.test)
         is_positive = signs[train] > 0
         if is_positive.all() or not is_positive.any() or not len(test):
@@ -109,10 +109,10 @@ def check_pairs(r: HeldOutR, code: int, transfer: Transfer, loss: str, progress:
         )
         return np.array([uniform, features[test] @ weights / _FITTED_PAIRS])
 
-    tested = np.concatenate([np.flatnonzero(np.isin(r.candidates, test)) for _, test in r.holdout.splits])
+    tested = np.concatenate([np.flatnonzero(np.isin(r.candidates, test)) for _, test in r.held_out.splits])
     held, mass = np.sort(tested), mass[np.sort(tested)]
-    uniform, fitted = signs[held] * np.hstack(list(cross_fit(r.holdout, score, 1, progress)))[:, np.argsort(tested)]
-    sides, groups = balancing_weights(signs[held] > 0), r.holdout.groups_of(r.candidates[held])
+    uniform, fitted = signs[held] * np.hstack(list(r.held_out.run(score)))[:, np.argsort(tested)]
+    sides, groups = balancing_weights(signs[held] > 0), r.held_out.groups_of(r.candidates[held])
     # The sample favours small classes, so means over items repeat each as often as it stands for.
     as_population = (
         np.repeat(np.arange(len(held)), np.round(10 * mass / mass.min()).astype(int)) if np.ptp(mass) else slice(None)
@@ -123,16 +123,21 @@ def check_pairs(r: HeldOutR, code: int, transfer: Transfer, loss: str, progress:
         found = estimate(float(sides @ errors(margins)), sides, groups)
         return PairFigures(epsilon(margins[as_population], gamma), gamma, found.error, (found.low, found.high))
 
-    rows = r.holdout.rows[r.candidates[held]]
+    rows = r.candidates[held]
     return PairGoodness(
         **vars(figures(fitted)),
-        label=r.holdout.classes[code],
+        label=r.target.classes[code],
         transfer=transfer.name,
         uniform=figures(uniform),
         loss=loss,
         mean_loss=LOSSES[loss].mean(fitted[as_population], fitting_gamma),
         loss_gamma=fitting_gamma,
         items=pd.DataFrame(
-            {"id": r.holdout.data.ids[rows], "label": r.holdout.data.labels[rows], "uniform": uniform, "fitted": fitted}
+            {
+                "id": r.held_out.data.ids[rows],
+                "label": r.held_out.data.labels[rows],
+                "uniform": uniform,
+                "fitted": fitted,
+            }
         ),
     )

@@ -1,32 +1,23 @@
 """A p-value from running the whole check again on shuffled labels."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.evaluate.cross_fit import run_each
-from simlearn.evaluate.held_out import Holdout
-from simlearn.evaluate.predictions import Judged
-from simlearn.progress import Progress
+from simlearn.data.target import TIE, Target
+from simlearn.parallel import run_each
+from simlearn.progress import step
+from simlearn.studies.goodness.cautions import Recheck
+from simlearn.studies.goodness.study import GoodnessStudy
 
-_Shared = tuple[Dataset, np.ndarray, int, Callable[[Dataset], Judged]]
 
-
-def permutation_p_value(
-    holdout: Holdout,
-    score: float,
-    check: Callable[[Dataset], Judged],
-    count: int,
-    n_jobs: int | None,
-    progress: Progress,
-) -> float:
+def permutation_p_value(study: GoodnessStudy, count: int, n_jobs: int | None = None) -> float:
     """The true labels count as one of the shuffles, so it is never below 1 / (count + 1)."""
-    shared = holdout.data, holdout.rows, holdout.seed, check
-    by_chance = np.array(list(run_each(_shuffled_score, shared, range(count), n_jobs, progress)))
-    return (1 + int(np.count_nonzero(by_chance >= score - 1e-12))) / (1 + count)
+    shared = study.data, study.held_out.rows, study.held_out.seed, study.again
+    by_chance = np.array(list(run_each(_shuffled_score, shared, range(count), n_jobs)))
+    return (1 + int(np.count_nonzero(by_chance >= study.predictions.score - TIE))) / (1 + count)
 
 
 def shuffled(codes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
@@ -41,14 +32,14 @@ def shuffled(codes: np.ndarray, groups: np.ndarray | None, rng: np.random.Genera
     return np.where(is_pure[group_of], labels[group_of], result)
 
 
-def _shuffled_score(shared: _Shared, number: int, progress: Progress) -> float:
+def _shuffled_score(shared: tuple[Dataset, np.ndarray, int, Recheck], number: int) -> float:
     data, rows, seed, check = shared
-    progress(0.0, "Shuffling the labels")
-    labels, rng = (data.codes if data.values is None else data.values).copy(), np.random.default_rng([seed, number])
+    labels, rng = Target.of(data).labels.copy(), np.random.default_rng([seed, number])
     # Each stratum, and each side of a fixed split, keeps its labels.
     parts = [np.zeros(len(rows)) if own is None else own[rows] for own in (data.strata, data.is_test)]
     for _, part in pd.Series(rows).groupby(parts):
         own = part.to_numpy()
         labels[own] = shuffled(labels[own], None if data.groups is None else data.groups[own], rng)
-    targets = replace(data._info, codes=labels) if data.values is None else data._info.with_values(labels)
-    return check(data.take(np.arange(len(data)), targets)).score
+    info = replace(data._info, codes=labels) if data.classes else data._info.with_values(labels)
+    with step(doing="Shuffling the labels"):
+        return check(data._with_info(info)).score

@@ -1,25 +1,24 @@
-"""Three ways to predict the label from a similarity, and each fold's choice among them, made on its training rows."""
+"""The check's three methods, or probes, and each fold's choice among them. It is made on the fold's training rows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from simlearn.data.neighbours import NeighbourGraph
-from simlearn.data.sources.cells import batches
-from simlearn.data.splits import assign_folds, stratified_sample
-from simlearn.evaluate.cross_fit import cross_fit
-from simlearn.evaluate.held_out import Fold, Holdout
-from simlearn.evaluate.predictions import Evidence, Residuals, Scorer, gather, guessed, pooled
-from simlearn.learn.sharpening import Sharpening, fit_sharpening
-from simlearn.learn.vote import POWERS
-from simlearn.progress import Progress, part, silent
+from simlearn.data.scale import Scale
+from simlearn.data.splits import make_splits, stratified_sample
+from simlearn.evaluate.held_out import Fold, HeldOut
+from simlearn.evaluate.intervals import skill_of
+from simlearn.evaluate.predictions import Predictions, stitched
+from simlearn.learn.choosing import best, choose
+from simlearn.learn.method import Guess
+from simlearn.learn.probes import FittedProbe, NeighbourProbe, RidgeProbe
+from simlearn.learn.sharpening import Sharpening, fit_sharpening, mapped
+from simlearn.progress import report, step
 from simlearn.registry import Registry
 from simlearn.studies.goodness.held_out_r import MOST_CANDIDATES, HeldOutR
-from simlearn.studies.goodness.r_probe import RProbe
-from simlearn.theory.least_squares import RowMap
 
 
 @dataclass(frozen=True)
@@ -37,153 +36,146 @@ PROBES = Registry(
 )
 
 _LEAST_LANDMARKS, _LANDMARKS_PER_CLASS, _MOST_LANDMARKS = 250, 25, 1_300
-_STEEPNESS = 2.5
-_MOST_BLOCKS = 10
 _LANDMARKS_FOR_A_NUMBER = 600
-_SMALL_STRATUM = 10
-# R stands unless it is beaten by this many standard errors, and by this much.
-_CLEARLY, _LEAST_GAIN = 1.5, 0.01
 _LEAST_SKILL = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    """A probe fitted to one fold's training rows."""
-
-    name: str
-    trial: np.ndarray
-    """Each of a sample of those rows' part of the score, when it is left out."""
-    scorer: Scorer | None
-    """None for R, whose scores are known already."""
-
-    @property
-    def score(self) -> float:
-        return float(self.trial.sum())
+_INNER_FOLDS, _INNER_CANDIDATES = 4, 1_000
+# A mean under this many standard deviations is no offset. On more cells x classes, the other probes make up for that.
+_CENTRED, _MOST_LIFTED = 0.25, 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Probed:
-    """The best probe's answers."""
+    """The answers of each fold's best probe."""
 
-    holdout: Holdout
-    evidence: Evidence | Residuals
+    held_out: HeldOut
+    predictions: Predictions
     by_fold: list[str]
-    trials: list[float]
+    training_scores: list[float]
     """For each fold, the best score that owes nothing to the fold's own labels. Tuning chooses by it."""
     is_unlinked: np.ndarray
     """The scored rows without a link to any training row."""
     plain: float | None
-    """For a number, R² on the similarity as it is, if that competed."""
+    """The score of the similarity as it is, if that competed."""
 
     @property
     def name(self) -> str:
         return Counter(self.by_fold).most_common(1)[0][0]
 
 
+@dataclass(frozen=True, eq=False)
+class _Choice:
+    fold: Fold
+    chosen: FittedProbe
+    plain: FittedProbe
+    training_score: float
+    is_unlinked: np.ndarray
+
+
 class Probes:
-    def __init__(self, holdout: Holdout, r: HeldOutR | None) -> None:
+    def __init__(self, held_out: HeldOut, r: HeldOutR | None) -> None:
         """For a number there is no `r`: ridge regression on the similarity as it is takes its place."""
-        self.holdout, self.scoring, self._r = holdout, holdout.scoring, None if r is None else RProbe(r)
-        usable, rng = holdout.usable, np.random.default_rng(holdout.seed)
-        self.items = (
-            r.items if r else holdout.rows[usable[stratified_sample(holdout.codes[usable], MOST_CANDIDATES, rng)]]
-        )
-        for_classes = min(_LEAST_LANDMARKS + _LANDMARKS_PER_CLASS * len(holdout.classes), _MOST_LANDMARKS)
+        self.held_out, self._r = held_out, r
+        usable, target, rng = held_out.usable, held_out.target, np.random.default_rng(held_out.seed)
+        self.sample = usable[stratified_sample(target.codes[usable], MOST_CANDIDATES, rng)]
+        """The rows on which probes are tried. They are R's candidates too."""
+        for_classes = min(_LEAST_LANDMARKS + _LANDMARKS_PER_CLASS * target.outputs, _MOST_LANDMARKS)
         self._landmarks = for_classes if r else _LANDMARKS_FOR_A_NUMBER
 
     @cached_property
     def sharpening(self) -> Sharpening:
-        return _sharpening(self.holdout.graph)
+        return fit_sharpening(self.held_out.data, self.held_out.usable, self.held_out.seed)
 
-    def run(self, wanted: str = "auto", progress: Progress = silent) -> Probed:
-        holdout, of_r = self.holdout, None
+    def run(self, wanted: str = "auto") -> Probed:
+        held_out, scored, of_r = self.held_out, self.held_out.scored, None
         if self._r and wanted in ("auto", "r"):
-            of_r = self._r.evidence(wanted == "auto", part(progress, 0.0, 0.6))
+            with step(0.0, 0.6):
+                of_r = (self._lifted if wanted == "auto" else self._r).predictions()
+        with step(0.6 if of_r else 0.0, 0.9):
+            choices = list(held_out.run(lambda fold: self._choose(fold, wanted)))
+        with step(0.9, 1.0):
+            found = held_out.pool([(one.fold, one.chosen) for one in choices])
+            plain = None
+            if self._r is None and wanted == "auto":
+                plain = held_out.pool([(one.fold, one.plain) for one in choices]).score
+            guesses = held_out.cross_validate(Guess())
 
-        def choose(fold: Fold, progress: Progress) -> tuple[Fitted, Fitted, float, np.ndarray]:
-            progress(0.0, "Trying the close pairs")
-            graph, rows = holdout.graph_of(fold), self.items[np.isin(self.items, fold.train)]
-            challenger = self._challenger(fold, graph, rows, wanted)
-            plain = self._plain(fold, rows, challenger, wanted) if wanted in ("auto", "r") else challenger
-            best = challenger if wanted == "auto" and _is_beaten(plain, challenger) else plain
-            is_known = np.isin(fold.test, graph.pool)
-            is_unlinked = np.zeros(len(fold.test), dtype=bool)
-            is_unlinked[is_known] = graph.voters(fold.test[is_known], fold.train).positions[:, 0] < 0
-            return best, plain, challenger.score if self._r else max(challenger.score, plain.score), is_unlinked
+        # Each probe has a scale of its own. An item without a link, or with values far out, counts as a guess.
+        by_fold, is_unlinked = (
+            [one.chosen.choices for one in choices],
+            scored.pool([one.is_unlinked for one in choices]),
+        )
+        names, of_fold = np.unique(by_fold, return_inverse=True)
+        options = [of_r if name == "r" and of_r else found for name in names]
+        is_guess = is_unlinked | ~np.isin(scored.rows, held_out.usable)
+        found = stitched([*options, guesses], np.where(is_guess, len(options), of_fold[scored.folds]))
+        return Probed(held_out, found, by_fold, [one.training_score for one in choices], is_unlinked, plain)
 
-        by_fold = cross_fit(holdout, choose, 1, part(progress, 0.6 * (of_r is not None), 0.9))
-        fits, plains, trials, unlinked = zip(*by_fold, strict=True)
-        names, each = list(dict.fromkeys(fit.name for fit in fits)), []
-        for name in names:
-            scorers = [fit.scorer if fit.name == name else None for fit in fits]
-            each.append(of_r if name == "r" and of_r else gather(holdout, scorers, part(progress, 0.9, 1.0)))
-        is_unlinked = holdout.pool(unlinked)
-        is_guess = is_unlinked | ~np.isin(holdout.scored, holdout.usable)
-        choice = np.where(is_guess, -1, holdout.for_each_row([names.index(fit.name) for fit in fits]))
-        plain = None if self._r or wanted != "auto" else gather(holdout, [fit.scorer for fit in plains]).score
-        found = pooled(each if self._r else [*each, guessed(holdout)], choice)
-        return Probed(holdout, found, [fit.name for fit in fits], list(trials), is_unlinked, plain)
+    def _choose(self, fold: Fold, wanted: str) -> _Choice:
+        report(0.0, "Trying the close pairs")
+        held_out, sample = self.held_out, self.sample[np.isin(self.sample, fold.train)]
+        graph = (
+            held_out.graph if fold.data is held_out.data else NeighbourGraph(fold.data, held_out.usable, held_out.seed)
+        )
+        chosen = plain = close = self._on_close_pairs(fold, graph, sample, wanted)
+        if wanted in ("auto", "r"):
+            chosen = plain = self._as_it_is(fold, sample, close, competes=wanted == "auto")
+        if wanted == "auto":  # the similarity as it is comes first: it is the paper's, and the simplest to explain
+            chosen = choose([plain, close])
 
-    def _challenger(self, fold: Fold, graph: NeighbourGraph, rows: np.ndarray, wanted: str) -> Fitted:
-        """The best of the neighbours and the sharpened similarity, unless one of them is `wanted`."""
-        best, chance = _best(self._neighbours(fold, graph, rows)), self.scoring.chance(rows)
+        is_known, is_unlinked = np.isin(fold.test, graph.pool), np.zeros(len(fold.test), dtype=bool)
+        is_unlinked[is_known] = graph.voters(fold.test[is_known], fold.train).positions[:, 0] < 0
+        # R's errors may come from fits that saw this fold.
+        unseen = close if self._r else best([close, plain])
+        return _Choice(fold, chosen, plain, 1 - float(unseen.errors.sum()), is_unlinked)
+
+    def _on_close_pairs(self, fold: Fold, graph: NeighbourGraph, sample: np.ndarray, wanted: str) -> FittedProbe:
+        """The better of the neighbours and the sharpened similarity, unless one of them is `wanted`."""
+        neighbours = NeighbourProbe(graph, sample).fit(fold.training)
         # Least squares would learn as well from a distance that is read as a similarity, where near means unlike.
-        has_signal = best.score >= chance + _LEAST_SKILL * (1 - chance)
+        has_signal = skill_of(1 - neighbours.errors.sum(), fold.training.target.chance(sample)) >= _LEAST_SKILL
         is_covered = fold.data.links is None or len(fold.train) <= self._landmarks
-        if wanted == "sharpened" or (wanted == "auto" and has_signal and is_covered):
-            sharpen = self.sharpening if graph is self.holdout.graph else _sharpening(graph)
-            sharp = _best(self._ridge("sharpened", sharpen, fold, rows))
-            return sharp if wanted == "sharpened" or sharp.score >= best.score else best
-        return best
+        if wanted != "sharpened" and not (wanted == "auto" and has_signal and is_covered):
+            return neighbours
+        is_shared = fold.data is self.held_out.data
+        sharpening = (
+            self.sharpening if is_shared else fit_sharpening(fold.data, self.held_out.usable, self.held_out.seed)
+        )
+        sharpened = RidgeProbe("sharpened", sharpening, self._landmarks, sample).fit(fold.training)
+        return sharpened if wanted == "sharpened" else best([sharpened, neighbours])
 
-    def _plain(self, fold: Fold, rows: np.ndarray, challenger: Fitted, wanted: str) -> Fitted:
-        """On the similarity as it is. An R that cannot be tried is taken to do as well as the challenger."""
+    def _as_it_is(self, fold: Fold, sample: np.ndarray, rival: FittedProbe, competes: bool) -> FittedProbe:
         if self._r is None:
-            return _best(self._ridge("r", np.asarray, fold, rows))
-        trial = self._r.trial(fold) if wanted == "auto" else None
-        return Fitted("r", challenger.trial if trial is None else trial, None)
+            return RidgeProbe("r", np.asarray, self._landmarks, sample).fit(fold.training)
+        # R was fitted for all folds at once, and `run` has its answers. If it cannot be tried, it ties with its rival.
+        credit = self._credit_of_r(fold, sample) if competes else None
+        errors = rival.errors if credit is None else fold.training.target.weights(sample) * (1 - credit)
+        guess = Guess().fit(fold.training)
+        return FittedProbe(guess.scores, guess.classes, len(self.sample), "r", errors=errors)
 
-    def _neighbours(self, fold: Fold, graph: NeighbourGraph, rows: np.ndarray) -> Iterator[Fitted]:
-        near, vote = graph.voters(rows, fold.train), self.scoring.voting(np.intersect1d(graph.pool, fold.train))
-        for power in POWERS:
-
-            def scorer(asked: np.ndarray, power: float = power) -> np.ndarray:
-                return vote(graph.voters(asked, fold.train), power)
-
-            yield Fitted("neighbours", self.scoring.shares(vote(near, power), rows), scorer)
-
-    def _ridge(self, name: str, shape: RowMap, fold: Fold, rows: np.ndarray) -> Iterator[Fitted]:
-        data, codes, rng = fold.data, self.holdout.codes_by_position[rows], np.random.default_rng(fold.seed)
-        landmarks, blocks = rows[stratified_sample(codes, self._landmarks, rng)], None
-        if (units := self._kept_together(rows)) is not None and len(np.unique(units)) > 1:
-            blocks = assign_folds(codes, units, _MOST_BLOCKS, rng)
-        for left_out, predict in self.scoring.ridge(shape(data.block(rows, landmarks)), rows, blocks):
-
-            def scorer(asked: np.ndarray, predict: Callable[..., np.ndarray] = predict) -> np.ndarray:
-                bands = (asked[band] for band in batches(len(asked), len(landmarks)))
-                return np.vstack([predict(shape(data.block(band, landmarks)), band) for band in bands])
-
-            yield Fitted(name, self.scoring.shares(left_out, rows), scorer)
-
-    def _kept_together(self, rows: np.ndarray) -> np.ndarray | None:
-        """The groups. In a small stratum, the others' deviations from its mean would give an item's own away."""
-        data = self.holdout.data
-        if data.groups is not None:
-            return data.groups[rows]
-        if data.values is None or data.strata is None:
+    def _credit_of_r(self, fold: Fold, sample: np.ndarray) -> np.ndarray | None:
+        """R has no cheap leave-one-out. The other folds' answers stand in for it, or else inner folds are made."""
+        held_out, r, groups = self.held_out, self._lifted, self.held_out.groups_of(sample)
+        if len(held_out.splits) > _INNER_FOLDS and np.isin(sample, held_out.scored.rows).all():
+            return r.predictions().credit[np.searchsorted(held_out.scored.rows, sample)]
+        if len(sample if groups is None else np.unique(groups)) < 2:
             return None
-        return data.strata[rows] if len(rows) < _SMALL_STRATUM * len(np.unique(data.strata[rows])) else None
+        rng = np.random.default_rng(fold.training.seed)
+        tests = [sample[test] for _, test in make_splits(_INNER_FOLDS, held_out.target.codes[sample], groups, rng)]
+        rows = fold.train if r.is_even else sample
+        units = np.arange(len(held_out.data)) if held_out.data.groups is None else held_out.data.groups
+        splits = [(rows[~np.isin(units[rows], units[test])], test) for test in tests]
+        inner = HeldOut(r.held_out.fold(fold.number).data, held_out.target.known(rows), splits, held_out.seed)
+        with step(0.0, 0.0):
+            return HeldOutR(inner, None if r.is_even else _INNER_CANDIDATES).predictions().credit
 
-
-def _best(fits: Iterator[Fitted]) -> Fitted:
-    return max(fits, key=lambda fit: fit.score)
-
-
-def _is_beaten(plain: Fitted, challenger: Fitted) -> bool:
-    """The similarity as it is stands unless it is clearly beaten: it is the paper's, and the simplest to explain."""
-    gains = challenger.trial - plain.trial
-    return bool(gains.sum() >= max(_LEAST_GAIN, _CLEARLY * np.linalg.norm(gains)))
-
-
-def _sharpening(graph: NeighbourGraph) -> Sharpening:
-    return fit_sharpening(graph.data, graph.pool, graph.whole, _STEEPNESS)
+    @cached_property
+    def _lifted(self) -> HeldOutR:
+        """g has no intercept but K's offset, so a centred K would do worse than the same K uncentred."""
+        r, data = self._r, self.held_out.data
+        assert r is not None
+        if len(r.candidates) ** 2 * r.target.outputs > _MOST_LIFTED or data.kind == "distance":
+            return r
+        K = r.finder.K
+        if abs(K.mean()) >= _CENTRED * K.std():
+            return r
+        return HeldOutR(replace(self.held_out, data=mapped(data, Scale("linear", float(K.min()), float(np.ptp(K))))))

@@ -11,9 +11,9 @@ from simlearn.data.numeric import Task
 from simlearn.evaluate.intervals import Verdict
 from simlearn.results.plain import Result, for_classes, for_numbers, no_interval
 from simlearn.studies.goodness.cautions import Caution
+from simlearn.studies.goodness.held_out_r import Triple
 from simlearn.studies.goodness.kernel_check import KernelGoodness
 from simlearn.studies.goodness.pair_check import PairGoodness
-from simlearn.studies.goodness.triple import Triple
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.errors import name_some
 from simlearn.evaluate.intervals import Estimate, Verdict
-from simlearn.evaluate.predictions import Evidence, Residuals
+from simlearn.evaluate.predictions import ClassPredictions
 from simlearn.io.contents import Kind
 from simlearn.results.metrics import Metric
 from simlearn.studies.goodness.probes import Probed
@@ -36,22 +36,18 @@ _CLEARLY_BACKWARDS = 0.6
 
 def summarise(probed: Probed, plain: float | None, caveats: Sequence[str]) -> str:
     """`plain` is the score of the similarity as it is, and `caveats` follow the headline."""
-    found, metric = probed.evidence, probed.evidence.metric
-    score = metric.text(found.score)
-    closing: list[str]
-    if isinstance(found, Residuals):
-        opening, closing = _OPENINGS_FOR_A_NUMBER[found.verdict], []
-        headline = f"Its R² on held-out items is {score}, where guessing gets 0 and a perfect prediction 1."
-    else:
+    found, metric = probed.predictions, probed.predictions.metric
+    opening, closing = _OPENINGS_FOR_A_NUMBER[found.verdict], list[str]()
+    if isinstance(found, ClassPredictions):
         opening, closing = _about_the_classes(found)
-        headline = f"Its balanced accuracy on held-out items is {score}, where guessing gets {100 * found.chance:.3g}%."
+    headline = metric.sentence(found.score, found.chance)
     sentences = [f"{opening}.", headline, f"The 95% interval is {metric.span(*found.interval)}.", *caveats]
     if found.beats_chance():
         sentences.append(_about_the_probe(probed.name, found.score, plain, metric))
     return " ".join(sentences + closing)
 
 
-def _about_the_classes(found: Evidence) -> tuple[str, list[str]]:
+def _about_the_classes(found: ClassPredictions) -> tuple[str, list[str]]:
     verdict, merged, classes = found.verdict, found.merged, found.classes
     names_pairs = found.beats_chance() and 0 < len(merged) < math.comb(len(classes), 2)
     opening, sentences = _OPENINGS[verdict], []
@@ -61,7 +57,8 @@ def _about_the_classes(found: Evidence) -> tuple[str, list[str]]:
         involved = {*merged["class"], *merged["other_class"], *found.missed}
         apart = [label for label in classes if label not in involved]
         sentences.append(f"It confuses {listed_pairs(merged, 'and')}.")
-        sentences += [f"It does set apart {_some(apart)}."] * (verdict == "weak" and bool(apart))
+        if verdict == "weak" and apart:
+            sentences.append(f"It does set apart {_some(apart)}.")
     if found.missed:
         sentences.append(f"No item of {_some(found.missed)} is named right.")
     return opening, sentences
@@ -72,11 +69,12 @@ def about_the_figures(found: Goodness, p_value: float | None = None) -> str:
     p_value = found.p_value if p_value is None else p_value
     is_borderline = p_value < 0.05 and found.verdict in ("not good", "undecided")
     against_guessing = f"Against guessing, {p_as_text(p_value)}."
-    against_guessing += " That is one-sided, and the verdict asks for under 0.025." * is_borderline
+    if is_borderline:
+        against_guessing += " That is one-sided, and the verdict asks for under 0.025."
     if found.task == "classification":
         return f"The AUC is {found.auc:.3f}. {against_guessing}"
     guess = "the median" if found.unadjusted is None else "the stratum's mean"
-    ranks = f" Spearman's correlation is {found.spearman:.2f}." * math.isfinite(found.spearman)
+    ranks = f" Spearman's correlation is {found.spearman:.2f}." if math.isfinite(found.spearman) else ""
     return (
         f"The mean absolute error is {found.mae:.3g}, and that of guessing {guess} is {found.guess_mae:.3g}.{ranks} "
         f"{against_guessing}"

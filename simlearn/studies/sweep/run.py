@@ -1,6 +1,7 @@
 """Held-out accuracy against the number of landmarks."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -11,21 +12,25 @@ from simlearn.data.numeric import task_of
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.evaluate.held_out import hold_out
-from simlearn.learn.options import Recipe, whole_number
-from simlearn.progress import Progress, each_with, part, silent
-from simlearn.results.metrics import R2
-from simlearn.studies.sweep.result import METRICS, Sweep, summarise_sweep
-from simlearn.studies.sweep.scoring import Curves, score_baselines
+from simlearn.evaluate.held_out import HeldOut, hold_out
+from simlearn.learn.baselines import BASELINES_OF, MOST_BASELINE_ROWS
+from simlearn.learn.landmark_method import COUNTS, WELL_BELOW, LandmarkMethod
+from simlearn.learn.options import whole_number
+from simlearn.parallel import is_serial
+from simlearn.progress import Progress, each, reporting_to, step
+from simlearn.studies.sweep.result import Point, Sweep, summarise_sweep
 
 FIRST_COUNTS = (2, 5, 10, 20, 30, 50, 100)
 """What "auto" tries in any case."""
+
+_MOST_FOLDS_KEPT = 20
 
 
 def sweep_landmarks(
     data: Dataset,
     counts: Sequence[int | str] | str = "auto",
     *,
+    n_landmarks: int | str | None = None,
     transfer: Any = "auto",
     sampler: Any = "auto",
     learner: Any = "svm",
@@ -38,7 +43,7 @@ def sweep_landmarks(
     random_state: Any = 0,
     unlabelled: bool = False,
     max_items: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
     so_far: Callable[[Sweep], None] | None = None,
 ) -> Sweep:
     """Fit a landmark model at each count without each fold, and score it on that fold.
@@ -50,14 +55,17 @@ def sweep_landmarks(
     data : Dataset
         The labelled items and their similarity.
     counts : "auto" or list
-        The numbers of landmarks. "auto", alone or among numbers, starts with 2 to 100 and goes on while the curve
-        rises, up to all the items. With `n_pairs`, those below the number of classes are skipped.
+        The numbers of landmarks. "auto", alone or among numbers, stands for 2 to 100, and on to twice what the default
+        model takes. With `n_pairs`, those below the number of classes are skipped.
+    n_landmarks : "auto" or int, optional
+        The model that the answer is about, as in `fit`. By default it is "auto" if `counts` holds that, and otherwise
+        the answer is the smallest of the counts that is enough.
     transfer, sampler, learner, n_pairs
         As in `LandmarkClassifier`. Each takes one choice or a list, and every combination is a method.
     C : "auto", float or list of float
         Larger fits the training rows more closely. From a list, the one that validates best is taken.
     class_weight : None, "balanced" or dict
-        As in `fit`, and for the baselines too. With weights, the answer is about balanced accuracy.
+        As in `fit`, and for the baselines too.
     baselines : bool
         Also score nearest neighbours, and SVMs on the whole matrix. For a number, kernel ridge replaces the SVMs.
     cv : int, splitter or list of index pairs
@@ -70,7 +78,7 @@ def sweep_landmarks(
         Let unlabelled items be landmarks.
     max_items : int, optional
         The most items on which a slow similarity is computed; by default, a few minutes' worth.
-    progress : callable
+    progress : callable, optional
         Called with the share done and what is being done.
     so_far : callable, optional
         Called with the sweep over the counts that are done, each time before it goes on to more.
@@ -85,72 +93,128 @@ def sweep_landmarks(
     >>> sweep_landmarks(Dataset.from_items(*load_iris(return_X_y=True)), [2, 10]).to_frame().shape[0]
     10
     """
-    options = map(_as_list, ("sampler", "transfer", "learner", "n_pairs"), (sampler, transfer, learner, n_pairs))
-    methods = _named([Recipe.of(s, t, fit, C, pairs, task=task_of(data)) for s, t, fit, pairs in product(*options)])
-    wanted = _as_list("counts", counts)
+    wanted, lists = (
+        _as_list("counts", counts),
+        {"sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": n_pairs},
+    )
     given = {whole_number("A landmark count", count, ', or "auto"') for count in wanted if count != "auto"}
-    may_grow, seed = "auto" in wanted, as_seed(random_state)
-    on_pairs = 0.5 if getattr(data, "costly", False) else 0.0
-    data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs, part(progress, 0.0, on_pairs))
-    progress, share = part(progress, on_pairs, 1.0), 0.6 if baselines else 1.0
-    holdout = hold_out(data, cv, seed)
-    curves = Curves(holdout, methods, np.flatnonzero((data.codes < 0) & unlabelled), class_weight, n_jobs)
-    first, notes = _first_counts(curves, given, may_grow)
+    may_grow = "auto" in wanted
+    has_a_model = may_grow or n_landmarks is not None
+    shared = {"C": C, "class_weight": class_weight, "unlabelled": unlabelled}
+    shared["n_landmarks"] = "auto" if n_landmarks is None else n_landmarks
+    combinations = product(*(_as_list(name, value) for name, value in lists.items()))
+    methods = _named(
+        [LandmarkMethod.of(task_of(data), **dict(zip(lists, one, strict=True)), **shared) for one in combinations]
+    )
 
-    def summarise() -> Sweep:
-        metric = METRICS[class_weight is not None] if data.classes else R2.column
-        return summarise_sweep(curves.splits, holdout, notes, metric, curves.available)
-
-    def add(counts: list[int], progress: Progress, names: list[str] | None = None) -> Sweep:
-        if so_far is not None and counts[0] != first[0]:
-            so_far(summarise())
-        curves.add(counts, progress, names)
-        return summarise()
-
-    middle = share * (0.6 if may_grow and first[-1] < curves.available else 1.0)
-    stages = [[count] for count in first] if so_far is not None and curves.keeps_its_work else [first]
-    for stage, report in each_with(stages, part(progress, 0.0, middle)):
-        sweep = add(stage, report)
-    if may_grow:
-        sweep = _while_rising(sweep, curves, add, part(progress, middle, share))
-    if baselines:
-        return sweep.with_baselines(*score_baselines(holdout, n_jobs, part(progress, share, 1.0), class_weight))
-    return sweep
-
-
-def _first_counts(curves: Curves, given: set[int], may_grow: bool) -> tuple[list[int], tuple[str, ...]]:
-    """The counts that are scored in any case, and the sweep's notes."""
-    notes, available = curves.holdout.notes, curves.available
-    if max(given, default=0) > available:
-        notes += (f"A fold has only {available:,} items to choose from, so larger counts were cut to that.",)
-    # Each class needs a landmark of its own, to make (positive, negative) pairs.
-    leasts = [1 if recipe.n_pairs is None else len(curves.holdout.classes) for recipe in curves.methods.values()]
-    least = max(leasts)
-    asked = {*given, *FIRST_COUNTS, max(least, FIRST_COUNTS[-1])} if may_grow else given
-    counts = sorted({min(count, available) for count in asked})
-    if counts[-1] < least:
-        raise InputError(f"n_pairs needs a landmark from each of {least:,} classes. Give a count of at least that.")
-    if counts[0] < least:
-        notes += (f"With n_pairs, counts below {least:,} were skipped: each class needs a landmark.",)
-    if len(curves.methods) > 1:
-        notes += ("Every score is held out, but the best of several scores is slightly optimistic.",)
-    return [count for count in counts if count >= min(leasts)], notes
+    with reporting_to(progress):
+        on_pairs, end = 0.5 if getattr(data, "costly", False) else 0.0, 0.7 if baselines else 1.0
+        with step(0.0, on_pairs):
+            data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
+        curves = _Curves(hold_out(data, cv, as_seed(random_state)).for_models, methods, n_jobs, so_far)
+        with step(on_pairs, end):
+            with step(0.0, 0.4 if has_a_model else 1.0):
+                curves.add(curves.first_counts(given, may_grow))
+            if has_a_model:
+                with step(0.4, 0.7):
+                    curves.add_the_models()
+            if may_grow:
+                with step(0.7, 1.0):
+                    curves.add_larger_counts()
+        if baselines:
+            with step(end, 1.0):
+                curves.add_baselines()
+        return curves.summarise()
 
 
-def _while_rising(
-    sweep: Sweep, curves: Curves, add: Callable[[list[int], Progress, list[str]], Sweep], progress: Progress
-) -> Sweep:
-    """Larger counts, until half as many do as well and no still larger one is expected to do better."""
-    largest, goal = int(sweep.curves["n_landmarks"].max()), None
-    for (count, names), report in each_with(list(curves.steps_above(largest).items()), progress):
-        if 2 * (sweep.sufficient_count or 0) <= largest:
-            if goal is None:
-                best = sweep.curves.loc[sweep.curves[sweep.metric].idxmax(), "method"]
-                goal = curves.count_worth_reaching(best, largest, part(report, 0.0, 0.3))
-            if goal <= largest:
-                break
-        sweep, largest = add([count], part(report, 0.3, 1.0), names), count
-    return sweep
+class _Curves:
+    """The points of a sweep, which are added a few at a time."""
+
+    def __init__(
+        self,
+        held_out: HeldOut,
+        methods: dict[str, LandmarkMethod],
+        n_jobs: int | None,
+        so_far: Callable[[Sweep], None] | None,
+    ) -> None:
+        self.held_out, self.methods, self._n_jobs, self._so_far = held_out, methods, n_jobs, so_far
+        self._any = next(iter(methods.values()))
+        self.points: dict[tuple[str, int], Point] = {}
+        self.baselines: list[Point] = []
+        self.notes = held_out.notes
+        # A fold remembers its samplers' choices from one count to the next. A worker could not hand them back.
+        self._folds = held_out.folds() if is_serial(n_jobs) and len(held_out.splits) <= _MOST_FOLDS_KEPT else None
+        self._smallest = held_out.fold(int(np.argmin([len(train) for train, _ in held_out.splits]))).training
+        self.available = len(self._smallest.rows) + (len(self._smallest.unlabelled) if self._any.unlabelled else 0)
+
+    def summarise(self) -> Sweep:
+        order = list(self.methods)
+        points = sorted(self.points.values(), key=lambda point: (order.index(point.name), point.count))
+        return summarise_sweep(points, self.baselines, self.held_out, self.notes, self.available)
+
+    def first_counts(self, given: set[int], may_grow: bool) -> list[tuple[str, int]]:
+        """The points that are scored in any case."""
+        if max(given, default=0) > self.available:
+            self.notes += (
+                f"A fold has only {self.available:,} items to choose from, so larger counts were cut to that.",
+            )
+        # Each class needs a landmark of its own, to make (positive, negative) pairs.
+        classes = len(self.held_out.target.classes)
+        leasts = {name: 1 if method.n_pairs is None else classes for name, method in self.methods.items()}
+        least = max(leasts.values())
+        asked = {*given, *FIRST_COUNTS, max(least, FIRST_COUNTS[-1])} if may_grow else given
+        counts = sorted({min(count, self.available) for count in asked})
+        if counts[-1] < least:
+            raise InputError(f"n_pairs needs a landmark from each of {least:,} classes. Give a count of at least that.")
+        if counts[0] < least:
+            self.notes += (f"With n_pairs, counts below {least:,} were skipped: each class needs a landmark.",)
+        if len(self.methods) > 1:
+            self.notes += ("Every score is held out, but the best of several scores is slightly optimistic.",)
+        return [(name, count) for count in counts for name in self.methods if count >= leasts[name]]
+
+    def add(self, wanted: list[tuple[str, int]]) -> None:
+        """Each is a method's name and a count. For someone who watches, the counts are done one at a time."""
+        wanted = [key for key in wanted if key not in self.points]
+        stages = [wanted] if wanted else []
+        if self._so_far is not None and self._folds:
+            stages = [[key for key in wanted if key[1] == count] for count in sorted({count for _, count in wanted})]
+        for stage in each(stages):
+            self._show_so_far()
+            methods = [self.methods[name].at(count).uncalibrated() for name, count in stage]
+            found = self.held_out.predictions(methods, self._n_jobs, self._folds)
+            for (name, count), method, predictions in zip(stage, methods, found, strict=True):
+                self.points[name, count] = Point(name, count, predictions, method)
+
+    def add_the_models(self) -> None:
+        """A model's own score takes the place of any other at its count, so that one count has one score."""
+        self._show_so_far()
+        for name in each(list(self.methods)):
+            model = self.held_out.model(self.methods[name], self._n_jobs, self._folds)
+            self.points[name, model.count] = Point(name, model.count, model.predictions, self.methods[name], True)
+
+    def add_larger_counts(self) -> None:
+        """Up to twice what "auto" takes, so that the curve shows what more would bring."""
+        wanted = []
+        for name, method in self.methods.items():
+            with step(0.0, 0.0):
+                reach = 2 * self.held_out.fitted(method.at("auto")).comparisons
+            most = min(method.most_landmarks(self._smallest), self.available)
+            counts = [*(count for count in COUNTS if count < WELL_BELOW * most), most]
+            wanted += [(name, count) for count in counts if FIRST_COUNTS[-1] < count <= reach]
+        self.add(wanted)
+
+    def add_baselines(self) -> None:
+        methods = [replace(one, class_weight=self._any.class_weight) for one in BASELINES_OF[self.held_out.target.task]]
+        for method, found in zip(methods, self.held_out.predictions(methods, self._n_jobs), strict=True):
+            self.baselines.append(Point(method.name, max(found.comparisons), found))
+        if max(len(train) for train, _ in self.held_out.splits) > MOST_BASELINE_ROWS:
+            self.notes += (
+                f"The baselines were fitted on {MOST_BASELINE_ROWS:,} training items; on all they may do better.",
+            )
+
+    def _show_so_far(self) -> None:
+        if self._so_far is not None and self.points:
+            self._so_far(self.summarise())
 
 
 def _as_list(name: str, value: Any) -> list[Any]:
@@ -160,13 +224,13 @@ def _as_list(name: str, value: Any) -> list[Any]:
     return values
 
 
-def _named(recipes: list[Recipe]) -> dict[str, Recipe]:
+def _named(methods: list[LandmarkMethod]) -> dict[str, LandmarkMethod]:
     """Two functions of one name, such as lambdas, must not hide each other."""
-    methods: dict[str, Recipe] = {}
-    for recipe in recipes:
-        name, copies = recipe.name, 1
-        while methods.get(name, recipe) != recipe:
+    named: dict[str, LandmarkMethod] = {}
+    for method in methods:
+        name, copies = method.name, 1
+        while named.get(name, method) != method:
             copies += 1
-            name = f"{recipe.name} ({copies})"
-        methods[name] = recipe
-    return methods
+            name = f"{method.name} ({copies})"
+        named[name] = method
+    return named

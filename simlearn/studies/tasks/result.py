@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.reading import counted
-from simlearn.evaluate.change import Change, Direction, paired_change
-from simlearn.evaluate.intervals import Estimate, estimate
+from simlearn.evaluate.intervals import Change, Direction, Errors, Estimate
 from simlearn.results.plain import Result
 from simlearn.studies.tasks.sharing import METHODS
 from simlearn.studies.tasks.task_set import TaskSet
@@ -88,18 +87,15 @@ def summarise_sharing(tasks: TaskSet, folds: list[FoldScores], count: int, notes
     # Label columns count equally. An item's answers may all err together, so they are summed before any interval.
     shares = (codes >= 0) / (codes >= 0).sum(axis=1, keepdims=True) / len(codes)
     weights = shares.sum(axis=0)
-    credit = {entry: (shares * right).sum(axis=0) for entry, right in is_right.items()}
-    errors = {
-        entry: estimate(max(1 - float(own.sum()), 0.0), weights, groups, chance=1 - majority_rate)
-        for entry, own in credit.items()
+    by_item = {
+        entry: Errors(weights - (shares * right).sum(axis=0), weights, groups, len(scored) / trained, 1 - majority_rate)
+        for entry, right in is_right.items()
     }
+    errors = {entry: own.estimate for entry, own in by_item.items()}
     gains = {
-        (method, n): paired_change(
-            credit["joint", n] - own, weights, groups, errors[method, n].error, len(scored) / trained
-        )
-        for (method, n), own in credit.items()
-        if method != "joint"
+        (method, n): by_item["joint", n].gain_over(own) for (method, n), own in by_item.items() if method != "joint"
     }
+
     entries = [entry for method in METHODS for entry in is_right if entry[0] == method]
     rows = [_row(entry, folds, errors[entry], gains.get(entry), codes, is_right[entry]) for entry in entries]
     accuracy = {method: 1 - errors[method, count].error for method in METHODS}
@@ -125,7 +121,6 @@ def summarise_sharing(tasks: TaskSet, folds: list[FoldScores], count: int, notes
 def _row(
     entry: Entry, folds: list[FoldScores], error: Estimate, gain: Change | None, codes: np.ndarray, is_right: np.ndarray
 ) -> dict[str, Any]:
-    gain = gain or Change(np.nan, np.nan, np.nan)
     return {
         "method": entry[0],
         "n_landmarks": entry[1],
@@ -134,9 +129,9 @@ def _row(
         "low": 1 - error.high,
         "high": 1 - error.low,
         "balanced_accuracy": float(np.mean(list(map(_mean_recall, codes, is_right)))),
-        "joint_gain": gain.gain,
-        "gain_low": gain.low,
-        "gain_high": gain.high,
+        "joint_gain": gain.gain if gain else np.nan,
+        "gain_low": gain.low if gain else np.nan,
+        "gain_high": gain.high if gain else np.nan,
     }
 
 

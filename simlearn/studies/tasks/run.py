@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import plan_pairs
-from simlearn.evaluate.cross_fit import cross_fit
-from simlearn.evaluate.held_out import Fold, Holdout, hold_out
+from simlearn.evaluate.held_out import Fold, HeldOut, hold_out
 from simlearn.learn.options import whole_number
-from simlearn.progress import Progress, part, saying, silent
+from simlearn.progress import Progress, report, reporting_to, step
 from simlearn.studies.tasks.result import FoldScores, SharedLandmarks, summarise_sharing
 from simlearn.studies.tasks.sharing import METHODS, Sharing
 from simlearn.studies.tasks.task_set import TaskSet, gather_tasks
@@ -34,7 +34,7 @@ def share_landmarks(
     random_state: Any = 0,
     max_items: int | None = None,
     n_jobs: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> SharedLandmarks:
     """Choose landmarks for several tasks jointly, and score that beside choosing for each task alone.
 
@@ -79,23 +79,25 @@ def share_landmarks(
     n_candidates = whole_number("n_candidates", n_candidates)
     tasks = gather_tasks(data)
     on_pairs = 0.6 if tasks.data.costly else 0.0
-    tasks = _precomputed(tasks, cv, max_items, n_jobs, part(progress, 0.0, on_pairs))
-    whole = replace(hold_out(tasks.together, cv, as_seed(random_state)), data=tasks.data)
+    with reporting_to(progress), step(0.0, on_pairs):
+        tasks = _precomputed(tasks, cv, max_items, n_jobs)
+    whole = hold_out(tasks.together, cv, as_seed(random_state))
     whole.check_no_overlap("Sharing landmarks")
-    holdout = _sampled(whole, tasks)
-    _check_learnable(holdout, tasks)
+    held_out = _sampled(whole, tasks)
+    _check_learnable(held_out, tasks)
 
-    available = min(n_candidates, *(len(train) for train, _ in holdout.splits))
+    available = min(n_candidates, *(len(train) for train, _ in held_out.splits))
     fitting = sorted({min(count, available) for count in (*asked, n_landmarks)})
-    notes = replace(holdout, data=tasks.together).notes
+    notes = held_out.notes if tasks.together.strata is None else (*held_out.notes, NOT_ADJUSTED)
     if max(*asked, n_landmarks, 0) > available:
         notes += (f"A fold has only {available:,} candidates to choose from, so larger counts were cut to that.",)
     work = partial(_score_fold, tasks.codes, fitting, n_candidates)
-    folds = list(cross_fit(holdout, work, n_jobs, part(progress, on_pairs, 1.0)))
+    with reporting_to(progress), step(on_pairs, 1.0):
+        folds = list(held_out.run(work, n_jobs))
     return summarise_sharing(tasks, folds, min(n_landmarks, available), notes)
 
 
-def _score_fold(codes: np.ndarray, counts: list[int], n_candidates: int, fold: Fold, progress: Progress) -> FoldScores:
+def _score_fold(codes: np.ndarray, counts: list[int], n_candidates: int, fold: Fold) -> FoldScores:
     candidates = fold.train[:n_candidates]
     sharing = Sharing(fold.data.block(fold.train, candidates), codes[:, fold.train])
     new = fold.data.block(fold.test, candidates)
@@ -103,44 +105,45 @@ def _score_fold(codes: np.ndarray, counts: list[int], n_candidates: int, fold: F
     for method, count, choice in sharing.choices(counts):
         found.is_right[method, count] = sharing.predict(choice, new) == codes[:, fold.test]
         found.landmarks[method, count] = candidates[choice.any(axis=0)]
-        progress(len(found.is_right) / (len(METHODS) * len(counts)), f"Fitting with {count:,} landmarks")
+        report(len(found.is_right) / (len(METHODS) * len(counts)), f"Fitting with {count:,} landmarks")
     return found
 
 
-def _precomputed(tasks: TaskSet, cv: Any, max_items: int | None, n_jobs: int | None, progress: Progress) -> TaskSet:
+def _precomputed(tasks: TaskSet, cv: Any, max_items: int | None, n_jobs: int | None) -> TaskSet:
     """Each pair of a slow similarity is computed once, for all the tasks."""
     plan = plan_pairs(tasks.together, max_items, cv=cv)
     if plan is None:
         return tasks
-    data = tasks.data.computed(plan.rows, plan.notes, n_jobs, saying(progress, plan.estimate))
-    together = data.take(np.arange(len(data)), tasks.together._info_at(plan.rows))
+    with step(doing=plan.estimate):
+        data = tasks.data.computed(plan.rows, plan.notes, n_jobs)
+    together = data._with_info(tasks.together._info_at(plan.rows))
     reading = replace(tasks.together.reading, notes=tasks.together.reading.notes + plan.notes)
     return TaskSet(data, tasks.names, tasks.codes[:, plan.rows], replace(together, reading=reading))
 
 
-def _sampled(holdout: Holdout, tasks: TaskSet) -> Holdout:
+def _sampled(held_out: HeldOut, tasks: TaskSet) -> HeldOut:
     """With training rows shuffled, and large sides cut to a sample. A label column with few labels keeps them all."""
-    rng = np.random.default_rng(holdout.seed)
+    rng = np.random.default_rng(held_out.seed)
     splits = []
-    for train, test in holdout.splits:
+    for train, test in held_out.splits:
         shuffled = rng.permutation(train)
-        is_labelled = tasks.codes[:, holdout.rows[shuffled]] >= 0
+        is_labelled = tasks.codes[:, shuffled] >= 0
         is_drawn = (is_labelled & (is_labelled.cumsum(axis=1) <= _MOST_TRAINING_ROWS)).any(axis=0)
         splits.append((shuffled[is_drawn], np.sort(rng.permutation(test)[:_MOST_TEST_ROWS])))
-    notes = holdout.data_notes
-    if max(len(train) for train, _ in holdout.splits) > _MOST_TRAINING_ROWS:
+    notes = held_out.data_notes
+    if max(len(train) for train, _ in held_out.splits) > _MOST_TRAINING_ROWS:
         notes += (f"Each fold was fitted on a sample of its training items, {_MOST_TRAINING_ROWS:,} for each label.",)
-    if max(len(test) for _, test in holdout.splits) > _MOST_TEST_ROWS:
+    if max(len(test) for _, test in held_out.splits) > _MOST_TEST_ROWS:
         notes += (f"Each fold was scored on a sample of {_MOST_TEST_ROWS:,} of its held-out items.",)
-    return replace(holdout, splits=splits, data_notes=notes)
+    return replace(held_out, data=tasks.data, splits=splits, is_fixed=False, data_notes=notes, whole=held_out)
 
 
-def _check_learnable(holdout: Holdout, tasks: TaskSet) -> None:
-    for name, codes in zip(tasks.names, tasks.codes[:, holdout.rows], strict=True):
-        if any(len(np.setdiff1d(codes[train], [-1])) < 2 for train, _ in holdout.splits):
+def _check_learnable(held_out: HeldOut, tasks: TaskSet) -> None:
+    for name, codes in zip(tasks.names, tasks.codes, strict=True):
+        if any(len(np.setdiff1d(codes[train], [-1])) < 2 for train, _ in held_out.splits):
             raise InputError(
                 f"A fold leaves {name!r} fewer than two classes to train on. A class needs several labelled items, "
                 "in more than one group: leave this task out, or label more."
             )
-        if (codes[holdout.scored] < 0).all():
+        if (codes[held_out.scored.rows] < 0).all():
             raise InputError(f"No held-out item has a label in {name!r}. Leave this task out, or change the split.")

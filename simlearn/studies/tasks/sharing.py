@@ -6,6 +6,7 @@ import numpy as np
 
 from simlearn.data.splits import one_vs_rest
 from simlearn.learn.learners import Problem, svm
+from simlearn.solvers.ridge import Ridge
 from simlearn.studies.tasks.selection import select
 
 METHODS = {
@@ -14,7 +15,7 @@ METHODS = {
     "alone, pooled": "each task chooses its own, then all are refitted on the union, which costs a new item no more",
     "random": "landmarks drawn without looking at any label",
 }
-_RIDGES_PER_ROW = np.geomspace(1e-7, 10, 17)
+_PENALTIES = np.geomspace(1e-7, 10, 17).tolist()
 _DUPLICATES_FROM = 1 - 1e-10
 
 Choice = np.ndarray
@@ -36,11 +37,12 @@ class Column:
 
     def scores(self, used: np.ndarray, outputs: slice, new: np.ndarray) -> np.ndarray:
         """Fit an SVM on the candidates `used` for each of `outputs`, and score the `new` rows."""
-        from sklearn.linear_model import RidgeCV
-
         X, signs = self.X[:, used], self.signs[:, outputs]
         # The best penalty of a ridge regression serves the SVM too, and is found without further fits.
-        penalty = RidgeCV(_RIDGES_PER_ROW * len(X)).fit(X, signs).alpha_ if used.any() else 1.0
+        penalty = 1.0
+        if used.any():
+            errors = [np.sum((signs - left_out) ** 2) for left_out, _ in Ridge(X, signs).leave_out(_PENALTIES)]
+            penalty = _PENALTIES[np.argmin(errors)] * len(X)  # the features have unit variance
         fit = svm(Problem(X, signs, np.ones(len(X)), seed=0))
         return fit(1 / (2 * penalty))(new[:, used] - self.mean[used])
 

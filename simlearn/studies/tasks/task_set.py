@@ -54,7 +54,7 @@ def gather_tasks(given: Dataset | Mapping[str, Dataset]) -> TaskSet:
         count += len(data.classes)
     targets = replace(shared, classes=tuple(range(count)), codes=first_known)
     notes = dict.fromkeys(note for data in named.values() for note in data.reading.notes)
-    together = replace(first.take(np.arange(len(first)), targets), reading=replace(first.reading, notes=tuple(notes)))
+    together = replace(first._with_info(targets), reading=replace(first.reading, notes=tuple(notes)))
     return TaskSet(first, tuple(named), codes, together)
 
 
@@ -98,4 +98,4 @@ def _rows_of(first_name: str, first: Dataset, name: str, data: Dataset) -> np.nd
 
 def _without_labels(data: Dataset) -> Dataset:
     bare = gather_info(len(data), None, data.ids if data.has_ids else None, data.groups, data.is_test)
-    return replace(data.take(np.arange(len(data)), bare), reading=Reading())
+    return replace(data._with_info(bare), reading=Reading())

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.numeric import Task
-from simlearn.evaluate.change import Change, Direction
-from simlearn.evaluate.intervals import Verdict
-from simlearn.evaluate.predictions import Evidence, Judged, Residuals, pooled
+from simlearn.evaluate.intervals import Change, Direction, Verdict
+from simlearn.evaluate.predictions import ClassPredictions, Predictions, stitched
 from simlearn.results.plain import Result, for_classes, for_numbers, no_interval
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.tune.grid import Members, shown
@@ -87,25 +86,23 @@ class Tuning(Result):
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class CheckedValue:
     """The check under one value."""
 
     goodness: Goodness
-    evidence: Evidence | Residuals
-    of_r: Evidence | None
+    predictions: Predictions
+    of_r: ClassPredictions | None
     inner: list[float]
     """For each fold, the score that is found on its training rows alone."""
-    folds: np.ndarray
-    """Each scored row's fold."""
 
 
-def summarise_tuning(members: Members, trials: list[Trial], notes: tuple[str, ...]) -> Tuning:
+def summarise_tuning(members: Members, trials: list[CheckedValue], notes: tuple[str, ...]) -> Tuning:
     values = members.values
     at = values.index(members.current)
     chosen = [_best(by_value, at) for by_value in np.array([trial.inner for trial in trials]).T]
     present = trials[at]
-    by_row = np.array(chosen)[present.folds]
-    tuned = pooled([trial.evidence for trial in trials], by_row)
+    by_row = np.array(chosen)[present.predictions.scored.folds]
+    tuned = stitched([trial.predictions for trial in trials], by_row)
 
     curve = pd.DataFrame([_row(trial.goodness) for trial in trials])
     curve.insert(0, "value", pd.Series(values, dtype=object if None in values else None))
@@ -113,11 +110,11 @@ def summarise_tuning(members: Members, trials: list[Trial], notes: tuple[str, ..
         curve.columns.get_loc(tuned.metric.column), "folds_choosing", np.bincount(chosen, minlength=len(values))
     )
     best = chosen[0] if len(chosen) == 1 else _best(curve[tuned.metric.column].to_numpy(), at)
-    change = tuned.mistakes.gain_over(present.evidence.mistakes)
-    scores = (tuned.score, tuned.interval, present.evidence.score, (change.low, change.high))
+    change = tuned.gain_over(present.predictions)
+    scores = (tuned.score, tuned.interval, present.predictions.score, (change.low, change.high))
     figures: dict[str, Any] = dict(zip(_NAMES[present.goodness.task], scores, strict=True))
     return Tuning(
-        summary=_summary(members, values[best], tuned, present.evidence, change),
+        summary=_summary(members, values[best], tuned, present.predictions, change),
         parameter=members.parameter,
         value=values[best],
         params=members.changes(values[best]),
@@ -134,10 +131,10 @@ def summarise_tuning(members: Members, trials: list[Trial], notes: tuple[str, ..
     )
 
 
-def _of_r(trials: list[Trial], present: Trial, by_row: np.ndarray) -> dict[str, Any]:
+def _of_r(trials: list[CheckedValue], present: CheckedValue, by_row: np.ndarray) -> dict[str, Any]:
     if present.of_r is None:
         return {}
-    tuned = Evidence.pooled([trial.of_r for trial in trials if trial.of_r], by_row, rescale=False).one_vs_rest
+    tuned = stitched([trial.of_r for trial in trials if trial.of_r], by_row, rescale=False).one_vs_rest
     change = tuned.gain_over(present.of_r.one_vs_rest)
     return {
         "balanced_error": tuned.estimate.error,
@@ -165,7 +162,7 @@ def _best(by_value: np.ndarray, present: int) -> int:
     return int(tied[np.abs(tied - present).argmin()])
 
 
-def _summary(members: Members, best: Any, tuned: Judged, present: Judged, change: Change) -> str:
+def _summary(members: Members, best: Any, tuned: Predictions, present: Predictions, change: Change) -> str:
     setting, metric = f"{members.parameter} = {shown(members.current)}", tuned.metric
     if change.direction == Direction.WORSE:
         opening = f"Tuning did worse than the present {setting}."

@@ -8,12 +8,12 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.data.splits import as_seed, reusable
 from simlearn.evaluate.costly import PairPlan, can_split_a_sample, unsampled_note
-from simlearn.evaluate.cross_fit import run_each
 from simlearn.learn.options import whole_number
-from simlearn.progress import Progress, part, saying, silent
+from simlearn.parallel import run_each
+from simlearn.progress import Progress, reporting_to, step
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.tune.grid import Members, members_of, shown
-from simlearn.studies.tune.result import Trial, Tuning, summarise_tuning
+from simlearn.studies.tune.result import CheckedValue, Tuning, summarise_tuning
 
 _MOST_ITEMS = 20_000
 
@@ -27,7 +27,7 @@ def tune_similarity(
     random_state: Any = 0,
     max_items: int | None = None,
     n_jobs: int | None = None,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Tuning:
     """Check the goodness at each value of a parameter, and say whether choosing among them makes a real difference.
 
@@ -55,38 +55,34 @@ def tune_similarity(
     >>> tune_similarity(Dataset.from_items(X, y, similarity_params={"width": 0.001})).change
     'better'
     """
-    return tune(members_of(data, parameter, values), cv, as_seed(random_state), max_items, n_jobs, progress)
+    with reporting_to(progress):
+        return tune(members_of(data, parameter, values), cv, as_seed(random_state), max_items, n_jobs)
 
 
 def tune(
-    members: Members,
-    cv: Any = 5,
-    seed: int = 0,
-    max_items: int | None = None,
-    n_jobs: int | None = None,
-    progress: Progress = silent,
+    members: Members, cv: Any = 5, seed: int = 0, max_items: int | None = None, n_jobs: int | None = None
 ) -> Tuning:
     data = members.data
     plan = members.plan(max_items if can_split_a_sample(cv) else len(data)) or _sample(data, cv, max_items)
     sample = data.take(plan.rows)
     splits = reusable(cv, sample.codes, sample.groups, seed)
     shared = members, seed, plan.rows, splits, n_jobs
-    trials = list(run_each(_try, shared, members.values, 1 if data.costly else n_jobs, progress))
+    trials = list(run_each(_try, shared, members.values, 1 if data.costly else n_jobs))
     return summarise_tuning(members, trials, plan.notes + unsampled_note(cv, max_items))
 
 
-def _try(shared: tuple[Members, int, np.ndarray, Any, int | None], value: Any, progress: Progress) -> Trial:
+def _try(shared: tuple[Members, int, np.ndarray, Any, int | None], value: Any) -> CheckedValue:
     """The goodness check itself, so that the two cannot disagree."""
     members, seed, rows, cv, n_jobs = shared
-    progress = saying(progress, f"Trying {members.parameter} = {shown(value)}")
-    progress(0.0, "")
-    data = members.at(value)
-    data = data.computed(rows, (), n_jobs, part(progress, 0.0, 0.4)) if data.costly else data.take(rows)
-    study = GoodnessStudy(data, cv, seed)
-    goodness = study.report(progress=part(progress, 0.4, 1.0))
-    of_r = study.r.evidence() if data.values is None else None
-    folds = study.holdout.for_each_row(range(len(study.holdout.splits)))
-    return Trial(goodness, study.evidence(), of_r, study.probed().trials, folds)
+    with step(doing=f"Trying {members.parameter} = {shown(value)}"):
+        with step(0.0, 0.4):
+            data = members.at(value)
+            data = data.computed(rows, (), n_jobs) if data.costly else data.take(rows)
+        with step(0.4, 1.0):
+            study = GoodnessStudy(data, cv, seed)
+            goodness = study.report()
+    of_r = study.r.predictions() if data.classes else None
+    return CheckedValue(goodness, study.predictions, of_r, study.probed.training_scores)
 
 
 def _sample(data: Dataset, cv: Any, max_items: int | None) -> PairPlan:

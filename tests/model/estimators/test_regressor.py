@@ -10,12 +10,12 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import simlearn as sl
 from simlearn.data.neighbours import VOTERS
-from simlearn.learn import linear as tuning
+from simlearn.data.target import Numbers
+from simlearn.learn import linear
 from simlearn.learn.calibration import Spread
-from simlearn.learn.landmark_method import train
-from simlearn.learn.options import Recipe
-from simlearn.learn.vote import Mean
+from simlearn.learn.vote import Vote
 from simlearn.solvers import lasso
+from tests.fitting import fitted
 from tests.problems import wave
 
 X, Y = wave(500)
@@ -89,7 +89,9 @@ def test_the_greedy_choice_is_forward_selection():
 
 def test_the_mean_of_the_nearest_is_the_loops():
     rows, values = K[NEW, :50][:5], Y[:50]
-    for row, found in zip(rows, Mean(values, 3.0, 0.3)(rows)[:, 0], strict=True):
+    for row, found in zip(
+        rows, Vote(Numbers.of_values(values), np.ones(len(values)), 3.0, 0.3)(rows)[:, 0], strict=True
+    ):
         cut = np.sort(row)[-VOTERS - 1]
         weights = np.maximum((row - cut) / (row.max() - cut), 0) ** 3
         assert found == pytest.approx((weights @ values + 0.3 * values.mean()) / (weights.sum() + 0.3))
@@ -110,15 +112,15 @@ def test_the_unit_of_the_target_changes_nothing_else():
 
 
 def test_other_rows_values_change_nothing():
-    recipe, rows = Recipe.of("auto", "auto", "svm", n_landmarks=15, task="regression"), np.arange(100)
+    rows = np.arange(100)
     sets = [sl.Dataset.from_items(X, y, task="regression") for y in (Y, np.append(Y[:100], 50 + Y[100:]))]
-    first, second = (train(data, rows, recipe).scores(data, np.arange(100, 500)) for data in sets)
+    first, second = (fitted(data, rows, n_landmarks=15).scores(data, np.arange(100, 500)) for data in sets)
     assert np.array_equal(first, second)
 
 
 def test_too_many_rows_are_sampled(monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_CELLS", 20 * 250)
-    monkeypatch.setattr(tuning, "_LEAST_ROOM", 1)
+    monkeypatch.setattr(linear, "_MOST_CELLS", 20 * 250)
+    monkeypatch.setattr(linear, "_LEAST_SAMPLE", 1)
     assert sl.LandmarkRegressor("precomputed", **PLAIN).fit(K, Y).score(K, Y) > 0.8
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,7 +7,6 @@ from sklearn.model_selection import KFold
 
 import simlearn as sl
 from simlearn.data import side_by_side
-from simlearn.evaluate.change import paired_change
 from simlearn.studies.compare.mixing import fitted_mix
 from simlearn.studies.compare.run import ComparisonStudy
 from simlearn.studies.goodness.study import GoodnessStudy
@@ -123,9 +123,11 @@ def test_the_luck_of_a_small_training_side_is_no_real_lead():
         views, y = np.random.default_rng(seed).normal(size=(2, 240, 4)), np.arange(240) % 2
         views[:, :, 0] += 1.5 * y
         datasets = named(views, y, split=np.arange(240) >= 12)
-        first, second = (GoodnessStudy(data).evidence().mistakes for data in datasets.values())
-        gains, weights = first.shares - second.shares, first.weights
-        return [paired_change(gains, weights, None, 0.3, ratio).direction for ratio in (first.scored_per_trained, 0)]
+        first, second = (GoodnessStudy(data).predictions.held_out_errors for data in datasets.values())
+        return [
+            replace(first, scored_per_trained=ratio).gain_over(second).direction
+            for ratio in (first.scored_per_trained, 0)
+        ]
 
     widened, unwidened = (np.array([standing(seed) for seed in range(20)]) != "no real difference").sum(axis=0)
     assert widened <= 1 < 4 <= unwidened

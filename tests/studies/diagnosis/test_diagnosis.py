@@ -6,8 +6,9 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import confusion_matrix
 
 import simlearn as sl
+from simlearn.data.target import balancing_weights
 from simlearn.evaluate.class_pairs import unproven_pairs
-from simlearn.evaluate.intervals import MERGED_FROM, balancing_weights, estimate
+from simlearn.evaluate.intervals import MERGED_FROM, estimate
 from simlearn.studies.diagnosis import suspects
 from simlearn.studies.diagnosis.run import diagnose_study
 from simlearn.studies.goodness.study import GoodnessStudy

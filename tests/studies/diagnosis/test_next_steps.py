@@ -64,10 +64,10 @@ def test_a_better_similarity_is_found_on_a_sample_of_large_data(monkeypatch):
 
 
 def test_a_gain_that_one_try_would_prove_is_not_enough_after_many():
-    before = GoodnessStudy(matrix(noise(80), Y)).evidence()
-    after = GoodnessStudy(matrix(gaussian(blobs(80, spread=2.2)[0]), Y)).evidence()
-    assert alternatives.is_clearly_better(before, after, tried=1)
-    assert not alternatives.is_clearly_better(before, after, tried=1000)
+    before = GoodnessStudy(matrix(noise(80), Y)).predictions
+    after = GoodnessStudy(matrix(gaussian(blobs(80, spread=2.2)[0]), Y)).predictions
+    assert alternatives._is_worth_advising(before, after, tried=1)
+    assert not alternatives._is_worth_advising(before, after, tried=1000)
 
 
 def test_classes_that_merge_are_named_and_their_items_are_not_accused():

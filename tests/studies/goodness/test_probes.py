@@ -7,7 +7,7 @@ from sklearn import metrics
 
 import simlearn as sl
 from simlearn.data.neighbours import NeighbourGraph
-from simlearn.evaluate import held_out as holdout
+from simlearn.evaluate import predictions
 from simlearn.evaluate.intervals import Estimate
 from simlearn.studies.goodness import held_out_r
 from simlearn.studies.goodness.permutation import shuffled
@@ -50,7 +50,7 @@ def test_the_figures_are_scikit_learns(probe):
     X, y = blobs(150, 4, spread=2.0)
     y = np.minimum(y, 2)
     study = GoodnessStudy(sl.Dataset.from_items(X, y), probe=probe)
-    found, scores = study.report(), study.evidence().scores
+    found, scores = study.report(), study.predictions.scores
     named = scores.argmax(axis=1)
     assert (found.probe, found.chance) == (probe, 1 / 3)
     assert 0.5 < found.balanced_accuracy == pytest.approx(metrics.balanced_accuracy_score(y, named))
@@ -65,7 +65,7 @@ def test_the_scored_labels_play_no_part(probe):
     K = gaussian(X)
     cv = [(np.arange(100), np.arange(100, 150))]
     first, second = (
-        GoodnessStudy(sl.Dataset.from_matrix(K, labels), cv, probe=probe).evidence()
+        GoodnessStudy(sl.Dataset.from_matrix(K, labels), cv, probe=probe).predictions
         for labels in (y, np.append(y[:100], 1 - y[100:]))
     )
     assert first.score > 0.7
@@ -76,7 +76,7 @@ def test_a_group_does_not_choose_the_probe_for_itself():
     X = np.random.default_rng(0).normal(size=(40, 10)).repeat(4, axis=0)
     data = sl.Dataset.from_items(X, np.arange(160) // 4 % 2, groups=np.arange(160) // 4)
     for probe in ("sharpened", "neighbours"):
-        assert max(GoodnessStudy(data, probe=probe).probed().trials) < 0.8
+        assert max(GoodnessStudy(data, probe=probe).probed.training_scores) < 0.8
 
 
 def test_the_graph_gives_each_folds_own_nearest():
@@ -125,7 +125,7 @@ def test_a_large_sparse_similarity_keeps_every_link(monkeypatch):
     found = study.report()
     assert found.verdict == "good"
     assert found.balanced_accuracy > 0.98
-    train, test = study.holdout.splits[0]
+    train, test = study.held_out.splits[0]
     block = study.data.block(test, train)
     by_hand = [(row[y[train] == own].mean() - row[y[train] != own].mean()) / 2 for row, own in zip(block, y[test])]  # noqa: B905
     assert found.margins[test] == pytest.approx(by_hand)
@@ -136,7 +136,7 @@ def test_shortlists_find_about_as_good_an_r(monkeypatch):
     data = sl.Dataset.from_items(*blobs(420, 14, spread=1.0))
     whole = sl.check_goodness(data, cv=2, probe="r")
     monkeypatch.setattr(held_out_r, "_MOST_WORK", 0)
-    monkeypatch.setattr("simlearn.studies.goodness.r_votes._MEMBERS_AT_ONCE", 30)
+    monkeypatch.setattr("simlearn.theory.votes._MEMBERS_AT_ONCE", 30)
     short = sl.check_goodness(data, cv=2, probe="r", focus=whole.focus.label)
     assert 0 < abs(short.balanced_error - whole.balanced_error) < 0.03
     assert short.focus.representatives["membership"].sum() == pytest.approx(short.tau * len(data), rel=0.02)
@@ -145,7 +145,7 @@ def test_shortlists_find_about_as_good_an_r(monkeypatch):
 def test_the_headline_counts_every_item_when_scores_are_sampled(monkeypatch):
     data = sl.Dataset.from_items(*blobs(200, 4, spread=1.5))
     whole = sl.check_goodness(data)
-    monkeypatch.setattr(holdout, "_MOST_SCORES", 400)
+    monkeypatch.setattr(predictions, "_MOST_SCORES", 400)
     some = sl.check_goodness(data, focus=whole.focus.label)
     assert some.balanced_accuracy == whole.balanced_accuracy
     assert some.margins == pytest.approx(whole.margins, abs=0.01)

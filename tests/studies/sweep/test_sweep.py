@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -9,9 +10,9 @@ from sklearn.model_selection import LeaveOneOut, StratifiedShuffleSplit
 
 import simlearn as sl
 from simlearn.evaluate.held_out import hold_out
-from simlearn.learn.landmark_method import Trainer
-from simlearn.learn.options import Recipe
-from simlearn.studies.sweep.result import summarise_sweep
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.studies.sweep.result import Point, summarise_sweep
+from tests.fitting import fitted, predictions_from
 from tests.problems import blobs, digit_similarities, families, gaussian, noise, xor
 
 
@@ -46,7 +47,7 @@ def test_choosing_by_the_labels_does_not_leak():
     result = sl.sweep_landmarks(data, [5, 30], sampler=["auto", "representative"], transfer=["auto", "ftune-s"], cv=3)
     assert result.to_frame()["accuracy"].mean() == pytest.approx(0.5, abs=0.05)
     assert result.sufficient_count is None
-    assert result.summary.startswith("No count")
+    assert result.summary.endswith("No count tried is shown to beat guessing.")
 
 
 def test_groups_stay_in_one_fold():
@@ -69,8 +70,10 @@ def test_counts_past_the_training_set_are_cut_and_unlabelled_items_extend_it():
 
 
 def test_workers_and_splitters_give_the_same_answer():
-    data, cv = sl.Dataset.from_items(*blobs(80, spread=2)), StratifiedShuffleSplit(2, test_size=0.3, random_state=0)
-    serial, parallel = (sl.sweep_landmarks(data, [3], cv=cv, n_jobs=n).to_frame() for n in (None, 2))
+    (X, y), cv = blobs(80, spread=2), StratifiedShuffleSplit(2, test_size=0.3, random_state=0)
+    serial, parallel = (
+        sl.sweep_landmarks(sl.Dataset.from_items(X, y), [3], cv=cv, n_jobs=n).to_frame() for n in (None, 2)
+    )
     pd.testing.assert_frame_equal(serial, parallel)
 
 
@@ -83,19 +86,27 @@ def test_the_summary_says_when_a_baseline_wins():
     X, y = xor(120)
     result = sl.sweep_landmarks(sl.Dataset.from_matrix(gaussian(X, width=1), y), [1], baselines=True, cv=3)
     needs = result.baselines.set_index("method")["comparisons"]
-    assert "but a baseline does better" in result.summary
+    assert "A baseline does better" in result.summary
     assert result.baselines["accuracy"].min() > 0.9
     assert needs["SVM as it is"] <= needs["SVM clipped"] == needs["k nearest neighbours"] == 80
 
 
+def point(held_out, count, recalls, options=LandmarkMethod.of()):  # noqa: B008
+    """Of two classes, of which each has that share of its items right."""
+    codes = held_out.target.codes
+    is_right = pd.Series(codes).groupby(codes).cumcount().to_numpy() < (np.bincount(codes) * recalls)[codes]
+    found = predictions_from(held_out, np.eye(2)[np.where(is_right, codes, 1 - codes)])
+    return Point("m" if options else "b", count, found, options)
+
+
 def test_the_count_that_suffices_must_hold_up_in_balanced_accuracy():
-    holdout = hold_out(sl.Dataset.from_matrix(np.eye(400), np.arange(400) < 12), 2, 0)
-    points = [(2, 0.97, 0.5), (10, 0.972, 0.89), (50, 0.975, 0.9)]
-    rows = [("m", False, count, count, split, plain, balanced) for count, plain, balanced in points for split in (0, 1)]
-    columns = ["method", "is_baseline", "n_landmarks", "comparisons", "split", "accuracy", "balanced_accuracy"]
-    result = summarise_sweep(pd.DataFrame(rows, columns=columns), holdout, ())
+    held_out = hold_out(sl.Dataset.from_matrix(np.eye(400), np.arange(400) < 12), 2, 0)
+    points = [
+        point(held_out, count, recalls) for count, recalls in ((2, (1, 0)), (10, (0.972, 0.8)), (50, (0.975, 0.8)))
+    ]
+    result = summarise_sweep(points, [], held_out, (), 200)
     assert (result.sufficient_count, result.majority_rate) == (10, 0.97)
-    assert result.notes[-1].startswith("Rare classes do worse")
+    assert result.curves["accuracy"].idxmax() == 0
 
 
 @pytest.mark.parametrize(
@@ -125,17 +136,17 @@ def test_the_sweep_so_far_is_that_of_the_counts_done():
     whole = sl.sweep_landmarks(data, [2, 6, 9], cv=2, so_far=seen.append)
     assert [sweep.curves["n_landmarks"].tolist() for sweep in seen] == [[2], [2, 6]]
     assert seen[1].curves.equals(whole.curves[:2])
-    pd.testing.assert_frame_equal(whole.splits, sl.sweep_landmarks(data, [2, 6, 9], cv=2).splits)
+    pd.testing.assert_frame_equal(whole.splits, sl.sweep_landmarks(replace(data), [2, 6, 9], cv=2).splits)
 
 
 def test_the_counts_go_on_while_the_curve_rises_and_stop_where_it_is_flat():
     K, y = families(900, 60)
     rising = sl.sweep_landmarks(sl.Dataset.from_matrix(K, y), [150, "auto"], cv=2)
-    assert rising.curves["n_landmarks"].tolist()[-4:] == [100, 150, 200, 450]
-    assert rising.summary.startswith("It takes every training item") and not rising.is_rising
+    assert rising.curves["n_landmarks"].tolist()[-5:] == [100, 150, 200, 450, 900]
+    assert rising.summary.startswith("The model takes 900 landmarks.") and not rising.is_rising
     flat = sl.sweep_landmarks(sl.Dataset.from_items(*blobs(600, spread=0.5)), sampler="random", transfer=None, cv=2)
     assert flat.curves["n_landmarks"].max() == 100
-    assert flat.sufficient_count <= 10 and not flat.is_rising
+    assert flat.sufficient_count == 12 and not flat.is_rising
 
 
 def test_a_flat_start_does_not_stop_a_curve_that_rises_later(monkeypatch):
@@ -143,7 +154,7 @@ def test_a_flat_start_does_not_stop_a_curve_that_rises_later(monkeypatch):
     K, y = families(900, 60)
     sweep = sl.sweep_landmarks(sl.Dataset.from_matrix(K, y), cv=2)
     assert sweep.curves["accuracy"][1] < 0.04
-    assert sweep.sufficient_count == 450
+    assert sweep.sufficient_count == 900
 
 
 @pytest.mark.parametrize(
@@ -152,30 +163,25 @@ def test_a_flat_start_does_not_stop_a_curve_that_rises_later(monkeypatch):
         (
             [0.7, 0.9, 0.9],
             0.91,
-            "10 landmarks do as well as any larger number tried, .* no baseline does clearly better",
+            "A model of 10 landmarks does as well as any larger .* 90.0%.* No baseline does clearly better",
         ),
-        ([0.7, 0.8, 0.9], 0.99, "The curve is still rising at 50 landmarks, .* but a baseline does better .*99.0%."),
-        ([0.5, 0.5, 0.5], 0.8, "No count tried is shown to beat guessing, .* but a baseline does better .*80.0%."),
+        ([0.7, 0.9, 0.9], 0.8, "A model of 10 landmarks .* It beats every baseline"),
+        ([0.7, 0.8, 0.9], 0.99, "The curve is still rising at 50 landmarks, .* A baseline does better .*99.0%."),
+        ([0.5, 0.5, 0.5], 0.8, ".* No count tried is shown to beat guessing. A baseline does better .*80.0%."),
     ],
 )
-def test_the_answer_is_one_sentence_that_agrees_with_itself(scores, baseline, answer):
-    holdout = hold_out(sl.Dataset.from_matrix(np.eye(400), np.arange(400) % 2), 2, 0)
-    points = [("m", False, count, score) for count, score in zip((2, 10, 50), scores, strict=True)]
-    rows = [
-        (*what, what[-1], split, score, score)
-        for *what, score in [*points, ("b", True, 200, baseline)]
-        for split in (0, 1)
-    ]
-    columns = ["method", "is_baseline", "n_landmarks", "comparisons", "split", "accuracy", "balanced_accuracy"]
-    summary = summarise_sweep(pd.DataFrame(rows, columns=columns), holdout, ()).summary
-    assert re.fullmatch(rf"{answer}\.", summary) and ". " not in summary
+def test_the_answer_agrees_with_itself(scores, baseline, answer):
+    held_out = hold_out(sl.Dataset.from_matrix(np.eye(400), np.arange(400) % 2), 2, 0)
+    points = [point(held_out, count, score) for count, score in zip((2, 10, 50), scores, strict=True)]
+    summary = summarise_sweep(points, [point(held_out, 200, baseline, None)], held_out, (), 200).summary
+    assert re.fullmatch(rf"{answer}\.", summary)
 
 
 def test_equal_classes_hold_for_the_baselines_too():
     y = np.arange(400) % 10 == 0
     data = sl.Dataset.from_items(np.random.default_rng(0).normal(size=(400, 2)) + y[:, None], y)
     plain, equal = (sl.sweep_landmarks(data, [5], class_weight=own, baselines=True, cv=2) for own in (None, "balanced"))
-    assert "held-out balanced accuracy" in equal.summary
+    assert "balanced accuracy on held-out items" in equal.summary
     for table in ("curves", "baselines"):
         before, after = (getattr(sweep, table)["balanced_accuracy"] for sweep in (plain, equal))
         assert (after > before + 0.05).all()
@@ -183,13 +189,13 @@ def test_equal_classes_hold_for_the_baselines_too():
 
 @pytest.mark.parametrize("cells", [10**7, 100])
 def test_similarities_kept_for_the_test_rows_give_each_rules_own_predictions(cells, monkeypatch):
-    monkeypatch.setattr("simlearn.learn.predictor._MOST_CELLS", cells)
+    monkeypatch.setattr("simlearn.data.sources.cells._CELLS_PER_BATCH", cells)
     data, train, test = sl.Dataset.from_items(*blobs(90, spread=2.5)), np.arange(50), np.arange(50, 90)
     options = {"sampler": ["random", "greedy"], "transfer": "sign", "n_pairs": ["all", 3], "C": 1}
     found = sl.sweep_landmarks(data, [2, 4, 9], cv=[(train, test)], **options).splits["accuracy"]
     expected = []
     for sampler, n_pairs, count in product(options["sampler"], options["n_pairs"], [2, 4, 9]):
-        rule = Trainer(data, train, 0).fit(Recipe.of(sampler, "sign", "svm", 1, n_pairs, count)).rule
+        rule = fitted(data, train, sampler=sampler, transfer="sign", C=1, n_pairs=n_pairs, n_landmarks=count).rule
         expected.append(np.mean(rule.predict(data.to_landmarks(test, rule.landmarks)) == data.codes[test]))
     assert found.tolist() == pytest.approx(expected)
 

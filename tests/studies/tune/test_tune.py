@@ -7,7 +7,7 @@ from sklearn.model_selection import ShuffleSplit
 
 import simlearn as sl
 from simlearn.evaluate import costly
-from simlearn.evaluate.change import paired_change
+from simlearn.evaluate.intervals import Errors
 from simlearn.studies.goodness import held_out_r
 from simlearn.studies.tune.grid import members_of
 from tests.problems import blobs, xor
@@ -165,8 +165,12 @@ def test_bad_input_is_named(data, options, message):
 def test_a_change_is_real_only_beyond_chance():
     rng, weights = np.random.default_rng(0), np.full(100, 0.01)
     equals = (rng.random((400, 100)) < 0.2).astype(int) - (rng.random((400, 100)) < 0.2)
-    assert np.mean([paired_change(gains / 100, weights, None, 0.2, 1.25).low > 0 for gains in equals]) < 0.025
+
+    def change(gains, groups):
+        return Errors(0.2 * weights, weights, groups, 1.25).gain_over(Errors(0.2 * weights + gains, weights, groups))
+
+    assert np.mean([change(gains / 100, None).low > 0 for gains in equals]) < 0.025
     gains = weights * (np.arange(100) < 20)
-    assert paired_change(gains, weights, None, 0.2, 1.25).direction == "better"
-    assert paired_change(-gains, weights, None, 0.2, 1.25).direction == "worse"
-    assert paired_change(gains, weights, np.arange(100) // 10, 0.2, 1.25).direction == "no real difference"
+    assert change(gains, None).direction == "better"
+    assert change(-gains, None).direction == "worse"
+    assert change(gains, np.arange(100) // 10).direction == "no real difference"

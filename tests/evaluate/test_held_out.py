@@ -3,7 +3,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.evaluate.held_out import hold_out
-from simlearn.evaluate.predictions import Evidence
+from tests.fitting import predictions_from
 from tests.problems import blobs
 
 X, Y = blobs(60)
@@ -11,21 +11,21 @@ X, Y = blobs(60)
 
 def test_three_items_are_the_fewest_that_a_scored_class_needs():
     data = sl.Dataset.from_items(X, np.repeat(["large", "other", "three", "two"], [30, 25, 3, 2]))
-    holdout = hold_out(data, 5, 0, scorable_only=True)
-    assert holdout.classes == ("large", "other", "three")
-    assert holdout.data_notes[-1].endswith("cannot be scored: 'two'.")
+    held_out = hold_out(data).for_check
+    assert held_out.target.classes == ("large", "other", "three")
+    assert held_out.data_notes[-1].endswith("cannot be scored: 'two'.")
 
 
 def test_copies_in_one_group_prove_no_more_than_one_item():
     scores = np.random.default_rng(0).normal(size=(60, 2)) + np.eye(2)[Y]
-    single = Evidence.of(hold_out(sl.Dataset.from_items(X, Y), 5, 0), scores)
+    single = predictions_from(hold_out(sl.Dataset.from_items(X, Y), 5, 0), scores)
     copied = sl.Dataset.from_items(X.repeat(4, axis=0), Y.repeat(4), groups=np.arange(240) // 4)
-    copies = Evidence.of(hold_out(copied, 5, 0), scores.repeat(4, axis=0))
+    copies = predictions_from(hold_out(copied, 5, 0), scores.repeat(4, axis=0))
     assert copies.interval == pytest.approx(single.interval)
     assert copies.one_vs_rest.estimate.interval == pytest.approx(single.one_vs_rest.estimate.interval)
 
 
 def test_a_fixed_split_trains_on_no_member_of_a_scored_group():
     data = sl.Dataset.from_items(X, Y, groups=np.arange(60) // 4, split=np.arange(60) >= 42)
-    [(train, test)] = hold_out(data, 5, 0).training_splits()
+    [(train, test)] = hold_out(data, 5, 0).splits
     assert (train.tolist(), test.tolist()) == (list(range(40)), list(range(42, 60)))

@@ -1,4 +1,4 @@
-"""Three ways to find R: for all candidates at once, on a shortlist for each of many classes, or evenly."""
+"""A set R as the weights of its members in g(x), and two ways to find one where the full program is too large."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from scipy import sparse
 
 from simlearn.data import Dataset
 from simlearn.data.sources.cells import batches
-from simlearn.progress import Progress
+from simlearn.progress import report
 from simlearn.theory.representatives import RepresentativeFinder
 
 _MEMBERS_AT_ONCE = 150
@@ -15,7 +15,7 @@ _LEAST_RIVALS, _OTHERS = 6, 100
 
 
 @dataclass(frozen=True, eq=False)
-class Votes:
+class WeightedSet:
     """g(x) for some tasks: the sum over `items` j of K(x, j) (own[j, task] + rest[task])."""
 
     items: np.ndarray
@@ -34,12 +34,7 @@ class Votes:
 
 
 def shortlisted_weights(
-    finder: RepresentativeFinder,
-    signs: np.ndarray,
-    is_fitted: np.ndarray,
-    taus: np.ndarray,
-    rng: np.random.Generator,
-    progress: Progress,
+    finder: RepresentativeFinder, signs: np.ndarray, is_fitted: np.ndarray, taus: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """`finder.find` for many small classes and one set of rows to fit, at a cost that grows slowly with the classes.
 
@@ -52,7 +47,7 @@ def shortlisted_weights(
     batch_of = sizes.cumsum() // _MEMBERS_AT_ONCE
     for batch in np.unique(batch_of):
         tasks = np.flatnonzero(batch_of == batch)
-        progress(tasks[0] / len(signs), "")
+        report(tasks[0] / len(signs), "")
         rivals = (fitted[np.argsort(-likeness[task])[: max(sizes[task], _LEAST_RIVALS)]] for task in tasks)
         close = np.union1d(np.nonzero(is_member[tasks])[1], np.concatenate(list(rivals)))
         rest = np.setdiff1d(fitted, close)
@@ -64,7 +59,7 @@ def shortlisted_weights(
     return weights
 
 
-def even_votes(items: np.ndarray, codes: np.ndarray, wanted: np.ndarray, taus: np.ndarray) -> Votes:
+def even_set(items: np.ndarray, codes: np.ndarray, wanted: np.ndarray, taus: np.ndarray) -> WeightedSet:
     """The R that weighs the items of a side alike, and the sides as nearly alike as tau allows. It needs no solver.
 
     `codes` has a row for each of `items`, with its classes, and `wanted` is each task's class.
@@ -76,4 +71,4 @@ def even_votes(items: np.ndarray, codes: np.ndarray, wanted: np.ndarray, taus: n
     shares = sizes / len(items)
     inside = np.clip(0.5, 1 - (1 - shares) / taus, shares / taus)
     rest = -(1 - inside) / np.maximum(len(items) - sizes, 1)
-    return Votes(items, sparse.csr_array(is_member * (inside / np.maximum(sizes, 1) - rest)), rest)
+    return WeightedSet(items, sparse.csr_array(is_member * (inside / np.maximum(sizes, 1) - rest)), rest)

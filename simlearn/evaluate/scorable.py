@@ -1,0 +1,77 @@
+"""The rows that the check can score: it leaves out a class that is too small, and a stratum with only one label."""
+
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from simlearn.data import Dataset
+from simlearn.data.reading import counted
+from simlearn.data.splits import Split
+from simlearn.data.target import Target
+from simlearn.errors import InputError, name_some
+
+_LEAST_IN_A_CLASS = 3
+
+_Kept = tuple[np.ndarray, tuple[str, ...]]
+"""Whether each row is kept, and notes on those that are not."""
+
+
+def scorable(data: Dataset, rows: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, list[Split], tuple[str, ...]]:
+    """The rows and splits that remain, and notes on what was left out."""
+    notes: tuple[str, ...] = ()
+    for keep in (_in_mixed_strata, _in_scorable_classes):
+        is_kept, left_out = keep(data, rows, splits)
+        rows, notes = rows[is_kept], notes + left_out
+        splits = [(train[np.isin(train, rows)], test[np.isin(test, rows)]) for train, test in splits]
+        splits = [(train, test) for train, test in splits if len(train) and len(test)]
+    if not splits or not _varies_in_stratum(data, np.concatenate([test for _, test in splits])).any():
+        where = "" if data.strata is None else f" within each {strata_name(data)}"
+        raise InputError(f"The held-out items all have the same label{where}, so nothing can be scored.")
+    return rows, splits, notes
+
+
+def strata_name(data: Dataset) -> str:
+    return "stratum" if data._info.strata_column is None else repr(data._info.strata_column)
+
+
+def _varies_in_stratum(data: Dataset, rows: np.ndarray) -> np.ndarray:
+    strata = np.zeros(len(rows)) if data.strata is None else data.strata[rows]
+    return pd.Series(Target.of(data).labels[rows]).groupby(strata).transform("nunique").to_numpy() > 1
+
+
+def _in_mixed_strata(data: Dataset, rows: np.ndarray, splits: list[Split]) -> _Kept:
+    if data.strata is None or (is_kept := _varies_in_stratum(data, rows)).all():
+        return np.ones(len(rows), dtype=bool), ()
+    if not is_kept.any():
+        raise InputError(
+            f"The {strata_name(data)} decides the label entirely, so the two cannot be told apart. "
+            "That takes items with different labels in the same stratum. Add some, or leave strata out."
+        )
+    count, items = len(np.unique(data.strata[rows[~is_kept]])), counted(int((~is_kept).sum()), "item")
+    strata = "1 stratum" if count == 1 else f"{count:,} strata"
+    return is_kept, (f"Left out, as a stratum with only one label allows no comparison: {strata}, with {items}.",)
+
+
+def _in_scorable_classes(data: Dataset, rows: np.ndarray, splits: list[Split]) -> _Kept:
+    if not data.classes:
+        return np.ones(len(rows), dtype=bool), ()
+
+    def count(some: np.ndarray) -> np.ndarray:
+        return np.bincount(data.codes[some], minlength=len(data.classes))
+
+    is_small = count(rows) < _LEAST_IN_A_CLASS
+    is_split = np.any([(count(train) > 0) & (count(test) > 0) for train, test in splits], axis=0)
+    reasons = [
+        (is_small, f"fewer than {_LEAST_IN_A_CLASS} labelled items"),
+        (~is_small & ~is_split, "all its items in one group or on one side of the split"),
+    ]
+    notes = tuple(
+        f"Left out, as a class with {why} cannot be scored: {name_some(compress(data.classes, which), 10)}."
+        for which, why in reasons
+        if which.any()
+    )
+    is_scorable = ~is_small & is_split
+    if is_scorable.sum() < 2:
+        raise InputError(f"Fewer than two classes can be scored on held-out items. {' '.join(notes)}")
+    return is_scorable[data.codes[rows]], notes
