@@ -88,20 +88,3 @@ def _within(span: _Span | None) -> Iterator[None]:
         yield
     finally:
         _SPAN.reset(token)
-
-
-# The callbacks that are still handed down by hand.
-silent = report
-
-
-def each_with(steps: Sequence[Item], progress: Progress) -> Iterator[tuple[Item, Progress]]:
-    for done, item in enumerate(steps):
-        yield item, part(progress, done / len(steps), (done + 1) / len(steps))
-
-
-def part(progress: Progress, start: float, stop: float) -> Progress:
-    return lambda share, doing: progress(start + share * (stop - start), doing)
-
-
-def saying(progress: Progress, doing: str) -> Progress:
-    return lambda share, _: progress(share, doing)

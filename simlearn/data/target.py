@@ -54,9 +54,9 @@ class Target(ABC):
     def within(self, strata: np.ndarray | None) -> Self:
         return replace(self, strata=strata)
 
+    @abstractmethod
     def chance(self, rows: np.ndarray) -> float:
         """The score of guessing."""
-        return round(1 - float(self.guess_errors(rows).sum()), 12)
 
     @property
     @abstractmethod
@@ -160,9 +160,14 @@ class Classes(Target):
 
     def guess_errors(self, rows: np.ndarray) -> np.ndarray:
         if self.strata is None:
-            return self.weights(rows) * (1 - 1 / len(np.unique(self.codes[rows])))
+            return self.weights(rows) * (1 - self.chance(rows))
         stratum, sizes = self._cells(rows)
         return self.weights(rows) * (1 - 1 / np.bincount(stratum, 1 / sizes)[stratum].round())
+
+    def chance(self, rows: np.ndarray) -> float:
+        if self.strata is None:
+            return 1 / len(np.unique(self.codes[rows]))
+        return 1 - float(self.guess_errors(rows).sum())
 
     def guess(self, average: Average = np.mean) -> np.ndarray:
         return np.zeros(self.outputs)
@@ -239,6 +244,9 @@ class Numbers(Target):
     def guess_errors(self, rows: np.ndarray) -> np.ndarray:
         squares = self.deviations(rows) ** 2
         return squares / squares.sum() if squares.any() else self.weights(rows)
+
+    def chance(self, rows: np.ndarray) -> float:
+        return 0.0
 
     def guess(self, average: Average = np.mean) -> np.ndarray:
         known = self.values[self.codes >= 0]

@@ -27,7 +27,7 @@ NO_VALIDATION = {
 }
 
 # More landmarks cost more for every new item, and the best of several counts is partly luck.
-_STANDARD_ERRORS_TO_GROW = 2.0
+STANDARD_ERRORS_TO_GROW = 2.0
 _WORTH_A_NOTE = 0.02
 # Rows x landmarks. The similarities, their features and a learner's copy are held at once, which makes 1 GB.
 _MOST_CELLS = 42_000_000
@@ -97,7 +97,7 @@ class _Search:
             with step(0.4, 0.9):
                 tried += self._more_than(tried[0], options)
         with step(0.9, 0.9):
-            return self._fewest_as_good(choose(tried, _STANDARD_ERRORS_TO_GROW), least)
+            return self._fewest_as_good(choose(tried, STANDARD_ERRORS_TO_GROW), least)
 
     def _within(self, options: ModelOptions, budget: int | None) -> Candidate:
         """The best model of `budget` landmarks."""
@@ -173,7 +173,7 @@ class _Search:
             chosen = self.choose(options)
         quick = options if options.is_open else replace(options, learner=self.linear.proxy, Cs=None)
         with step(0.3, 1.0):
-            better = choose([chosen, *self._more_than(chosen, quick.at("auto"))], _STANDARD_ERRORS_TO_GROW)
+            better = choose([chosen, *self._more_than(chosen, quick.at("auto"))], STANDARD_ERRORS_TO_GROW)
         if better is chosen or (loss := better.validated.score - chosen.validated.score) < _WORTH_A_NOTE:
             return ()
         cost = f"{100 * loss:.0f} points of accuracy" if self.validation.target.classes else f"{loss:.2f} in R²"

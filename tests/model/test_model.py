@@ -28,7 +28,7 @@ def test_it_is_the_classifier_with_the_same_options():
     np.testing.assert_allclose(predicted["confidence"], classifier.predict_proba(X[60:]).max(axis=1))
     assert model.landmark_ids == tuple(map(str, sorted(classifier.landmark_indices_)))
     assert model.predict().empty
-    assert model.test_accuracy is None and f"{model.accuracy:.1%} of held-out items" in model.summary
+    assert model.test_accuracy is None and f"on held-out items is {model.balanced_accuracy:.1%}" in model.summary
 
 
 def test_confidences_match_how_often_unlabelled_items_are_right():

@@ -39,7 +39,8 @@ def test_the_curve_rises_and_agrees_with_the_embedding(view):
     assert (curves["r2"][20], curves["mae"][20]) == pytest.approx((view.r2, view.mae))
     assert sweep.sufficient_count == 20
     assert sweep.summary.startswith(
-        f"20 landmarks do as well as any larger number tried, with a held-out R² of {view.r2:.3f}"
+        f"A model of 20 landmarks does as well as any larger one that was tried. "
+        f"Its R² on held-out items is {view.r2:.3f}"
     )
     assert sweep.baselines["method"].tolist() == ["k nearest neighbours", "kernel ridge"]
     assert sweep.baselines["r2"].min() > 0.7

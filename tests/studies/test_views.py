@@ -47,8 +47,8 @@ def test_it_does_so_on_many_items_in_uneven_folds_and_shows_the_first_fold_early
     view = view_embedding(data, n_landmarks=4, **quick, so_far=early.append)
     swept = sl.sweep_landmarks(data, [2, 4, 20], **quick)
     at_four = swept.to_frame().query("n_landmarks == 4")
-    assert view.accuracy == pytest.approx(at_four["accuracy"].mean())
-    assert f"gets {swept.majority_rate:.1%}" in view.summary
+    assert view.accuracy == swept.curves["accuracy"][1] != pytest.approx(at_four["accuracy"].mean())
+    assert f"gets {swept.chance_rate:.0%}" in view.summary
     assert [first.accuracy for first in early] == [at_four["accuracy"].iloc[0]]
     assert early[0].points.equals(view.points)
 
@@ -57,7 +57,7 @@ def test_the_embedding_summary_does_not_flatter_lopsided_noise():
     summary = view_embedding(
         sl.Dataset.from_matrix(noise(200), np.arange(200) < 10), n_landmarks=2, sampler="random"
     ).summary
-    assert "Guessing the largest class gets 95.0%. Its balanced accuracy is 50.0%." in summary
+    assert "Its balanced accuracy on held-out items is 50.0%, where guessing gets 50%." in summary
 
 
 def test_the_direction_left_over_is_unrelated_to_the_margin():

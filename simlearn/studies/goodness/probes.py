@@ -76,8 +76,8 @@ class Probes:
         """For a number there is no `r`: ridge regression on the similarity as it is takes its place."""
         self.held_out, self._r = held_out, r
         usable, target, rng = held_out.usable, held_out.target, np.random.default_rng(held_out.seed)
-        self.sample = usable[stratified_sample(target.codes[usable], MOST_CANDIDATES, rng)]
-        """The rows on which probes are tried. They are R's candidates too."""
+        self.sample = r.candidates if r else usable[stratified_sample(target.codes[usable], MOST_CANDIDATES, rng)]
+        """The rows on which probes are tried."""
         for_classes = min(_LEAST_LANDMARKS + _LANDMARKS_PER_CLASS * target.outputs, _MOST_LANDMARKS)
         self._landmarks = for_classes if r else _LANDMARKS_FOR_A_NUMBER
 

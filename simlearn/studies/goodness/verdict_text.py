@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import cast
 
 import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.errors import name_some
 from simlearn.evaluate.intervals import Estimate, Verdict
-from simlearn.evaluate.predictions import ClassPredictions
+from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions
 from simlearn.io.contents import Kind
 from simlearn.results.metrics import Metric
 from simlearn.studies.goodness.probes import Probed
@@ -37,9 +38,10 @@ _CLEARLY_BACKWARDS = 0.6
 def summarise(probed: Probed, plain: float | None, caveats: Sequence[str]) -> str:
     """`plain` is the score of the similarity as it is, and `caveats` follow the headline."""
     found, metric = probed.predictions, probed.predictions.metric
-    opening, closing = _OPENINGS_FOR_A_NUMBER[found.verdict], list[str]()
-    if isinstance(found, ClassPredictions):
-        opening, closing = _about_the_classes(found)
+    if isinstance(found, NumberPredictions):
+        opening, closing = _OPENINGS_FOR_A_NUMBER[found.verdict], list[str]()
+    else:
+        opening, closing = _about_the_classes(cast(ClassPredictions, found))
     headline = metric.sentence(found.score, found.chance)
     sentences = [f"{opening}.", headline, f"The 95% interval is {metric.span(*found.interval)}.", *caveats]
     if found.beats_chance():

@@ -11,6 +11,7 @@ from simlearn.evaluate.held_out import HeldOut
 from simlearn.evaluate.intervals import Direction
 from simlearn.evaluate.predictions import ClassPredictions, Predictions
 from simlearn.learn.choosing import best, choose
+from simlearn.learn.landmark_method import STANDARD_ERRORS_TO_GROW
 from simlearn.learn.options import ModelOptions
 from simlearn.results.names import method_name
 from simlearn.results.plain import Result
@@ -124,7 +125,7 @@ def summarise_sweep(
 
 
 def _fewest_as_good(points: list[Point]) -> Point:
-    return choose(sorted(points, key=lambda point: (point.count, -point.predictions.score)))
+    return choose(sorted(points, key=lambda point: (point.count, -point.predictions.score)), STANDARD_ERRORS_TO_GROW)
 
 
 def _about_the_count(answer: Point, enough: Point, points: list[Point], is_rising: bool) -> str:

@@ -91,4 +91,4 @@ def test_new_files_go_by_the_words_that_tell_their_similarities_apart(tmp_path, 
 def test_a_models_test_accuracy_stands_beside_guessing(tmp_path):
     data = sl.Dataset.from_items(VIEWS[0], np.arange(160) % 10 == 0, split=np.arange(160) >= 80)
     sl.fit(data, **QUICK).save(tmp_path / "model")
-    assert "Guessing their largest class gets 90.0%." in sl.load_model(tmp_path / "model").summary
+    assert "the largest class holds 90.0%." in sl.load_model(tmp_path / "model").summary

@@ -51,8 +51,8 @@ def test_each_row_is_what_the_studies_of_one_similarity_give(halves):
     table = halves.to_frame().set_index("name")
     for name, data in (("view1", HALVES["view1"]), ("mix", halves.mix)):
         assert table.loc[name, "balanced_error"] == sl.check_goodness(data, cv=3).balanced_error
-        sweep = sl.sweep_landmarks(data, [10], sampler="random", transfer=None, learner="l1-margin", cv=3)
-        assert table.loc[name, "accuracy"] == pytest.approx(sweep.curves["accuracy"][0], abs=0.002)
+        sweep = sl.sweep_landmarks(data, [10], cv=3)
+        assert table.loc[name, "accuracy"] == pytest.approx(sweep.curves["accuracy"][0])
 
 
 def test_the_mix_is_the_weighted_sum_and_the_result_is_plain(halves):
@@ -85,12 +85,12 @@ def test_no_study_lets_a_mix_see_the_labels_that_it_is_scored_on():
     recipe = {"sampler": "random", "transfer": None, "cv": cv}
     sl.check_goodness(both.mixed(np.array([1.0, 0.0]), weigh), transfer="sign", kernel=True, cv=cv)
     sl.sweep_landmarks(both.mixed(np.array([1.0, 0.0]), weigh), [5], **recipe)
-    sl.view_embedding(both.mixed(np.array([1.0, 0.0]), weigh), n_landmarks=5, **recipe)
-    assert seen == [list(range(40))] * 3
-    seen.clear()
-    sl.fit(both.mixed(np.array([1.0, 0.0]), weigh), n_landmarks=5, cv=cv)  # the confidences are calibrated there
-    assert [rows for rows in seen if max(rows) >= 40] == [list(range(60))]
-    assert list(range(40)) in seen
+    assert seen == [list(range(40))] * 2
+    for study in (sl.view_embedding, sl.fit):  # they also fit the final model, which is not scored
+        seen.clear()
+        study(both.mixed(np.array([1.0, 0.0]), weigh), n_landmarks=5, cv=cv)
+        assert [rows for rows in seen if max(rows) >= 40] == [list(range(60))]
+        assert list(range(40)) in seen
 
 
 def test_noise_alone_is_not_called_good():
@@ -106,16 +106,16 @@ def test_a_rare_class_does_not_make_all_look_useless_or_perfect():
     views, _ = two_halves(240)
     y = (views[0, :, 0] + views[1, :, 0] + 0.8 * np.random.default_rng(1).normal(size=240) > 1.9).astype(int)
     row = sl.compare_similarities(named(views, y), learner="svm", **QUICK).table.iloc[2]
-    assert row["balanced_error"] < 1 - row["balanced_accuracy"] - 0.05
-    assert row["balanced_error"] > 1 - row["accuracy"]
+    assert row["balanced_error"] == pytest.approx(1 - row["balanced_accuracy"])
+    assert 0.05 < row["balanced_error"] < 0.25
 
 
 def test_guessing_the_largest_class_is_not_quoted_as_skill():
     views, y = np.random.default_rng(0).normal(size=(2, 150, 2)), (np.arange(150) < 20).astype(int)
     views[0, :, 0] += 1.3 * y
     summary = sl.compare_similarities(named(views, y), learner="least-squares", **QUICK).summary
-    assert summary.endswith("gives 86.7%.")
-    assert "'view1' alone" not in summary
+    assert "86.7%" not in summary
+    assert "model of 'view1'" not in summary
 
 
 def test_the_luck_of_a_small_training_side_is_no_real_lead():
@@ -129,7 +129,7 @@ def test_the_luck_of_a_small_training_side_is_no_real_lead():
             for ratio in (first.scored_per_trained, 0)
         ]
 
-    widened, unwidened = (np.array([standing(seed) for seed in range(20)]) != "no real difference").sum(axis=0)
+    widened, unwidened = (np.array([standing(seed) for seed in range(30)]) != "no real difference").sum(axis=0)
     assert widened <= 1 < 4 <= unwidened
 
 

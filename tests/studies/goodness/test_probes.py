@@ -1,5 +1,7 @@
 """The verdict rests on the best probe, and its figures are what they claim to be."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -136,7 +138,7 @@ def test_shortlists_find_about_as_good_an_r(monkeypatch):
     data = sl.Dataset.from_items(*blobs(420, 14, spread=1.0))
     whole = sl.check_goodness(data, cv=2, probe="r")
     monkeypatch.setattr(held_out_r, "_MOST_WORK", 0)
-    monkeypatch.setattr("simlearn.theory.votes._MEMBERS_AT_ONCE", 30)
+    monkeypatch.setattr("simlearn.theory.large_sets._MEMBERS_AT_ONCE", 30)
     short = sl.check_goodness(data, cv=2, probe="r", focus=whole.focus.label)
     assert 0 < abs(short.balanced_error - whole.balanced_error) < 0.03
     assert short.focus.representatives["membership"].sum() == pytest.approx(short.tau * len(data), rel=0.02)
@@ -146,7 +148,7 @@ def test_the_headline_counts_every_item_when_scores_are_sampled(monkeypatch):
     data = sl.Dataset.from_items(*blobs(200, 4, spread=1.5))
     whole = sl.check_goodness(data)
     monkeypatch.setattr(predictions, "_MOST_SCORES", 400)
-    some = sl.check_goodness(data, focus=whole.focus.label)
+    some = sl.check_goodness(replace(data), focus=whole.focus.label)
     assert some.balanced_accuracy == whole.balanced_accuracy
     assert some.margins == pytest.approx(whole.margins, abs=0.01)
     assert 0 < abs(some.auc - whole.auc) < 0.04

@@ -106,7 +106,7 @@ def test_the_count_that_suffices_must_hold_up_in_balanced_accuracy():
     ]
     result = summarise_sweep(points, [], held_out, (), 200)
     assert (result.sufficient_count, result.majority_rate) == (10, 0.97)
-    assert result.curves["accuracy"].idxmax() == 0
+    assert result.curves["accuracy"].tolist() == pytest.approx([0.97] * 3, abs=0.003)
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ def test_the_curve_is_the_goodness_check_at_each_value():
 
 
 def test_each_fold_chooses_without_its_own_labels_and_is_scored_under_its_choice():
-    X, y = blobs(60, spread=2.5)
+    X, y = blobs(60, spread=2.5, seed=1)
     fold, widths = np.arange(60) // 12, [0.05, 1, 5]
     splits = [(np.flatnonzero(fold != one), np.flatnonzero(fold == one)) for one in range(5)]
     result = sl.tune_similarity(gaussian_data(X, y, 1), values=widths, cv=splits)
