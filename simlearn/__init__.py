@@ -2,7 +2,7 @@
 
 from lazy_loader import attach_stub
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # The public names are listed in __init__.pyi. Each is imported on first use, so that the command line starts fast.
 __getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

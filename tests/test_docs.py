@@ -90,7 +90,7 @@ def test_every_path_that_a_doc_names_exists():
         for page, text in pages.items()
         for path in re.findall(r"(?<![\w/.-])((?:\w+/)*\w+\.pyi?\b|(?:\w+/)+(?=`))", text)
     }
-    assert ("architecture.md", "goodness/verdict.py") in named
+    assert ("architecture.md", "evaluate/held_out.py") in named
     roots = [APP_FOLDER, APP_FOLDER / "simlearn", APP_FOLDER / "benchmarks"]
     missing = {path for _, path in named if not any((root / path).exists() for root in roots)}
     assert missing <= {"simlearn/_app/", "mfeat/"}  # a wheel's folder, and one of a benchmark's downloaded data

@@ -12,13 +12,12 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.neighbours import NeighbourGraph
-from simlearn.data.outliers import find_outliers
 from simlearn.data.splits import Split, fixed_split, make_splits, reusable
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import Leak, find_leaks, leak_notes
 from simlearn.evaluate.predictions import FoldAnswers, Predictions, ScoredRows
-from simlearn.evaluate.scorable import scorable
+from simlearn.evaluate.scorable import find_outliers, scorable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import Method, Predictor, TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
@@ -164,21 +163,18 @@ class HeldOut:
     def fold(self, number: int) -> Fold:
         """Made anew. Whoever keeps it keeps the work that methods share on its training set."""
         train, test = self.splits[number]
-        if self.is_fixed:
-            return Fold(number, self.final_training_set(train), np.sort(test))
-        unlabelled = np.flatnonzero(self.data.codes < 0)
-        data, seed = self.data.fitted_on(train), self.seed + number
-        return Fold(number, TrainingSet.of(data, train, seed, target=self.target, unlabelled=unlabelled), np.sort(test))
+        if self.is_fixed:  # this is the final model's training set, so that model is the one that is scored
+            training = replace(self.final_training_set(), rows=train, target=self.target.known(train))
+        else:
+            data, unlabelled = self.data.fitted_on(train), np.flatnonzero(self.data.codes < 0)
+            training = TrainingSet.of(data, train, self.seed + number, target=self.target, unlabelled=unlabelled)
+        return Fold(number, training, np.sort(test))
 
     def folds(self) -> list[Fold]:
         return [self.fold(number) for number in range(len(self.splits))]
 
-    def final_training_set(self, rows: np.ndarray | None = None) -> TrainingSet:
-        """All the labels that a model may learn from."""
-        is_test = self.data.is_test if self.is_fixed else None
-        labelled, _, unlabelled = fixed_split(self.data.codes, is_test, self.data.groups)
-        rows = labelled if rows is None else rows
-        return TrainingSet.of(self.data, rows, self.seed, target=self.target, unlabelled=unlabelled, cv=self.cv)
+    def final_training_set(self) -> TrainingSet:
+        return all_labels(self.data, self.cv, self.seed, self.is_fixed)
 
     def run(
         self, work: Callable[[Fold], Outcome], n_jobs: int | None = None, folds: Sequence[Fold] | None = None
@@ -212,8 +208,8 @@ class HeldOut:
 
     def fitted(self, method: LandmarkMethod, fold: Fold | None = None) -> LandmarkPredictor:
         """The method fitted to a fold's training set, or to all labels. That too is done once."""
-        training = fold.training if fold else self.final_training_set()
-        return self.data._memory.once(self._key_of_a_fit(method, fold), lambda: method.fit(training))
+        key = self._key_of_a_fit(method, fold)
+        return self.data._memory.once(key, lambda: method.fit(fold.training if fold else self.final_training_set()))
 
     def model(
         self, method: LandmarkMethod, n_jobs: int | None = None, folds: Sequence[Fold] | None = None
@@ -237,6 +233,14 @@ def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, prefer_split: bool = Fal
     cv = reusable(cv, data.codes[split_rows], None if data.groups is None else data.groups[split_rows], seed)
     named = cv if isinstance(cv, int) else tuple(side.tobytes() for split in cv for side in split)
     return data._memory.once((HeldOut, named, seed, is_fixed), lambda: _split(data, rows, cv, seed, is_fixed))
+
+
+def all_labels(data: Dataset, cv: Any, seed: int, but_the_test_side: bool) -> TrainingSet:
+    """What the final model learns from. It exists also where the labels are too few for folds."""
+    rows, _, unlabelled = fixed_split(data.codes, data.is_test if but_the_test_side else None, data.groups)
+    target = Target.of(data).within(None).only(np.flatnonzero(data.codes >= 0))
+    cv = reusable(cv, data.codes[rows], None if data.groups is None else data.groups[rows], seed)
+    return TrainingSet.of(data, rows, seed, target=target, unlabelled=unlabelled, cv=cv)
 
 
 def _labelled_rows(data: Dataset) -> np.ndarray:

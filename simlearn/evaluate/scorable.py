@@ -1,4 +1,4 @@
-"""The rows that the check can score: it leaves out a class that is too small, and a stratum with only one label."""
+"""What the check must leave out: tiny classes, strata with one label, and items whose values lie far out."""
 
 from itertools import compress
 
@@ -6,15 +6,22 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.dataset import Dataset
 from simlearn.data.reading import counted
+from simlearn.data.sources.cells import batches
 from simlearn.data.splits import Split
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
+from simlearn.similarities.items import spread_sample
 
 _LEAST_IN_A_CLASS = 3
 
 _Kept = tuple[np.ndarray, tuple[str, ...]]
 """Whether each row is kept, and notes on those that are not."""
+_PROBES, _SAMPLE = 11, 300
+_LEAST_ITEMS = 12
+_MOST_SHARE = 0.03
+_FAR_OUT = 5.0
 
 
 def scorable(data: Dataset, rows: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, list[Split], tuple[str, ...]]:
@@ -75,3 +82,22 @@ def _in_scorable_classes(data: Dataset, rows: np.ndarray, splits: list[Split]) -
     if is_scorable.sum() < 2:
         raise InputError(f"Fewer than two classes can be scored on held-out items. {' '.join(notes)}")
     return is_scorable[data.codes[rows]], notes
+
+
+def find_outliers(data: Dataset, rows: np.ndarray) -> dict[int, float]:
+    """Position -> typical raw value, for each row that is mostly far out, as when -9999 stands for "missing"."""
+    if len(rows) < _LEAST_ITEMS:
+        return {}
+    probes = rows[spread_sample(len(rows), _PROBES)]
+    bands = [rows[band] for band in batches(len(rows), 10 * _PROBES)]
+    medians = np.hstack(
+        [np.median([data.raw_block(band, probes), data.raw_block(probes, band).T], axis=2) for band in bands]
+    )
+    centre = np.median(medians)
+    typical = np.take_along_axis(medians, np.abs(medians - centre).argmax(axis=0)[None], 0)[0]
+    order = np.argsort(-np.abs(typical - centre), kind="stable")
+    suspects, others = np.split(order, [1 + int(_MOST_SHARE * len(rows))])
+    some = rows[np.sort(others)[spread_sample(len(others), _SAMPLE)]]
+    reach = np.abs(data.raw_block(some, some) - centre)[~np.eye(len(some), dtype=bool)].max()
+    far_out = [one for one in suspects if 0 < _FAR_OUT * reach < abs(typical[one] - centre)]
+    return {int(rows[one]): float(typical[one]) for one in sorted(far_out)}

@@ -25,9 +25,9 @@ class TrainingSet:
     """Further items, which a method may take as landmarks."""
     cv: Any
     """How a method splits the rows to validate its choices."""
-    blocks: dict[Hashable, Any] = field(default_factory=dict)
+    blocks: dict[Hashable, Any] = field(default_factory=dict, init=False)
     """Similarities that methods keep for each other. Clearing it only frees memory."""
-    _shared: dict[Hashable, Any] = field(default_factory=dict)
+    _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(

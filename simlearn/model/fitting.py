@@ -9,10 +9,9 @@ import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
 from simlearn.data.reading import counted
-from simlearn.data.splits import as_seed, fixed_split, reusable
-from simlearn.data.target import Target
+from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.held_out import hold_out
+from simlearn.evaluate.held_out import all_labels, hold_out
 from simlearn.evaluate.leaks import find_leaks_in_landmark_space, leak_notes
 from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
 from simlearn.learn.method import TrainingSet
@@ -123,19 +122,16 @@ def fit(
 
 
 def _training_set(data: Dataset, cv: Any, seed: int) -> TrainingSet:
-    """All the labels, but for the test side of a fixed split."""
     if (data.codes < 0).all():
         raise InputError("No item has a label, so there is nothing to fit.")
-    rows, _, unlabelled = fixed_split(data.codes, data.is_test, data.groups)
-    target = Target.of(data).within(None).only(np.flatnonzero(data.codes >= 0))
-    if len(np.unique(target.labels[rows])) < 2:
+    training = all_labels(data, cv, seed, but_the_test_side=True)
+    if len(np.unique(training.target.labels[training.rows])) < 2:
         way_out = "Change the split." if data.groups is None else "Use the split or the groups, not both."
         raise InputError(
             f"Fewer than two {'classes' if data.classes else 'values'} are left to fit to, without the test items and "
             f"any groups of theirs. {way_out}"
         )
-    cv = reusable(cv, data.codes[rows], None if data.groups is None else data.groups[rows], seed)
-    return TrainingSet.of(data, rows, seed, target=target, unlabelled=unlabelled, cv=cv)
+    return training
 
 
 def _fit_and_score(

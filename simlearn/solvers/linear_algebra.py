@@ -15,6 +15,13 @@ import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controll
 from scipy.linalg import blas, lapack
 from threadpoolctl import ThreadpoolController
 
+_LEAST_SIDE_FOR_THREADS = 1_000
+_RANK = 128
+_RANGE_PASSES = 2
+_CHECK_PASSES = 8
+_LIFT = 2.0
+_SAFETY = 1.03
+
 
 def add_gram(gram: np.ndarray, rows: np.ndarray, sign: float = 1.0) -> None:
     """gram += sign rows' rows, in place. `gram` is stored by columns, as `zero_gram` makes it."""
@@ -49,8 +56,6 @@ def _shifted(gram: np.ndarray, shift: float | np.ndarray) -> np.ndarray:
     return shifted
 
 
-_LEAST_SIDE_FOR_THREADS = 1_000
-
 _controller = cache(ThreadpoolController)
 _lock = threading.Lock()
 _limit = ExitStack()
@@ -80,13 +85,6 @@ def one_blas_thread() -> Iterator[None]:
 def blas_threads_for(side: int) -> AbstractContextManager[None]:
     """Every thread for a large square matrix, and one for a small one."""
     return nullcontext() if side >= _LEAST_SIDE_FOR_THREADS else one_blas_thread()
-
-
-_RANK = 128
-_RANGE_PASSES = 2
-_CHECK_PASSES = 8
-_LIFT = 2.0
-_SAFETY = 1.03
 
 
 @dataclass(frozen=True, eq=False)

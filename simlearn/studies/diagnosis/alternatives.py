@@ -15,7 +15,7 @@ from simlearn.evaluate.intervals import Verdict
 from simlearn.evaluate.predictions import Predictions
 from simlearn.progress import each, step
 from simlearn.similarities import SIMILARITIES, fit_measure, suitable_similarities
-from simlearn.studies.diagnosis.neighbours import positions_of
+from simlearn.studies.diagnosis.suspects import positions_of
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.verdict_text import other_kind
 

@@ -16,7 +16,7 @@ from simlearn.errors import InputError
 from simlearn.similarities import Nodes
 from simlearn.similarities.histograms import image_width_of
 from simlearn.similarities.items import as_frame, as_numbers, is_all_numeric, spread_sample, take_items
-from simlearn.studies.diagnosis.neighbours import positions_of
+from simlearn.studies.diagnosis.suspects import positions_of
 
 _SIDE = 64
 _MOST_STEPS, _MOST_LETTERS, _MOST_COLUMNS = 200, 300, 30
@@ -41,7 +41,9 @@ class Previews:
         frame = as_frame(items, ragged=True)
         if self.form == "text":
             texts = ["" if pd.isna(text) else str(text) for text in frame.iloc[:, 0]]
-            return pd.DataFrame({"item": [text[:_MOST_LETTERS] + "…" * (len(text) > _MOST_LETTERS) for text in texts]})
+            return pd.DataFrame(
+                {"item": [text[:_MOST_LETTERS] + ("…" if len(text) > _MOST_LETTERS else "") for text in texts]}
+            )
         draw = self._image if self.form == "image" else _series
         return pd.DataFrame({"item": [draw(row) for row in as_numbers(frame)]})
 

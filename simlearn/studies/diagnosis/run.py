@@ -7,8 +7,7 @@ from simlearn.data import Dataset
 from simlearn.data.splits import as_seed
 from simlearn.progress import Progress, reporting_to, step
 from simlearn.studies.diagnosis.next_steps import Step, next_steps
-from simlearn.studies.diagnosis.suspects import ItemReview, review_items
-from simlearn.studies.diagnosis.worst_residuals import review_residuals
+from simlearn.studies.diagnosis.suspects import ItemReview, review_items, review_residuals
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
 

@@ -1,5 +1,6 @@
-"""The goodness check item by item: the class that each looks like, and the labels worth a second look."""
+"""The goodness check item by item: the labels worth a second look, or the numbers that are predicted worst."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,16 +10,20 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.neighbours import nearest
 from simlearn.data.reading import NUMBERED_FROM_0, counted
+from simlearn.errors import InputError
 from simlearn.evaluate.intervals import Verdict
 from simlearn.learn.options import whole_number
 from simlearn.results.plain import Result, to_plain
-from simlearn.studies.diagnosis.neighbours import neighbours_of
+from simlearn.similarities.items import as_text
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
 
 NEIGHBOURS = 5
 _MOST_EXAMINED = 1_000
 _NEAREST_OF_A_CLASS = 3
+_LISTED, _NAMED = 20, 3
+# Times the median size of a residual. Normal errors pass it about once in 20,000.
+_FAR_OFF = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +108,7 @@ def review_items(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
         verdict=goodness.verdict,
         items=items,
         suspects=suspects.reset_index(drop=True),
-        about_suspects=_about(goodness, len(suspects), len(questioned)) + numbering,
+        about_suspects=_about_the_mislabels(goodness, len(suspects), len(questioned)) + numbering,
         confusion=confusion if counts[:, -1].any() else confusion.iloc[:, :-1],
         notes=goodness.notes,
         _data=study.data,
@@ -155,7 +160,7 @@ def _summary(confusion: pd.DataFrame, wrong: int, ties: int) -> str:
     )
 
 
-def _about(goodness: Goodness, found: int, questioned: int) -> str:
+def _about_the_mislabels(goodness: Goodness, found: int, questioned: int) -> str:
     if goodness.verdict not in ("good", "weak"):
         return (
             "No item is named as a likely mislabel: this similarity is not shown to beat chance, so its mistakes say "
@@ -175,3 +180,68 @@ def _about(goodness: Goodness, found: int, questioned: int) -> str:
     if goodness.verdict == "weak":
         return f"{sentence} The similarity is weak, so many of these may be its mistakes, not the labels'.{passed_over}"
     return f"{sentence} An unusual item with a right label looks the same, so check before changing any."
+
+
+def review_residuals(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
+    items, held_out, data = goodness.predictions, study.held_out, study.data
+    sizes = items["residual"].abs().to_numpy()
+    count = min(_LISTED, len(items) // 4 + 1) if goodness.verdict in ("good", "weak") else 0
+    worst = np.argsort(-sizes, kind="stable")[:count]
+    near = held_out.graph.voters(held_out.scored.rows[worst], held_out.rows).positions[:, :NEIGHBOURS]
+    around = [some[some >= 0] for some in near]
+    suspects = items.iloc[worst].assign(
+        neighbours_median=[pd.Series(data.labels[some]).median() for some in around],
+        nearest=[", ".join(f"{data.ids[one]} ({data.labels[one]:.4g})" for one in some[:_NAMED]) for some in around],
+    )
+    numbering = "" if suspects.empty or study.given.has_ids else f" {NUMBERED_FROM_0}"
+    half, most = np.quantile(sizes, [0.5, 0.9])
+    return ItemReview(
+        summary=f"Half of the {len(items):,} held-out items are predicted to within {half:.3g}. "
+        f"Nine in ten are within {most:.3g}.",
+        verdict=goodness.verdict,
+        items=items.copy(),
+        suspects=suspects.reset_index(drop=True),
+        about_suspects=_about_the_worst(count, int(np.count_nonzero(sizes > _FAR_OFF * half)) if half else 0)
+        + numbering,
+        confusion=pd.DataFrame(),
+        notes=goodness.notes,
+        _data=data,
+    )
+
+
+def _about_the_worst(listed: int, far_off: int) -> str:
+    if not listed:
+        return "No item is listed: this similarity is not shown to beat guessing, so its errors say nothing about them."
+    stand_out = (
+        f" {counted(far_off, 'item')} {'is' if far_off == 1 else 'are'} off by over {_FAR_OFF} times the median."
+    )
+    return (
+        f"The items that are predicted worst come first.{stand_out if far_off else ''} A value far from its "
+        "neighbours' may be a slip, or the similarity may miss what sets that item apart."
+    )
+
+
+def neighbours_of(data: Dataset, ids: Iterable[Any], count: int) -> list[pd.DataFrame]:
+    """For each id: its neighbours' ids and labels, and their raw values in a column named after the data's kind."""
+    rows = positions_of(data, ids)
+    found = (near[near >= 0] for near in nearest(data, rows, np.arange(len(data)), min(count, len(data))).positions)
+    tables = (
+        pd.DataFrame({"id": data.ids[near], "label": data.labels[near], data.kind: data.raw_block([row], near)[0]})
+        for row, near in zip(rows, map(np.sort, found), strict=True)
+    )
+    return [
+        table.sort_values(data.kind, ascending=data.kind == "distance", kind="stable", ignore_index=True)
+        for table in tables
+    ]
+
+
+def positions_of(data: Dataset, ids: Iterable[Any]) -> np.ndarray:
+    wanted = [name if isinstance(name, str) else as_text(name) for name in ids]
+    found = np.flatnonzero(pd.Index(data.ids, dtype=object).isin(wanted))
+    position = dict(zip(data.ids[found], found, strict=True))
+    if missing := [name for name in wanted if name not in position]:
+        raise InputError(
+            f"None of the {len(data):,} items that were compared has the id {missing[0]!r}. "
+            f"Give an id as the results list it, such as {data.ids[0]!r}."
+        )
+    return np.array([position[name] for name in wanted], dtype=np.intp)

@@ -14,13 +14,12 @@ import streamlit as st
 import simlearn as sl
 from simlearn.evaluate.costly import PairPlan, plan_pairs, precompute_pairs
 from simlearn.progress import report
-from simlearn.studies.diagnosis.neighbours import neighbours_of
 from simlearn.studies.diagnosis.previews import Previews, previews_of
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study, review_study
-from simlearn.studies.diagnosis.suspects import NEIGHBOURS, ItemReview
+from simlearn.studies.diagnosis.suspects import NEIGHBOURS, ItemReview, neighbours_of
+from simlearn.studies.goodness.check import permutation_p_value
 from simlearn.studies.goodness.kernel_check import KernelGoodness, check_kernel
 from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
-from simlearn.studies.goodness.permutation import permutation_p_value
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.theorem_counts import theorem_counts
 from simlearn.studies.sweep.run import FIRST_COUNTS

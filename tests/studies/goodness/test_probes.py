@@ -12,7 +12,7 @@ from simlearn.data.neighbours import NeighbourGraph
 from simlearn.evaluate import predictions
 from simlearn.evaluate.intervals import Estimate
 from simlearn.studies.goodness import held_out_r
-from simlearn.studies.goodness.permutation import shuffled
+from simlearn.studies.goodness.check import shuffled
 from simlearn.studies.goodness.study import GoodnessStudy
 from tests.problems import blobs, gaussian, noise, xor
 

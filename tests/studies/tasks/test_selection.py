@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from simlearn.studies.tasks.selection import gains, select
+from simlearn.studies.tasks.sharing import gains, select
 
 RNG = np.random.default_rng(0)
 
