@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.dataset import Dataset
 from simlearn.data.reading import counted
 from simlearn.data.sources.cells import batches
 from simlearn.data.splits import Split

@@ -14,7 +14,8 @@ from typing import Self
 import numpy as np
 
 from simlearn.progress import report
-from simlearn.solvers.linear_algebra import Majoriser, blas_threads_for
+from simlearn.solvers.linear_algebra import blas_threads_for
+from simlearn.solvers.majoriser import Majoriser
 
 _CHECK_EVERY = 10
 _RESTART_GROWTH = 1.3

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from simlearn.solvers.linear_algebra import Majoriser
+from simlearn.solvers.majoriser import Majoriser
 from tests.problems import digit_similarities, noise
 
 

@@ -16,11 +16,10 @@ METHODS = {
 }
 _PENALTIES = np.geomspace(1e-7, 10, 17).tolist()
 _DUPLICATES_FROM = 1 - 1e-10
+_RIDGE, _ROUNDS_OF_EXCHANGE = 1e-8, 3
 
 Choice = np.ndarray
 """[task, candidate]: whether the task uses it."""
-_RIDGE = 1e-8
-_ROUNDS_OF_EXCHANGE = 3
 
 
 class Column:
