@@ -16,8 +16,8 @@ from simlearn.data.splits import Split, fixed_split, make_splits, reusable
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import Leak, find_leaks, leak_notes
-from simlearn.evaluate.predictions import FoldAnswers, Predictions, ScoredRows
-from simlearn.evaluate.scorable import find_outliers, scorable
+from simlearn.evaluate.predictions import FoldAnswers, Predictions
+from simlearn.evaluate.scored_rows import ScoredRows, find_outliers, scorable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import Method, Predictor, TrainingSet
 from simlearn.learn.rule import LandmarkPredictor

@@ -11,66 +11,21 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.sources.cells import batches
-from simlearn.data.splits import Split, stratified_sample
-from simlearn.data.target import TIE, Classes, Numbers, Target, balancing_weights, credit
+from simlearn.data.target import TIE, Classes, Numbers, balancing_weights, credit
 from simlearn.evaluate.class_pairs import merged_pairs, pair_errors
 from simlearn.evaluate.intervals import Change, Errors, Estimate, SquaredErrors, Verdict, skill_of
+from simlearn.evaluate.scored_rows import ScoredRows
 from simlearn.learn.calibration import probabilities
 from simlearn.learn.method import Predictor
 from simlearn.progress import report
 from simlearn.results.metrics import Metric
 from simlearn.theory.margins import errors as sign_errors
 
-_MOST_SCORES = 10_000_000
 # Classes that merge cap the verdict at "weak" from this share of the classes.
 _MERGED_SHARE = 0.2
 _LEAST_MIXED_UP, _LEAST_MIX_UPS = 0.1, 3
 
 Columns = dict[str, np.ndarray]
-
-
-@dataclass(frozen=True, eq=False)
-class ScoredRows:
-    """The rows that some folds hold out, in the dataset's order. A row that two folds hold out is there twice."""
-
-    target: Target
-    rows: np.ndarray
-    folds: np.ndarray
-    """The number of the fold that holds each out."""
-    groups: np.ndarray | None
-    scored_per_trained: float
-    shortfall: float
-    """How many times as many labels a final model learns from as a fold does."""
-    detailed: np.ndarray
-    """The places in `rows` that may keep a score for every class: all, unless both items and classes are many."""
-
-    @classmethod
-    def of(cls, target: Target, splits: list[Split], groups: np.ndarray | None, seed: int) -> "ScoredRows":
-        tests = [test for _, test in splits]
-        order = np.argsort(np.concatenate(tests), kind="stable")
-        rows, folds = np.concatenate(tests)[order], np.repeat(np.arange(len(tests)), list(map(len, tests)))[order]
-        distinct = len(np.unique(rows))
-        if groups is None and distinct < len(rows):
-            groups = np.arange(len(target.codes))
-        per_trained = distinct / float(np.mean([len(train) for train, _ in splits]))
-        shortfall = per_trained if distinct == np.count_nonzero(target.codes >= 0) else 1.0
-        detailed = stratified_sample(target.codes[rows], _MOST_SCORES // target.outputs, np.random.default_rng(seed))
-        return cls(target, rows, folds, None if groups is None else groups[rows], per_trained, shortfall, detailed)
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @cached_property
-    def codes(self) -> np.ndarray:
-        return self.target.codes[self.rows]
-
-    @property
-    def detailed_groups(self) -> np.ndarray | None:
-        return None if self.groups is None else self.groups[self.detailed]
-
-    def pool(self, by_fold: Sequence[np.ndarray], among: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """Each fold's values for its own rows, as one array in the order of `rows`, or of those `among` them."""
-        return np.concatenate(by_fold)[np.argsort(np.argsort(self.folds[among], kind="stable"))]
 
 
 @dataclass(frozen=True, eq=False)

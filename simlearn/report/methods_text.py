@@ -5,7 +5,7 @@ from typing import Any
 from simlearn.data import Combination, Dataset
 from simlearn.data.reading import Topic, counted
 from simlearn.evaluate.held_out import Holdout
-from simlearn.evaluate.scorable import strata_name
+from simlearn.evaluate.scored_rows import strata_name
 from simlearn.learn.options import Recipe
 from simlearn.learn.samplers import SAMPLERS
 from simlearn.results.metrics import METRIC_OF, R2

@@ -16,7 +16,7 @@ from simlearn.evaluate.class_pairs import unproven_pairs
 from simlearn.evaluate.costly import precompute_pairs
 from simlearn.evaluate.held_out import Fold, hold_out
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
-from simlearn.evaluate.scorable import strata_name
+from simlearn.evaluate.scored_rows import strata_name
 from simlearn.learn.method import Guess
 from simlearn.learn.sharpening import mapped
 from simlearn.progress import report, step

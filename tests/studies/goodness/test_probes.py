@@ -9,7 +9,7 @@ from sklearn import metrics
 
 import simlearn as sl
 from simlearn.data.neighbours import NeighbourGraph
-from simlearn.evaluate import predictions
+from simlearn.evaluate import scored_rows
 from simlearn.evaluate.intervals import Estimate
 from simlearn.studies.goodness import held_out_r
 from simlearn.studies.goodness.check import shuffled
@@ -147,7 +147,7 @@ def test_shortlists_find_about_as_good_an_r(monkeypatch):
 def test_the_headline_counts_every_item_when_scores_are_sampled(monkeypatch):
     data = sl.Dataset.from_items(*blobs(200, 4, spread=1.5))
     whole = sl.check_goodness(data)
-    monkeypatch.setattr(predictions, "_MOST_SCORES", 400)
+    monkeypatch.setattr(scored_rows, "_MOST_SCORES", 400)
     some = sl.check_goodness(replace(data), focus=whole.focus.label)
     assert some.balanced_accuracy == whole.balanced_accuracy
     assert some.margins == pytest.approx(whole.margins, abs=0.01)

@@ -1,5 +1,8 @@
-"""What the check must leave out: tiny classes, strata with one label, and items whose values lie far out."""
+"""Which rows are scored. The check leaves out tiny classes, strata with one label, and items that lie far out."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -8,19 +11,65 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
 from simlearn.data.sources.cells import batches
-from simlearn.data.splits import Split
+from simlearn.data.splits import Split, stratified_sample
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
 from simlearn.similarities.items import spread_sample
 
+# Items x classes. With more, a sample of the items keeps a score for every class.
+_MOST_SCORES = 10_000_000
 _LEAST_IN_A_CLASS = 3
+# An outlier's median value against a few items lies five times as far out as any pair in a sample of the others.
+_AGAINST, _SAMPLE, _FAR_OUT = 11, 300, 5.0
+# Among fewer items nothing is unusual, and a larger share of them is no slip.
+_LEAST_ITEMS, _MOST_SHARE = 12, 0.03
 
 _Kept = tuple[np.ndarray, tuple[str, ...]]
 """Whether each row is kept, and notes on those that are not."""
-_PROBES, _SAMPLE = 11, 300
-_LEAST_ITEMS = 12
-_MOST_SHARE = 0.03
-_FAR_OUT = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """The rows that some folds hold out, in the dataset's order. A row that two folds hold out is there twice."""
+
+    target: Target
+    rows: np.ndarray
+    folds: np.ndarray
+    """The number of the fold that holds each out."""
+    groups: np.ndarray | None
+    scored_per_trained: float
+    shortfall: float
+    """How many times as many labels a final model learns from as a fold does."""
+    detailed: np.ndarray
+    """The places in `rows` that may keep a score for every class: all, unless both items and classes are many."""
+
+    @classmethod
+    def of(cls, target: Target, splits: list[Split], groups: np.ndarray | None, seed: int) -> "ScoredRows":
+        tests = [test for _, test in splits]
+        order = np.argsort(np.concatenate(tests), kind="stable")
+        rows, folds = np.concatenate(tests)[order], np.repeat(np.arange(len(tests)), list(map(len, tests)))[order]
+        distinct = len(np.unique(rows))
+        if groups is None and distinct < len(rows):
+            groups = np.arange(len(target.codes))
+        per_trained = distinct / float(np.mean([len(train) for train, _ in splits]))
+        shortfall = per_trained if distinct == np.count_nonzero(target.codes >= 0) else 1.0
+        detailed = stratified_sample(target.codes[rows], _MOST_SCORES // target.outputs, np.random.default_rng(seed))
+        return cls(target, rows, folds, None if groups is None else groups[rows], per_trained, shortfall, detailed)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return self.target.codes[self.rows]
+
+    @property
+    def detailed_groups(self) -> np.ndarray | None:
+        return None if self.groups is None else self.groups[self.detailed]
+
+    def pool(self, by_fold: Sequence[np.ndarray], among: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Each fold's values for its own rows, as one array in the order of `rows`, or of those `among` them."""
+        return np.concatenate(by_fold)[np.argsort(np.argsort(self.folds[among], kind="stable"))]
 
 
 def scorable(data: Dataset, rows: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, list[Split], tuple[str, ...]]:
@@ -87,10 +136,10 @@ def find_outliers(data: Dataset, rows: np.ndarray) -> dict[int, float]:
     """Position -> typical raw value, for each row that is mostly far out, as when -9999 stands for "missing"."""
     if len(rows) < _LEAST_ITEMS:
         return {}
-    probes = rows[spread_sample(len(rows), _PROBES)]
-    bands = [rows[band] for band in batches(len(rows), 10 * _PROBES)]
+    against = rows[spread_sample(len(rows), _AGAINST)]
+    bands = [rows[band] for band in batches(len(rows), 10 * _AGAINST)]
     medians = np.hstack(
-        [np.median([data.raw_block(band, probes), data.raw_block(probes, band).T], axis=2) for band in bands]
+        [np.median([data.raw_block(band, against), data.raw_block(against, band).T], axis=2) for band in bands]
     )
     centre = np.median(medians)
     typical = np.take_along_axis(medians, np.abs(medians - centre).argmax(axis=0)[None], 0)[0]
