@@ -10,9 +10,8 @@ import streamlit as st
 import simlearn as sl
 from simlearn import plots
 from simlearn.plots.style import MOST_COLOURED
-from simlearn.results.metrics import METRIC_OF
 from simlearn.ui.shell import router, sidebar
-from simlearn.ui.state import loading, menus, studies, work
+from simlearn.ui.state import loading, studies, work
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import item_list, show, snippets
 from simlearn.ui.widgets.snippets import Code
@@ -25,7 +24,7 @@ _ABOUT_CHOICES = "The number after a transfer function is its slope. A larger C 
 
 
 def draw(data: sl.Dataset) -> None:
-    recipe = menus.for_a_picture(sidebar.recipe())
+    recipe = sidebar.recipe()
     is_quick = len(data) * (len(data.classes) or 1) <= _QUICK_ITEMS_TIMES_CLASSES
     top = st.empty()
     if not work.should_run(data, ("embedding", recipe), is_quick, "Fit the embedding"):
@@ -34,8 +33,7 @@ def draw(data: sl.Dataset) -> None:
     early = st.empty()
 
     def preview(view: EmbeddingView) -> None:
-        score = METRIC_OF[data.task].text(view.accuracy if data.classes else view.r2)
-        top.info(f"Here is the first fold. The score so far is {score}, and the other folds follow.")
+        top.info("Here is the first fold. The model's score follows when the other folds are done.")
         with early:
             show.figure(plots.embedding(view, data.classes), key="first fold")
 
@@ -43,8 +41,6 @@ def draw(data: sl.Dataset) -> None:
     early.empty()
     with top:
         show.answer(view.summary)
-    if recipe != sidebar.recipe():
-        st.caption("That count is only for this picture. The Landmarks page finds how many you need.")
     if data.task == "regression":
         held_out_tab = {"Held-out predictions": lambda: show_predictions(data, view, recipe)}
     else:

@@ -1,22 +1,28 @@
 """How many landmarks do I need, and do they beat the simple alternatives?"""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import streamlit as st
 
 import simlearn as sl
 from simlearn import plots
-from simlearn.results.metrics import R2
+from simlearn.plots.sweep import with_the_ring
+from simlearn.results.metrics import ACCURACY, R2
 from simlearn.results.names import method_name, plain_name, title_of
 from simlearn.studies.goodness.theorem_counts import DELTA
-from simlearn.studies.sweep.result import METRICS, Sweep, score_text
 from simlearn.ui.shell import router, sidebar
 from simlearn.ui.state import loading, menus, studies, work
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
 
+if TYPE_CHECKING:
+    from simlearn.studies.sweep.result import Sweep
+
+_METRICS = (ACCURACY.column, "accuracy")
 _TRANSFERS = ("none", "auto", "identity", "sign", "ramp:5", "sigmoid:2", "ftune-s", "ftune-m")
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
 
@@ -26,21 +32,20 @@ def draw(data: sl.Dataset) -> None:
     st.caption(
         "Landmarks are reference items from your data. A new item is compared only with them, so fewer cost less."
     )
-    own = studies.sweep_options(recipe)
     is_quick = len(data) * (len(data.classes) or 1) <= _QUICK_ITEMS_TIMES_CLASSES
     is_quick &= recipe["learner"] == menus.defaults(data)["learner"] and "ftune" not in recipe["transfer"]
     show.tabs(
         "landmarks_tab",
         {
-            "Your model": lambda: show_curves(data, own, is_quick, top),
-            "Other methods": lambda: show_curves(data, choose_methods(data, own), False, top),
+            "Your model": lambda: show_curves(data, recipe, is_quick, top),
+            "Other methods": lambda: show_curves(data, choose_methods(data, recipe), False, top),
             **({"What the theorems ask for": lambda: show_theorems(data, top)} if data.classes else {}),
         },
     )
 
 
 def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: Any) -> None:
-    if not all(options[name] for name in ("counts", "sampler", "transfer", "learner")):
+    if [] in options.values():
         top.info("Choose at least one sampler, transfer function, learner and count.")
         return
     if not work.should_run(data, ("sweep", options), is_quick, "Measure the curves"):
@@ -48,33 +53,35 @@ def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: 
         return
     picture, waiting = st.empty(), st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        metric = choose_metric(options["class_weight"] is not None) if data.classes else R2.column
+        metric = choose_metric() if data.classes else None
         about = f"Standard methods, which use all the training items.\n\n{show.meanings(menus.baselines(data))}"
         has_baselines = st.toggle("Baselines", True, help=about, **kept("baselines"))
 
-    def draw_it(sweep: Sweep, key: str | None = None) -> None:
+    def draw_it(sweep: Sweep, key: str | None = None, ring: bool = True) -> None:
         with picture:
-            show.figure(plots.landmark_curves(sweep, metric), key=key)
+            show.figure(plots.landmark_curves(sweep, metric, ring), key=key)
 
     def preview(sweep: Sweep) -> None:
         top.info("The curve is drawn as it is measured. The answer follows when it is complete.")
-        draw_it(sweep, f"curves of {len(sweep.splits)} fits")
+        draw_it(sweep, f"curves of {len(sweep.splits)} fits", ring=False)
 
     with waiting:
         sweep = studies.sweep(data, options, preview)
         if has_baselines:
-            if not work.is_done(data, ("baselines", options["class_weight"])):  # the answer does not wait for them
+            if not work.is_done(data, ("baselines", options)):  # the answer does not wait for them
                 with top:
                     show.answer(sweep.summary)
                 draw_it(sweep, "curves without baselines")
-            sweep = studies.with_baselines(data, sweep, options["class_weight"])
+            sweep = studies.with_baselines(data, options)
     with top:
         show.answer(sweep.summary)
     draw_it(sweep)
-    st.caption(f"Higher is better, and further left is cheaper. Bands are one standard error. {at_own_count(sweep)}")
+    st.caption(
+        f"{about_the_ring(sweep, options)} Higher is better, and further left is cheaper. Bands are one standard error."
+    )
     show.notes(sweep.notes)
     with st.expander("As tables"):
-        show.table(plainly(sweep.curves), "landmark_curves", "Held-out scores at each count")
+        show.table(plainly(with_the_ring(sweep)), "landmark_curves", "Held-out scores at each count")
         if not sweep.baselines.empty:
             show.table(sweep.baselines, "baselines", "The baselines, on the same folds")
         show.table(plainly(sweep.to_frame()), "landmark_folds", "The scores in each fold")
@@ -82,27 +89,20 @@ def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: 
     snippets.show(
         snippets.call("sweep", sl.sweep_landmarks, Code("data"), **options, baselines=has_baselines, max_items=most),
         "print(sweep.summary)",
-        snippets.call("figure", plots.landmark_curves, Code("sweep"), metric=metric),
+        snippets.call(
+            "figure", plots.landmark_curves, Code("sweep"), metric=None if metric == sweep.metric else metric
+        ),
     )
 
 
-def choose_metric(is_weighted: bool) -> str:
-    key = "weighted metric" if is_weighted else "metric"
-    return st.radio(
-        "Score", METRICS, int(is_weighted), title_of, horizontal=True, label_visibility="collapsed", **kept(key)
-    )
+def choose_metric() -> str:
+    return st.radio("Score", _METRICS, 0, title_of, horizontal=True, label_visibility="collapsed", **kept("metric"))
 
 
-def at_own_count(sweep: Sweep) -> str:
-    """The score at the sidebar's count, where one method was measured at it."""
-    count = sidebar.recipe()["n_landmarks"]
-    if count == "auto":
-        return "The Predict page finds its own count on all the labelled items, so that one can differ."
-    scores = sweep.curves.loc[sweep.curves["n_landmarks"] == count, sweep.metric]
-    if len(scores) != 1:
-        return ""
-    score = score_text(scores.iloc[0], sweep.metric)
-    return f"At the sidebar's count of {count:,}, the {title_of(sweep.metric)} is {score}."
+def about_the_ring(sweep: Sweep, options: dict[str, Any]) -> str:
+    if sweep.is_model and all(options[name] in (own, [own]) for name, own in sidebar.recipe().items()):
+        return "The ring is your model, as on the other pages."
+    return "To make the ringed method your model, choose it in the sidebar."
 
 
 def plainly(frame: pd.DataFrame) -> pd.DataFrame:
@@ -118,7 +118,7 @@ def choose_methods(data: sl.Dataset, own: dict[str, Any]) -> dict[str, Any]:
         "sampler": ("Samplers", menus.menu("sampler", data), ["random", own["sampler"]]),
         "transfer": ("Transfer functions", [*transfers, own["transfer"]], ["none", own["transfer"]]),
         "learner": ("Learners", menus.menu("learner", data), [own["learner"]]),
-        "counts": ("Counts", [*menus.COUNTS, *own["counts"]], own["counts"]),
+        "counts": ("Counts", menus.COUNTS, ["auto"]),
     }
     for_samplers, for_transfers, for_more = st.columns([2, 2, 1], vertical_alignment="bottom")
     more = for_more.popover("More", width="stretch")

@@ -55,8 +55,6 @@ def show_model(data: sl.Dataset, model: sl.Model, options: dict[str, Any], top: 
             st.caption(show.literal(model.summary))
         else:
             show.answer(f"The model is ready for new items: upload them below, or try the example. {model.summary}")
-        if options["n_landmarks"] == "auto":
-            st.caption("Its landmarks were chosen on all labelled items, so the Landmarks page's count can differ.")
 
 
 def is_quick(data: sl.Dataset, options: dict[str, Any]) -> bool:

@@ -10,6 +10,7 @@ from simlearn.cli.options import (
     ClassWeight,
     Files,
     Json,
+    Landmarks,
     Loading,
     Pairs,
     Penalty,
@@ -17,6 +18,7 @@ from simlearn.cli.options import (
     Unlabelled,
     listed,
     load_each,
+    one_value,
     with_data_options,
 )
 from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
@@ -34,7 +36,7 @@ def fit(
     output: Annotated[Path, Option("--output", "-o", help="The model's file.", metavar="MODEL")],
     predictions: Annotated[Path | None, Option(help="A CSV file for the predictions of unlabelled items.")] = None,
     landmark_ids: Annotated[Path | None, Option(help="A CSV file for the ids of the landmarks.")] = None,
-    n_landmarks: Annotated[str, Option(help="The most items that a new item is compared with, or auto.")] = "auto",
+    n_landmarks: Landmarks = "auto",
     sampler: Annotated[str, Option(help="How the landmarks are chosen.")] = "auto",
     transfer: Annotated[str, Option(help="Such as none, ramp:5 or ftune-s.")] = "auto",
     learner: Annotated[str, Option(help="Such as svm or l1-margin.")] = "svm",
@@ -57,7 +59,7 @@ def fit(
     with progress_bar():
         model = sl.fit(
             datasets if len(datasets) > 1 else next(iter(datasets.values())),
-            n_landmarks=n_landmarks if len(counts := listed(n_landmarks)) > 1 else counts[0],
+            n_landmarks=one_value(n_landmarks),
             sampler=sampler,
             transfer=transfer,
             learner=learner,

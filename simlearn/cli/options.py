@@ -51,7 +51,8 @@ Seed = Annotated[int, Option(help="The seed of the folds and of every draw.")]
 Penalty = Annotated[str, Option("--C", help="auto, a number, or several to choose from.")]
 Pairs = Annotated[str, Option(help="all, or the pairs per task of Kar and Jain's embedding.")]
 Unlabelled = Annotated[bool, Option("--unlabelled", help="Let unlabelled items be landmarks.")]
-Counts = Annotated[str | None, Option(help="Landmark counts, such as 10,30,100. By default, until the curve is flat.")]
+Landmarks = Annotated[str, Option(help="The most items that the model compares a new item with, or auto.")]
+Counts = Annotated[str | None, Option(help="The curve's counts, such as 10,30,100. By default, until it is flat.")]
 ClassWeight = Annotated[
     str | None, Option(help="balanced lets every class count equally. By default the aim is overall accuracy.")
 ]
@@ -146,6 +147,12 @@ class Study:
 def with_study_options(command: Command) -> Command:
     """Give a command the options of `Study` as its argument `study`, and those of `load` as `loading`."""
     return with_data_options(with_group(command, "study", list(signature(Study).parameters.values()), Study))
+
+
+def one_value(text: str) -> Any:
+    """A number, where it is one. A list stays text, for the library to refuse."""
+    values = listed(text)
+    return values[0] if len(values) == 1 else text
 
 
 def listed(text: str) -> list[Any]:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import simlearn as sl
-from simlearn import progress
 from simlearn.cli.options import (
     ClassWeight,
     Counts,
     File,
     Files,
     Json,
+    Landmarks,
     Loading,
     Pairs,
     Penalty,
@@ -20,6 +20,7 @@ from simlearn.cli.options import (
     Unlabelled,
     listed,
     load_each,
+    one_value,
     with_study_options,
 )
 from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
@@ -56,7 +57,7 @@ def check(
 
     data = sl.load(file, **loading)
     with study.running(data) as shared:
-        shared |= {"probe": probe, "permutations": permutations, "kernel": kernel, "progress": progress.report}
+        shared |= {"probe": probe, "permutations": permutations, "kernel": kernel}
         opened, result = open_check(data, gamma=gamma, tau=tau, focus=focus, transfer=transfer, loss=loss, **shared)
     if as_json:
         return print_json(result.to_dict())
@@ -137,6 +138,7 @@ def sweep(
     study: Study,
     file: File,
     counts: Counts = None,
+    n_landmarks: Landmarks = "auto",
     sampler: Annotated[str, Option(help="One or several, such as random,greedy.")] = "auto",
     transfer: Annotated[str, Option(help="One or several, such as none,ramp:5.")] = "auto",
     learner: Annotated[str, Option(help="One or several, such as svm,l1-margin.")] = "svm",
@@ -147,12 +149,12 @@ def sweep(
     unlabelled: Unlabelled = False,
     as_json: Json = False,
 ) -> None:
-    """Measure held-out accuracy, or R squared, against the number of landmarks."""
+    """Measure held-out balanced accuracy, or R squared, against the number of landmarks."""
     from simlearn.results.names import method_name
 
     lists = {"counts": counts, "sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": n_pairs}
     options: dict[str, Any] = {name: listed(text) for name, text in lists.items() if text is not None}
-    options["class_weight"] = class_weight
+    options |= {"n_landmarks": one_value(n_landmarks), "class_weight": class_weight}
     data = sl.load(file, **loading)
     with study.running(data) as shared:
         result = sl.sweep_landmarks(
@@ -173,8 +175,9 @@ def compare(
     loading: Loading,
     study: Study,
     files: Files,
-    n_landmarks: Annotated[int, Option(help="The landmarks of every model.")] = 50,
-    learner: Annotated[str, Option(help="The learner of every model.")] = "l1-margin",
+    n_landmarks: Landmarks = "auto",
+    class_weight: ClassWeight = None,
+    learner: Annotated[str, Option(help="The learner of the row 'all', which sees them side by side.")] = "l1-margin",
     drop_costs: Annotated[bool, Option("--drop-costs", help="Measure what leaving out each would cost.")] = False,
     save_mix: Annotated[
         Path | None, Option(help="Write the mix to this file, as a CSV matrix. It is fitted on all labels.")
@@ -187,27 +190,27 @@ def compare(
     or one for each (distance,similarity).
     """
     from simlearn.data import side_by_side
-    from simlearn.data.combination import align
     from simlearn.io.writing import check_outputs, to_csv, write_whole
+    from simlearn.results.names import IN_A_COMPARISON, title_of
     from simlearn.studies.compare.result import MIX_IS_OPTIMISTIC, check_matrix_size, for_display, main_columns
 
     check_outputs([save_mix], [*files, loading.get("labels"), loading.get("ids")])
     datasets = load_each(files, loading)
     if len(datasets) < 2:
         raise InputError("There is only one similarity. Give a second file, or several names: --similarity rbf,cosine.")
-    aligned = align(datasets)
-    together = side_by_side(aligned)
+    together = side_by_side(datasets)
     if save_mix is not None:
         check_matrix_size(len(together))
+    options = {"n_landmarks": one_value(n_landmarks), "class_weight": class_weight, "learner": learner}
     with study.running(together) as shared:
-        result = sl.compare_similarities(
-            aligned, n_landmarks=n_landmarks, learner=learner, drop_costs=drop_costs, **shared
-        )
+        result = sl.compare_similarities(datasets, drop_costs=drop_costs, **options, **shared)
     if as_json:
         print_json(result.to_dict())
     else:
         say(result.summary, "bold")
-        print_table(for_display(result.ranking()).filter([*main_columns(result.task), "epsilon", "gamma", "tau", "B"]))
+        titles = {name: IN_A_COMPARISON.get(name, title_of(name)) for name in main_columns(result.task)}
+        table = for_display(result.ranking()).filter([*titles, "epsilon", "gamma", "tau", "B"])
+        print_table(table.rename(columns=titles))
         print_table(result.contributions)
         print_notes(result.notes if save_mix is None else [*result.notes, MIX_IS_OPTIMISTIC])
     if save_mix is not None:  # last, so that a failure to write does not lose the answer
@@ -276,7 +279,7 @@ def report(
     file: File,
     output: Annotated[Path, Option("--output", "-o", help="The HTML file to write.")] = Path("report.html"),
     counts: Counts = None,
-    n_landmarks: Annotated[int, Option(help="Those of the classifier whose embedding is drawn.")] = 30,
+    n_landmarks: Landmarks = "auto",
     sampler: Annotated[str, Option(help="How landmarks are chosen.")] = "auto",
     transfer: Annotated[str, Option(help="The transfer function, such as ramp:5.")] = "auto",
     learner: Annotated[str, Option(help="The learner.")] = "svm",
@@ -292,7 +295,7 @@ def report(
 
     check_outputs([output], [file, loading.get("labels"), loading.get("ids")])
     options = {"sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": listed(n_pairs)[0]}
-    options |= {"n_landmarks": n_landmarks}
+    options |= {"n_landmarks": one_value(n_landmarks)}
     options |= {"C": C if C == "auto" else listed(C)} | ({} if counts is None else {"counts": listed(counts)})
     options["class_weight"] = class_weight
     data = sl.load(file, **loading)
@@ -303,5 +306,6 @@ def report(
     if as_json:
         return print_json(found.to_dict())
     say(found.goodness.summary, "bold")
+    say(found.sweep.summary, "bold")
     print_notes(found.notes)
     return say(f"The report is in {output}.")

@@ -8,8 +8,8 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
-from simlearn.learn.landmark_method import Trainer
-from simlearn.learn.options import Recipe
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import TrainingSet
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.shapes import accuracy
@@ -68,10 +68,11 @@ def _runs(sampler: str, outliers: int, seed: int) -> tuple[np.ndarray, np.ndarra
     """[start, step]: the held-out accuracy, and the landmark that was added."""
     data = Dataset.from_items(*_points(outliers, seed), similarity="rbf", similarity_params=_GAUSSIAN)
     fitted, held = np.split(np.arange(len(data)), [_FITTED])
-    recipe, scores, picks = Recipe.of(sampler, None, "least-squares", _C), [], []
+    method = LandmarkMethod.of(sampler=sampler, transfer=None, learner="least-squares", C=_C).uncalibrated()
+    scores, picks = [], []
     for start in range(_STARTS):
-        trainer = Trainer(data, fitted, seed * _STARTS + start, cv=2)
-        predictors = [trainer.fit(recipe.at(count)) for count in _STEPS]
+        training = TrainingSet.of(data, fitted, seed * _STARTS + start, cv=2)
+        predictors = [method.at(count).fit(training) for count in _STEPS]
         scores.append([accuracy(data, predictor, held) for predictor in predictors])
         picks.append(predictors[-1].rule.landmarks)
     return np.array(scores), np.array(picks)

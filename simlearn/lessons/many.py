@@ -9,11 +9,12 @@ import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
 from simlearn.data.combination import Aligned, align
-from simlearn.learn.landmark_method import Trainer
-from simlearn.learn.options import Recipe
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import TrainingSet
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.shapes import accuracy
+from simlearn.solvers.ridge import Linear
 
 _HELD_OUT = 200
 _LANDMARKS = 10
@@ -60,9 +61,10 @@ def _fits(labels: int, seed: int) -> dict[tuple[int, str], tuple[float, np.ndarr
     fitted, held = np.split(np.arange(labels + _HELD_OUT), [labels])
     for count in _USELESS:
         data = side_by_side(replace(similarities, members=dict(islice(similarities.members.items(), count + 1))))
-        trainer = Trainer(data, fitted, seed, cv=3)
+        training = TrainingSet.of(data, fitted, seed, cv=3)
         for name, (learner, C) in _LEARNERS.items():
-            predictor = trainer.fit(Recipe.of("random", None, learner, C, n_landmarks=_LANDMARKS))
+            method = LandmarkMethod.of(n_landmarks=_LANDMARKS, sampler="random", transfer=None, learner=learner, C=C)
+            predictor = method.uncalibrated().fit(training)
             scorer = predictor.rule.heads[0].scorer
             assert isinstance(scorer, Linear)
             sizes = np.abs(scorer.weights).reshape(_LANDMARKS, -1).sum(axis=0)

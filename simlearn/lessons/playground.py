@@ -8,14 +8,16 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
-from simlearn.learn.options import SAMPLER_CHOICES, Recipe
+from simlearn.evaluate.held_out import hold_out
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.options import SAMPLER_CHOICES
 from simlearn.learn.rule import Rule
 from simlearn.learn.transfers import TRANSFERS
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.shapes import balanced_error
 from simlearn.similarities import SIMILARITIES
-from simlearn.studies.embedding import EmbeddingStudy
+from simlearn.studies.embedding import view_embedding
 
 _ITEMS = 400
 _GRID = 60
@@ -44,9 +46,9 @@ def compute(
     points, codes = shapes.shape(shape, _ITEMS, noise, share, np.random.default_rng(seed))
     is_test = np.arange(_ITEMS) % 2 == 1
     data = Dataset.from_items(points, codes, similarity=similarity, split=is_test)
-    recipe, study = Recipe.of(sampler, transfer, "svm", n_pairs=pairs), EmbeddingStudy(data, d, seed=seed)
-    view = study.view(recipe)
-    rule = study.trainers[0].fit(recipe.at(d)).rule
+    options: dict[str, Any] = {"n_landmarks": d, "sampler": sampler, "transfer": transfer, "n_pairs": pairs}
+    view = view_embedding(data, **options, random_state=seed)
+    rule = hold_out(data, seed=seed).for_models.fitted(LandmarkMethod.of(**options)).rule  # the view's own fit
 
     embedded = view.along_margin(1).query("role == 'held out'")
     margins = view.margins["margin"].to_numpy()

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.learn.landmark_method import Trainer, train
-from simlearn.learn.options import Recipe
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.method import TrainingSet
 from simlearn.learn.transfers import FTUNE_SLOPES, plan_transfer
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
@@ -89,8 +90,8 @@ def _dataset(case: str, seed: int) -> Dataset:
 def _accuracies(case: str, seed: int) -> tuple[float, ...]:
     data = _dataset(case, seed)
     fitted, held = np.split(np.arange(len(data)), [_FITTED])
-    trainer = Trainer(data, fitted, seed, cv=_last_quarter(_FITTED))
-    return tuple(accuracy(data, trainer.fit(_recipe(name)), held) for name in _FUNCTIONS.values())
+    training = TrainingSet.of(data, fitted, seed, cv=_last_quarter(_FITTED))
+    return tuple(accuracy(data, _method(name).fit(training), held) for name in _FUNCTIONS.values())
 
 
 @lru_cache(32)
@@ -100,15 +101,18 @@ def _tuned(case: str, labels: int, seed: int) -> tuple[tuple[str, float, float],
     for repeat in range(_REPEATS):
         # Neighbours are of opposite classes, so both sides of the split are balanced.
         rows = (2 * rng.permutation(_FITTED // 2)[: labels // 2, None] + [0, 1]).ravel()
-        predictor = train(data, rows, _recipe("ftune-s", C=1), seed + repeat, cv=_last_quarter(labels), refit=False)
+        training = TrainingSet.of(data, rows, seed + repeat, cv=_last_quarter(labels))
+        predictor = _method("ftune-s", C=1, refit=False).fit(training)
         rule = predictor.rule
-        validation = next(trial.accuracy for trial in rule.trials if trial.transfer == rule.transfers[0])
+        validation = next(trial.score for trial in rule.trials if trial.transfer == rule.transfers[0])
         found.append((rule.transfers[0], validation, accuracy(data, predictor, np.arange(_FITTED, len(data)))))
     return tuple(found)
 
 
-def _recipe(transfer: str, C: float | str = "auto") -> Recipe:
-    return Recipe.of("random", transfer, "least-squares", C, _PAIRS, _LANDMARKS)
+def _method(transfer: str, **options: Any) -> LandmarkMethod:
+    return LandmarkMethod.of(
+        n_landmarks=_LANDMARKS, sampler="random", transfer=transfer, n_pairs=_PAIRS, learner="least-squares", **options
+    ).uncalibrated()
 
 
 def _last_quarter(count: int) -> list[tuple[np.ndarray, ...]]:

@@ -5,20 +5,20 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from simlearn.data.numeric import Task
+from simlearn.data.reading import counted
 from simlearn.plots.style import NEUTRAL, band, colour, frame, mark, short_names, text
 from simlearn.results.metrics import METRIC_OF
 from simlearn.studies.compare.result import ALL, MIX, Comparison, named_as_for_classes
 from simlearn.studies.tune.result import Tuning
 
 _MOST_SIMILARITIES = 15
-_OF_THE_MODEL = {"classification": "accuracy", "regression": "R²"}
 
 _TRIPLE = "(ε, γ, τ) = ({epsilon:.2f}, {gamma:.2g}, {tau:.2g})"
 _PAIR = "(ε, B) = ({epsilon:.3g}, {B:.3g})"
 
 
 def ranking(comparison: Comparison) -> go.Figure:
-    """The check's and the classifier's accuracy with their 95% intervals: the best similarities, then "all" and "mix".
+    """The check's and the model's score with their 95% intervals: the best similarities, then "all" and "mix".
 
     Parameters
     ----------
@@ -27,7 +27,7 @@ def ranking(comparison: Comparison) -> go.Figure:
     """
     table, task = named_as_for_classes(comparison.ranking()), comparison.task
     rows = pd.concat([table.iloc[:-2].head(_MOST_SIMILARITIES), table.iloc[-2:]], ignore_index=True)
-    titles = [f"the verdict's {METRIC_OF[task].name}", f"{_OF_THE_MODEL[task]} with a few random landmarks"]
+    titles = [f"the {whose}'s {METRIC_OF[task].name}" for whose in ("check", "model")]
     figure = _panels(rows, titles, len(table) - len(rows), task)
     is_joint = rows["name"].isin([ALL, MIX]).tolist()
     marker = {
@@ -36,15 +36,16 @@ def ranking(comparison: Comparison) -> go.Figure:
         "symbol": ["diamond" if joint else "circle" for joint in is_joint],
     }
     _dots(figure, 1, rows, ("check_accuracy", "check_low", "check_high"), marker, rows["verdict"])
-    _dots(figure, 2, rows, ("accuracy", "accuracy_low", "accuracy_high"), marker, rows["accuracy_standing"])
+    counts = [f"with {counted(count, 'landmark')}" for count in rows["n_landmarks"]]
+    _dots(figure, 2, rows, ("balanced_accuracy", "accuracy_low", "accuracy_high"), marker, counts)
     figure.add_hline(len(rows) - 2.5, line={"color": NEUTRAL, "dash": "dot", "width": 1})
     return figure
 
 
 def early_ranking(checked: pd.DataFrame, task: Task) -> go.Figure:
-    """The first panel of `ranking`, which is known before any classifier is fitted."""
+    """The first panel of `ranking`, which is known before any model is fitted."""
     rows = named_as_for_classes(checked).head(_MOST_SIMILARITIES)
-    figure = _panels(rows, [f"the verdict's {METRIC_OF[task].name}"], len(checked) - len(rows), task)
+    figure = _panels(rows, [f"the check's {METRIC_OF[task].name}"], len(checked) - len(rows), task)
     marker = {"size": 11, "color": colour(0)}
     _dots(figure, 1, rows, ("check_accuracy", "check_low", "check_high"), marker, rows["verdict"])
     return figure
@@ -63,7 +64,7 @@ def contributions(comparison: Comparison) -> go.Figure:
     has_costs = "drop_cost" in rows
     titles = [
         "share of the score, side by side",
-        *([f"{_OF_THE_MODEL[task]} lost without it"] if has_costs else []),
+        *([f"{METRIC_OF[task].name} lost without it"] if has_costs else []),
         "weight in the mix",
     ]
     figure = _panels(rows, titles, len(table) - len(rows), "classification")

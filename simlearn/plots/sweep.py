@@ -1,5 +1,7 @@
-"""Accuracy against the number of landmarks, for one task or for several that share them."""
+"""The score against the number of landmarks, for one task or for several that share them."""
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from simlearn.plots.style import NEUTRAL, band, colour, frame, text
@@ -15,18 +17,21 @@ _LEAST_SPAN = 0.1
 _TASK_DASHES = ("solid", "dash", "dashdot", "dot")
 
 
-def landmark_curves(sweep: Sweep, metric: str = "accuracy") -> go.Figure:
+def landmark_curves(sweep: Sweep, metric: str | None = None, ring: bool = True) -> go.Figure:
     """A line per method, in a band of one standard error. A baseline is a point, at the comparisons that it needs.
 
     Parameters
     ----------
     sweep : Sweep
         From `sweep_landmarks`.
-    metric : {"accuracy", "balanced_accuracy"}
-        The score on the vertical axis. For a number, it is always R².
+    metric : {"balanced_accuracy", "accuracy"}, optional
+        The score on the vertical axis. By default it is the sweep's own, and for a number it is always R².
+    ring : bool
+        Ring the point that the sweep's answer is about.
     """
     is_number = sweep.metric == R2.column
-    metric, hover = (R2.column, "%{y:.3f} with %{x:,.0f}") if is_number else (metric, "%{y:.1%} with %{x:,.0f}")
+    metric = sweep.metric if metric is None or is_number else metric
+    hover = "%{y:.3f} with %{x:,.0f}" if is_number else "%{y:.1%} with %{x:,.0f}"
     figure = frame("landmarks (comparisons per new item)", f"held-out {title_of(metric)}", height=370)
     methods = list(sweep.curves.groupby("method", sort=False))
     for position, (method, line) in enumerate(methods):
@@ -50,16 +55,29 @@ def landmark_curves(sweep: Sweep, metric: str = "accuracy") -> go.Figure:
         figure.add_scatter(**where, name=row["method"], mode="markers", marker=marker, hovertemplate=hover)
 
     _mark_guessing(figure, sweep, metric)
-    if sweep.sufficient_count is not None and not sweep.is_rising:
-        enough = sweep.curves.set_index(["method", "n_landmarks"]).loc[
-            (sweep.sufficient_method, sweep.sufficient_count)
-        ]
-        ring = {"symbol": "circle-open", "size": 20, "color": NEUTRAL, "line_width": 2}
-        where = {"x": [sweep.sufficient_count], "y": [enough[metric]]}
-        figure.add_scatter(**where, name="enough landmarks", mode="markers", marker=ring, hoverinfo="skip")
+    if ring:
+        _ring_the_answer(figure, sweep, metric)
     figure.update_layout(legend={"tracegroupgap": 0}, hoverlabel_namelength=-1)
     ticks = [step * 10**power for power in range(7) for step in (1, 2, 5)]
     return figure.update_xaxes(type="log", tickvals=ticks).update_yaxes(tickformat=R2.ticks if is_number else ".0%")
+
+
+def with_the_ring(sweep: Sweep) -> pd.DataFrame:
+    """The curves, with the ring's name on the row that the answer is about."""
+    is_ringed = (sweep.curves["method"] == sweep.method) & (sweep.curves["n_landmarks"] == sweep.n_landmarks)
+    return sweep.curves.assign(ringed=np.where(is_ringed, "your model" if sweep.is_model else "the best choice", ""))
+
+
+def _ring_the_answer(figure: go.Figure, sweep: Sweep, metric: str) -> None:
+    [point] = with_the_ring(sweep).query("ringed != ''").to_dict("records")
+    figure.add_scatter(
+        x=[point["n_landmarks"]],
+        y=[point[metric]],
+        name=point["ringed"],
+        mode="markers",
+        marker={"symbol": "circle-open", "size": 20, "color": NEUTRAL, "line_width": 2},
+        hoverinfo="skip",
+    )
 
 
 def _mark_guessing(figure: go.Figure, sweep: Sweep, metric: str) -> None:

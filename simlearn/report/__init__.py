@@ -6,7 +6,7 @@ from typing import Any
 
 from simlearn.data import Dataset
 from simlearn.io.writing import check_outputs, write_whole
-from simlearn.progress import Progress, silent
+from simlearn.progress import Progress, reporting_to
 from simlearn.report.page import render
 from simlearn.report.result import Report, study_all
 
@@ -17,7 +17,7 @@ def write_report(
     *,
     title: str = "",
     counts: Sequence[int | str] | str = "auto",
-    n_landmarks: int = 30,
+    n_landmarks: int | str = "auto",
     sampler: str = "auto",
     transfer: Any = "auto",
     learner: str = "svm",
@@ -30,7 +30,7 @@ def write_report(
     max_items: int | None = None,
     n_jobs: int | None = None,
     random_state: Any = 0,
-    progress: Progress = silent,
+    progress: Progress | None = None,
 ) -> Report:
     """Check, diagnose and sweep the data, and write it all as one HTML file that needs no network.
 
@@ -42,8 +42,8 @@ def write_report(
         The file to write, and the name in its heading. An input or a read-only file is refused.
     counts, sampler, transfer, learner, C, n_pairs, class_weight, baselines, unlabelled
         As in `sweep_landmarks`, with one choice of each.
-    n_landmarks : int
-        Those of the classifier whose embedding is drawn.
+    n_landmarks : "auto" or int
+        As in `fit`. The report states that model's score, rings it on the curve and draws its embedding.
     cv, random_state, max_items, n_jobs, progress
         As in `check_goodness`.
 
@@ -66,6 +66,7 @@ def write_report(
     recipe = {"sampler": sampler, "transfer": transfer, "learner": learner, "C": C, "n_pairs": n_pairs}
     recipe["class_weight"] = class_weight
     options = {"counts": counts, "n_landmarks": n_landmarks, **recipe, "baselines": baselines, "unlabelled": unlabelled}
-    report = study_all(data, options, cv, random_state, max_items, n_jobs, progress)
+    with reporting_to(progress):
+        report = study_all(data, options, cv, random_state, max_items, n_jobs)
     write_whole(path, render(report, title), inputs)
     return report

@@ -9,13 +9,14 @@ from plotly.offline import get_plotlyjs
 
 from simlearn import plots
 from simlearn.data.reading import for_display
+from simlearn.plots.sweep import with_the_ring
 from simlearn.report.result import Report
 from simlearn.results.glossary import tooltip_script
 from simlearn.results.names import as_text, title_of
 from simlearn.studies.goodness.verdict_text import about_the_bound, about_the_figures
 
 _MOST_ROWS = 30
-_SCORES = ["accuracy", "accuracy_se", "balanced_accuracy", "balanced_accuracy_se"]
+_SCORES = ["balanced_accuracy", "balanced_accuracy_se", "accuracy"]
 _SCORES_OF_A_NUMBER = ["r2", "r2_se", "mae"]
 _CLASS_COLUMNS = ["class", "items", "recall", "precision", "nearest_class", "balanced_error", "epsilon", "gamma", "tau"]
 
@@ -37,7 +38,7 @@ def render(report: Report, title: str = "") -> bytes:
     tables = {
         "reading": for_display(report.reading),
         "suspects": report.diagnosis.suspects,
-        "curves": report.sweep.curves[["n_landmarks", *scores]],
+        "curves": with_the_ring(report.sweep)[["n_landmarks", *scores, "ringed"]],
         "baselines": report.sweep.baselines[["method", "comparisons", *scores]],
     }
     if not is_number:

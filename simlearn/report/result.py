@@ -12,8 +12,9 @@ from simlearn.data import Dataset, Reading
 from simlearn.data.numeric import task_of
 from simlearn.data.splits import as_seed, reusable
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.learn.options import Recipe
-from simlearn.progress import Progress, part, silent
+from simlearn.learn.landmark_method import LandmarkMethod
+from simlearn.learn.options import whole_number
+from simlearn.progress import step
 from simlearn.report.methods_text import describe_methods
 from simlearn.results.plain import Result
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study
@@ -59,35 +60,29 @@ class Report(Result):
 
 
 def study_all(
-    data: Dataset,
-    options: dict[str, Any],
-    cv: Any,
-    random_state: Any,
-    max_items: int | None,
-    n_jobs: int | None,
-    progress: Progress = silent,
+    data: Dataset, options: dict[str, Any], cv: Any, random_state: Any, max_items: int | None, n_jobs: int | None
 ) -> Report:
-    """`options` are those of the sweep, and the embedding's `n_landmarks`. Every study has the same folds."""
+    """`options` are those of the sweep. Every study has the same folds."""
     seed = as_seed(random_state)
-    Recipe.of(
-        **{name: options[name] for name in ("sampler", "transfer", "learner", "C", "n_pairs")}, task=task_of(data)
-    )
-    studied, _ = precompute_pairs(data, cv, max_items, options["unlabelled"], n_jobs, part(progress, 0.0, 0.1))
+    of_the_model = {name: value for name, value in options.items() if name not in ("counts", "baselines")}
+    LandmarkMethod.of(task_of(data), **of_the_model)  # refuses a wrong choice before the work
+    if options["n_landmarks"] != "auto":  # None means one thing to the sweep, and another to the embedding
+        whole_number("n_landmarks", options["n_landmarks"], ', or "auto"')
+    with step(0.0, 0.1):
+        studied, _ = precompute_pairs(data, cv, max_items, options["unlabelled"], n_jobs)
     cv = reusable(cv, studied.codes, studied.groups, seed)
-    study = GoodnessStudy(studied, cv, seed, progress=part(progress, 0.1, 0.15))
-    goodness = study.report(progress=part(progress, 0.15, 0.3))
     shared = {"cv": cv, "n_jobs": n_jobs, "random_state": seed}
-    of_the_sweep = {name: value for name, value in options.items() if name != "n_landmarks"}
-    recipe = {name: value for name, value in options.items() if name not in ("counts", "baselines")}
-    return gather(
-        data,
-        overview(studied, random_state=seed),
-        goodness,
-        diagnose_study(study, goodness, loaded=data, progress=part(progress, 0.3, 0.4)),
-        sweep_landmarks(studied, **of_the_sweep, **shared, progress=part(progress, 0.4, 0.9)),
-        view_embedding(studied, **recipe, **shared, progress=part(progress, 0.9, 1.0)),
-        options | {"cv": cv, "random_state": seed},
-    )
+    with step(0.1, 0.3):
+        study = GoodnessStudy(studied, cv, seed)
+        goodness = study.report()
+    with step(0.3, 0.4):
+        diagnosis = diagnose_study(study, goodness, loaded=data)
+    with step(0.4, 0.95):
+        sweep = sweep_landmarks(studied, **options, **shared)
+    with step(0.95, 1.0):
+        embedding = view_embedding(studied, **of_the_model, **shared)
+    seen = overview(studied, random_state=seed)
+    return gather(data, seen, goodness, diagnosis, sweep, embedding, options | {"cv": cv, "random_state": seed})
 
 
 def gather(
@@ -105,14 +100,14 @@ def gather(
         settings |= {"similarity": data.measure.name, "similarity_params": data.measure.params}
     settings |= options
     if not isinstance(options["cv"], int):
-        settings["cv"] = f"{len(sweep.holdout.splits)} given splits"
-    if len(sweep.holdout.data) < len(data):
-        settings["max_items"] = len(sweep.holdout.data)
+        settings["cv"] = f"{len(sweep.held_out.splits)} given splits"
+    if len(sweep.held_out.data) < len(data):
+        settings["max_items"] = len(sweep.held_out.data)
     methods = describe_methods(data, goodness, sweep, settings, versions["simlearn"])
     summary = f"{goodness.summary} {sweep.summary}"
     # The check has looked into each leak that the sweep suspects.
     notes = tuple(
-        dict.fromkeys([*goodness.notes, *(note for note in sweep.notes if note not in sweep.holdout.warnings)])
+        dict.fromkeys([*goodness.notes, *(note for note in sweep.notes if note not in sweep.held_out.warnings)])
     )
     studies = seen, goodness, diagnosis, sweep
     return Report(summary, data.reading, *studies, methods, settings, versions, data.classes, notes, embedding)

@@ -22,26 +22,28 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
     "epsilon_rest": ("ε, rest", "%.3f"),
     "hinge_class": ("hinge ε, class", "%.3f"),
     "hinge_rest": ("hinge ε, rest", "%.3f"),
-    "accuracy_se": ("standard error", "percent"),
+    "accuracy_se": ("standard error of accuracy", "percent"),
+    "accuracy": ("accuracy", "percent"),
+    "accuracy_low": ("balanced accuracy, from", "percent"),
+    "accuracy_high": ("balanced accuracy, to", "percent"),
     "balanced_accuracy": ("balanced accuracy", "percent"),
-    "balanced_accuracy_se": ("standard error, balanced", "percent"),
+    "balanced_accuracy_se": ("standard error", "percent"),
     "n_landmarks": ("landmarks", None),
     "comparisons": ("comparisons per item", "%.0f"),
     "error_standing": ("error, against the best", None),
-    "check_accuracy": ("balanced accuracy", "percent"),
-    "check_low": ("balanced, from", "percent"),
-    "check_high": ("balanced, to", "percent"),
-    "check_standing": ("against the best", None),
+    "check_accuracy": ("check's score", "percent"),
+    "check_low": ("check's score, from", "percent"),
+    "check_high": ("check's score, to", "percent"),
+    "check_standing": ("check, against the best", None),
     "recall": ("recall", "percent"),
     "precision": ("precision", "percent"),
-    "accuracy_standing": ("against the most accurate", None),
+    "accuracy_standing": ("model, against the best", None),
     **{
         f"{figure}{end}": (f"{title}{of}", "percent")
         for figure, title in (
-            ("check_gain", "gain in balanced accuracy"),
+            ("check_gain", "gain in the check's score"),
             ("error_gain", "gain in error"),
-            ("accuracy_gain", "gain in accuracy"),
-            ("accuracy", "accuracy"),
+            ("accuracy_gain", "gain in the model's score"),
             ("drop_cost", "cost of dropping it"),
             ("weight", "weight in the mix"),
         )
@@ -53,16 +55,16 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
         f"{figure}{end}": (f"{title}{of}", "%.3f")
         for figure, title in (
             ("r2", "R²"),
-            ("r2_gain", "gain in R²"),
-            ("check_r2", "the verdict's R²"),
-            ("check_r2_gain", "gain in the verdict's R²"),
+            ("r2_gain", "gain in the model's score"),
+            ("check_r2", "check's score"),
+            ("check_r2_gain", "gain in the check's score"),
             ("r2_drop_cost", "cost of dropping it"),
             ("skill", "skill"),
         )
         for end, of in (("", ""), ("_low", ", from"), ("_high", ", to"))
     },
     "r2_se": ("standard error", "%.3f"),
-    "r2_standing": ("against the most accurate", None),
+    "r2_standing": ("model, against the best", None),
     "mae": ("mean absolute error", "%.3g"),
     "residual": ("residual", "%.4g"),
     "p_value": ("p", "%.2g"),
@@ -73,6 +75,14 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
     **{f"pc{number}": (f"principal component {number}", "%.3g") for number in (1, 2, 3)},
     "delta": ("δ", "%.1g"),
 }
+
+IN_A_COMPARISON = {
+    **dict.fromkeys(("balanced_accuracy", "r2"), "model's score"),
+    **dict.fromkeys(("accuracy_low", "r2_low"), "model's score, from"),
+    **dict.fromkeys(("accuracy_high", "r2_high"), "model's score, to"),
+    "accuracy": "model's plain accuracy",
+}
+"""The titles of columns that stand beside the check's there, and so must say whose they are."""
 
 _NAMES = {
     "auto": "automatic",

@@ -25,6 +25,7 @@ _MAIN_COLUMNS = (
     "check_standing",
     "balanced_accuracy",
     "accuracy_standing",
+    "n_landmarks",
     "comparisons",
 )
 _FOR_A_NUMBER = {

@@ -43,6 +43,8 @@ class Sweep(Result):
         The answer in plain words, and what to bear in mind.
     method, n_landmarks, score
         The point that the answer is about, which the plot rings. For a model, they are what `fit` states.
+    is_model : bool
+        Whether that point is the one model that was asked for, and not a pick among counts or methods.
     metric : str
         The score's column in the tables: "balanced_accuracy" or "r2".
     sufficient_count, sufficient_method
@@ -63,6 +65,7 @@ class Sweep(Result):
     method: str
     n_landmarks: int
     score: float
+    is_model: bool
     metric: str
     sufficient_count: int | None
     sufficient_method: str | None
@@ -107,6 +110,7 @@ def summarise_sweep(
         method=answer.name,
         n_landmarks=answer.count,
         score=found.score,
+        is_model=len(models) == 1,
         metric=found.metric.column,
         sufficient_count=enough.count if learns else None,
         sufficient_method=enough.name if learns else None,
@@ -128,11 +132,12 @@ def _fewest_as_good(points: list[Point]) -> Point:
 
 
 def _about_the_count(answer: Point, enough: Point, points: list[Point], is_rising: bool) -> str:
-    landmarks = counted(answer.count, "landmark")
+    subject, landmarks = "The model", counted(answer.count, "landmark")
     if len({point.name for point in points}) > 1:
+        subject = "The best choice"
         landmarks += f" ({method_name(answer.name, not answer.predictions.metric.is_share)})"
     if answer.is_model or len({point.count for point in points}) == 1:
-        taken = f"The model takes {landmarks}"
+        taken = f"{subject} takes {landmarks}"
         if enough.count > answer.count:
             return f"{taken}, and more would do better."
         return f"{taken}, and more may do better." if is_rising and answer.is_model and len(points) > 1 else f"{taken}."

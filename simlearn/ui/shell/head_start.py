@@ -41,6 +41,6 @@ def study(request: LoadRequest) -> None:
     studies.diagnosis(data)
     studies.embedding(data, recipe)
     studies.model(data, recipe)
-    sweep = studies.sweep(data, studies.sweep_options(recipe))
+    studies.sweep(data, recipe)
     compare_tab.as_first_offered(request)
-    studies.with_baselines(data, sweep, recipe["class_weight"])
+    studies.with_baselines(data, recipe)

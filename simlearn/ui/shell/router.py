@@ -36,7 +36,9 @@ PAGES = {
     "landmarks": Entry(
         "How many landmarks do you need?", "show_chart", "classifier", ("predict", "Next: predict new items")
     ),
-    "compare": Entry("Which similarity is best?", "compare_arrows", "data", ("predict", "Next: predict new items")),
+    "compare": Entry(
+        "Which similarity is best?", "compare_arrows", "classifier", ("predict", "Next: predict new items")
+    ),
     "predict": Entry("What does the model predict?", "label", "classifier"),
     "lessons": Entry("Why does this work?", "school", "nothing"),
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import simlearn as sl
-from simlearn.learn.baselines import BASELINES, NUMBER_BASELINES
+from simlearn.learn.baselines import BASELINES_OF
 from simlearn.learn.learners import COUNTERPARTS, LEARNERS_OF
 from simlearn.learn.options import NEED_CLASSES, SAMPLER_CHOICES
 from simlearn.learn.transfers import FAMILIES, FTUNE_SLOPES, TRANSFERS
@@ -33,8 +33,6 @@ TRANSFER_FAMILIES = tuple(FAMILIES)
 PAIR_TRANSFERS = ("identity", *(f"ramp:{slope}" for slope in FTUNE_SLOPES), "sign", "sigmoid:2", "sigmoid:10")
 """Those under which Kar and Jain's goodness can be shown."""
 AIMS = ("Overall accuracy", "Equal classes")
-COUNT_IN_A_PICTURE = 30
-"""What the embedding is drawn with while the count is "auto", which may take too many to draw."""
 
 
 def recipe(data: sl.Dataset) -> dict[str, Any]:
@@ -62,7 +60,7 @@ def menu(name: str, data: sl.Dataset) -> dict[str, str]:
 
 
 def baselines(data: sl.Dataset) -> dict[str, str]:
-    return _described(BASELINES if data.classes else NUMBER_BASELINES)
+    return _described(BASELINES_OF[data.task])
 
 
 def losses() -> dict[str, str]:
@@ -79,11 +77,6 @@ def has_setting(transfer: str) -> bool:
 
 def _described(entries: Iterable[Named]) -> dict[str, str]:
     return {entry.name: entry.description for entry in entries}
-
-
-def for_a_picture(recipe: dict[str, Any]) -> dict[str, Any]:
-    """The keywords of `view_embedding`."""
-    return recipe | {"n_landmarks": COUNT_IN_A_PICTURE} if recipe["n_landmarks"] == "auto" else recipe
 
 
 def usual_slope(family: str) -> int:

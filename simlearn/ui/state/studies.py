@@ -13,7 +13,6 @@ import streamlit as st
 
 import simlearn as sl
 from simlearn.evaluate.costly import PairPlan, plan_pairs, precompute_pairs
-from simlearn.progress import report
 from simlearn.studies.diagnosis.neighbours import neighbours_of
 from simlearn.studies.diagnosis.previews import Previews, previews_of
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study, review_study
@@ -23,9 +22,7 @@ from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, sing
 from simlearn.studies.goodness.permutation import permutation_p_value
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.theorem_counts import theorem_counts
-from simlearn.studies.sweep.run import FIRST_COUNTS
-from simlearn.studies.sweep.scoring import score_baselines
-from simlearn.ui.state import loading, menus, work
+from simlearn.ui.state import loading, work
 from simlearn.ui.state.workspace import chosen
 from simlearn.ui.widgets import show
 
@@ -81,12 +78,8 @@ def goodness(data: sl.Dataset) -> Goodness:
     return work.result(data, "goodness", lambda: goodness_study(data).report())
 
 
-def p_by_shuffling(data: sl.Dataset, score: float) -> float:
-    def shuffle() -> float:
-        study = goodness_study(data)
-        return permutation_p_value(study.holdout, score, study.again, PERMUTATIONS, None, report)
-
-    return work.result(data, "permutations", shuffle)
+def p_by_shuffling(data: sl.Dataset) -> float:
+    return work.result(data, "permutations", lambda: permutation_p_value(goodness_study(data), PERMUTATIONS))
 
 
 def was_shuffled(data: sl.Dataset) -> bool:
@@ -163,16 +156,9 @@ def _pictures(path: Path) -> Previews | None:
 def embedding(
     data: sl.Dataset, recipe: Options, preview: Callable[[EmbeddingView], None] | None = None
 ) -> EmbeddingView:
-    recipe = menus.for_a_picture(recipe)
     return work.result(
         data, ("embedding", recipe), lambda: sl.view_embedding(data, **recipe, so_far=work.publish), preview
     )
-
-
-def sweep_options(recipe: Options) -> Options:
-    """The keywords of the sweep of one classifier, whose own count is among those tried."""
-    own = [] if recipe["n_landmarks"] in ("auto", *FIRST_COUNTS) else [recipe["n_landmarks"]]
-    return {"counts": ["auto", *own]} | {name: value for name, value in recipe.items() if name != "n_landmarks"}
 
 
 def sweep(data: sl.Dataset, options: Options, preview: Callable[[Sweep], None] | None = None) -> Sweep:
@@ -181,10 +167,9 @@ def sweep(data: sl.Dataset, options: Options, preview: Callable[[Sweep], None] |
     )
 
 
-def with_baselines(data: sl.Dataset, found: Sweep, class_weight: Any) -> Sweep:
-    what = "baselines", class_weight
-    rows, notes = work.result(data, what, lambda: score_baselines(found.holdout, class_weight=class_weight))
-    return found.with_baselines(rows, notes)
+def with_baselines(data: sl.Dataset, options: Options) -> Sweep:
+    """After `sweep`, only the baselines are left to compute."""
+    return work.result(data, ("baselines", options), lambda: sl.sweep_landmarks(data, **options, baselines=True))
 
 
 def model(data: sl.Dataset, recipe: Options) -> sl.Model:
@@ -200,10 +185,8 @@ def report_html(recipe: Options) -> bytes | None:
     if (data := precomputed(loaded.data, recipe["unlabelled"])) is None:
         return None
     seen, checked, diagnosed = overview(data), goodness(data), diagnosis(data)
-    options, has_baselines = sweep_options(recipe), chosen("baselines", True)
-    curves = sweep(data, options)
-    if has_baselines:
-        curves = with_baselines(data, curves, recipe["class_weight"])
-    settings = menus.for_a_picture(recipe) | options | {"baselines": has_baselines, "cv": 5, "random_state": 0}
+    has_baselines = chosen("baselines", True)
+    curves = with_baselines(data, recipe) if has_baselines else sweep(data, recipe)
+    settings = recipe | {"counts": "auto", "baselines": has_baselines, "cv": 5, "random_state": 0}
     gathered = gather(loaded.data, seen, checked, diagnosed, curves, embedding(data, recipe), settings)
     return render(gathered, loaded.request.title)

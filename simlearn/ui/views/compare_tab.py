@@ -17,6 +17,7 @@ from simlearn.io.writing import to_csv
 from simlearn.plots.compare import early_ranking
 from simlearn.progress import step
 from simlearn.results.metrics import METRIC_OF
+from simlearn.results.names import IN_A_COMPARISON
 from simlearn.studies.compare.result import (
     MIX,
     MIX_IS_OPTIMISTIC,
@@ -34,11 +35,12 @@ from simlearn.ui.widgets import show, snippets, uploads
 from simlearn.ui.widgets.snippets import Code
 
 if TYPE_CHECKING:
-    from simlearn.studies.compare.scoring import SimilarityScore
+    from simlearn.studies.compare.result import Entry
 
 _QUICK_ITEMS_TIMES_CLASSES = 15_000
 _SCORES_KEPT = 64
-_COUNT, _COUNTS, _USUAL_COUNT = "compared at", (5, 10, 20, 30, 50, 100, 200), 50
+_QUICK_LANDMARKS = 100
+_FROM_THE_SIDEBAR = ("n_landmarks", "class_weight")
 
 _OFFERED_AT_FIRST = 3
 _KINDS = ("similarity", "distance", "items")
@@ -53,37 +55,36 @@ def draw(top: Any) -> None:
         )
         return
     datasets = {name: data for name, (_, data) in chosen.items()}
-    count, first = workspace.chosen(_COUNT, _USUAL_COUNT), next(iter(datasets.values()))
-    what, plans = _what(datasets, count), list(filter(None, map(studies.long_plan, datasets.values())))
+    first = next(iter(datasets.values()))
+    options = _options(first)
+    what, plans = _what(datasets, options), list(filter(None, map(studies.long_plan, datasets.values())))
     is_quick = not plans and len(first) * (len(first.classes) or 3) * len(datasets) <= _QUICK_ITEMS_TIMES_CLASSES
+    is_quick &= options["n_landmarks"] == "auto" or options["n_landmarks"] <= _QUICK_LANDMARKS
     if not work.should_run(first, what, is_quick, "Compare them"):
         waiting = "This takes a while: each is checked and made a model, and then all are combined."
         top.info(show.literal(" ".join([waiting, *(plan.estimate for plan in plans)])))
-        _choose_count()
         return
     picture, metric = st.empty(), METRIC_OF[first.task]
 
     def preview(checked: pd.DataFrame) -> None:
         name, score = named_as_for_classes(checked).loc[0, ["name", "check_accuracy"]]
-        lead = f"So far {name!r} ranks first, with {metric.one} of {metric.text(score)}."
+        lead = f"So far {name!r} ranks first in the check, with {metric.one} of {metric.text(score)}."
         with top:
             show.answer(f"{lead} The {'other similarities' if len(checked) < len(datasets) else 'models'} follow.")
         with picture:
             show.figure(early_ranking(checked, first.task), key=f"ranking of {len(checked)}")
 
-    study, result = _comparison(datasets, count, preview)
+    study, result = _comparison(datasets, options, preview)
     with top:
         show.answer(result.summary)
     with picture:
         show.figure(plots.ranking(result))
-    st.caption(
-        "Further right is better, and lines are 95% intervals. **all** is one model that sees them side by side. "
-        f"**mix** is their weighted mean. They share {len(result.mix):,} items, matched by "
-        f"{'id' if first.has_ids else 'position'}."
-    )
+    _captions(result, first)
     _mix(result, replace(base, mixed=tuple((name, request) for name, (request, _) in chosen.items())))
-    show.table(for_display(result.ranking()), "comparison", "The ranking", shown=main_columns(result.task))
-    _choose_count()
+    title = f"The ranking. Each score is {metric.one}."
+    show.table(
+        for_display(result.ranking()), "comparison", title, shown=main_columns(result.task), headings=IN_A_COMPARISON
+    )
     show.notes(result.notes)
 
     st.subheader("What each contributes", anchor=False)
@@ -91,11 +92,15 @@ def draw(top: Any) -> None:
         result = work.result(first, (what, "drop costs"), lambda: study.add_drop_costs(result))
     show.figure(plots.contributions(result))
     _tables(result, datasets)
-    options = {"n_landmarks": count, "drop_costs": "drop_cost" in named_as_for_classes(result.contributions)}
+    keywords = options | {"drop_costs": "drop_cost" in named_as_for_classes(result.contributions)}
     snippets.show(
         *snippets.datasets({name: request for name, (request, _) in chosen.items()}),
         snippets.call(
-            "comparison", sl.compare_similarities, Code("datasets"), **options, max_items=studies.max_items(study.whole)
+            "comparison",
+            sl.compare_similarities,
+            Code("datasets"),
+            **keywords,
+            max_items=studies.max_items(study.whole),
         ),
         "print(comparison.summary)",
         "print(comparison.ranking())",
@@ -107,41 +112,51 @@ def draw(top: Any) -> None:
 def as_first_offered(base: LoadRequest) -> None:
     """Compute what the page opens with."""
     requests, offered = _on_offer(base)
-    _comparison({name: loading.dataset_of(requests[name]) for name in offered}, _USUAL_COUNT)
+    _comparison({name: loading.dataset_of(requests[name]) for name in offered}, _options(loading.dataset_of(base)))
+
+
+def _options(data: sl.Dataset) -> studies.Options:
+    return {name: menus.recipe(data)[name] for name in _FROM_THE_SIDEBAR}
 
 
 def _comparison(
-    datasets: dict[str, sl.Dataset], count: int, preview: Callable[[pd.DataFrame], None] | None = None
+    datasets: dict[str, sl.Dataset], options: studies.Options, preview: Callable[[pd.DataFrame], None] | None = None
 ) -> tuple[ComparisonStudy, Comparison]:
     first = next(iter(datasets.values()))
 
     def compare() -> tuple[ComparisonStudy, Comparison]:
         share, n_jobs = (0.5, -1) if any(map(studies.long_plan, datasets.values())) else (0.0, None)
         with step(0.0, share):
-            study = ComparisonStudy(datasets, count, n_jobs=n_jobs)
+            study = ComparisonStudy(datasets, **options, n_jobs=n_jobs)
         with step(share, 1.0):
             return study, study.report(known=known, so_far=work.publish)
 
     # Adding a fifth similarity must not score the first four again.
-    known: dict[str, SimilarityScore] = work.result(first, ("similarity scores", count), dict)
+    known: dict[str, Entry] = work.result(first, ("similarity scores", options), dict)
     if len(known) > _SCORES_KEPT:
         known.clear()
-    return work.result(first, _what(datasets, count), compare, preview)
+    return work.result(first, _what(datasets, options), compare, preview)
 
 
-def _what(datasets: dict[str, sl.Dataset], count: int) -> Any:
-    return "comparison", count, [(name, data.digest) for name, data in datasets.items()]
+def _what(datasets: dict[str, sl.Dataset], options: studies.Options) -> Any:
+    return "comparison", options, [(name, data.digest) for name, data in datasets.items()]
 
 
-def _choose_count() -> None:
-    about = "All have the same random landmarks and an L1 learner, as in Theorem 4. The ranking does not depend on it."
-    title = "Landmarks of each model here"
-    st.select_slider(title, _COUNTS, _USUAL_COUNT, help=about, width=400, **kept(_COUNT))
+def _captions(result: Comparison, first: sl.Dataset) -> None:
+    st.caption(
+        "The **check** gives the verdict, and may use every training item. The **model** uses only its landmarks. "
+        "Further right is better, and lines are 95% intervals. **all** is one sparse model that sees them side by "
+        f"side. **mix** is their weighted mean. They share {len(result.mix):,} items, matched by "
+        f"{'id' if first.has_ids else 'position'}."
+    )
+    recipe = menus.recipe(first)
+    if any(recipe[name] != usual for name, usual in menus.defaults(first).items() if name not in _FROM_THE_SIDEBAR):
+        show.notes(["Compare uses the default model. From the sidebar it takes only the landmarks and the aim."])
 
 
 def _mix(result: Comparison, request: LoadRequest) -> None:
     found, metric = result.goodness[MIX], METRIC_OF[result.task]
-    sentence = f"The mix is **{found.verdict}**, with {metric.one} of {metric.text(found.score)}."
+    sentence = f"The check finds the mix **{found.verdict}**, with {metric.one} of {metric.text(found.score)}."
     if found.task == "classification":
         sentence += (
             f" For {show.literal(repr(str(found.focus.label)))}, its held-out (ε, γ, τ) is "
@@ -180,11 +195,11 @@ def _tables(result: Comparison, datasets: dict[str, sl.Dataset]) -> None:
             "The items of each",
         )
         st.caption(
-            f"Gains in the verdict's score are over {show.literal(repr(result.best))}, and in the model's over "
+            f"Gains in the check's score are over {show.literal(repr(result.best))}, and in the model's over "
             f"{show.literal(repr(result.most_accurate))}, item by item. "
             "A difference whose interval includes 0 is not significant."
         )
-        show.table(for_display(result.ranking()), "comparison_in_full", "The ranking in full")
+        show.table(for_display(result.ranking()), "comparison_in_full", "The ranking in full", headings=IN_A_COMPARISON)
         show.table(result.contributions, "contributions", "What each contributes")
 
 

@@ -28,7 +28,7 @@ def draw(data: sl.Dataset, result: Goodness) -> None:
         _warn(warning)
     with st.container(horizontal=True, vertical_alignment="center"):
         line = st.empty()
-        p_value = _by_shuffling(data, result)
+        p_value = _by_shuffling(data)
     sentence = about_the_figures(result, p_value)
     sentence += "" if p_value is None else f" That is from {studies.PERMUTATIONS} shuffles of the labels."
     line.caption(f"**For a paper:** {show.literal(sentence)}", width="content")
@@ -43,13 +43,13 @@ def _warn(warning: Caution) -> None:
         st.button(show.literal(title), type="primary", on_click=loading.want, args=[request])
 
 
-def _by_shuffling(data: sl.Dataset, result: Goodness) -> float | None:
+def _by_shuffling(data: sl.Dataset) -> float | None:
     slot = st.empty()
     about = f"Runs the whole check on {studies.PERMUTATIONS} shuffles of the labels, so it takes a while."
     if not studies.was_shuffled(data) and not slot.button("Find p by shuffling", type="tertiary", help=about):
         return None
     slot.empty()
-    return studies.p_by_shuffling(data, result.score)
+    return studies.p_by_shuffling(data)
 
 
 def next_steps(data: sl.Dataset) -> None:

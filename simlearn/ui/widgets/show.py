@@ -63,13 +63,23 @@ def figure(drawn: go.Figure, toolbar: bool | str = "hover", **options: Any) -> A
     return st.plotly_chart(drawn, config=LOCAL_TOOLS | {"displayModeBar": toolbar}, **options)
 
 
-def table(frame: pd.DataFrame, name: str, title: str, wrap: bool = False, shown: Sequence[str] | None = None) -> None:
-    """`name` is that of its download, which has every column. With `wrap`, long cells break over lines."""
+def table(
+    frame: pd.DataFrame,
+    name: str,
+    title: str,
+    wrap: bool = False,
+    shown: Sequence[str] | None = None,
+    headings: Mapping[str, str] | None = None,
+) -> None:
+    """`name` is that of its download, which has every column. With `wrap`, long cells break over lines.
+
+    `headings` take the place of some columns' usual titles.
+    """
     st.markdown(f"**{literal(title)}**")
     if wrap:
         st.html(frame.astype(str).rename(columns=title_of).to_html(**_PLAIN_TABLE))
     else:
-        formats = {column: _column(column) for column in frame}
+        formats = {column: _column(column, (headings or {}).get(column, title_of(column))) for column in frame}
         st.dataframe(_rounded(frame), hide_index=True, column_order=shown, column_config=formats, placeholder="")
     download(frame, name)
 
@@ -92,9 +102,9 @@ def _rounded(frame: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _column(column: str) -> Any:
+def _column(column: str, title: str) -> Any:
     if (shape := shape_of(column)) is None:
-        return st.column_config.Column(title_of(column), help=meaning_of(column))
+        return st.column_config.Column(title, help=meaning_of(column))
     return st.column_config.NumberColumn(
-        title_of(column), help=meaning_of(column), format=shape, step=0.001 if shape == "percent" else None
+        title, help=meaning_of(column), format=shape, step=0.001 if shape == "percent" else None
     )
