@@ -82,6 +82,8 @@ def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: 
     show.notes(sweep.notes)
     with st.expander("As tables"):
         show.table(plainly(with_the_ring(sweep)), "landmark_curves", "Held-out scores at each count")
+        if options["n_landmarks"] == "auto":
+            st.caption("To score a model with automatic landmarks, each fold chooses its own count.")
         if not sweep.baselines.empty:
             show.table(sweep.baselines, "baselines", "The baselines, on the same folds")
         show.table(plainly(sweep.to_frame()), "landmark_folds", "The scores in each fold")
@@ -102,7 +104,7 @@ def choose_metric() -> str:
 def about_the_ring(sweep: Sweep, options: dict[str, Any]) -> str:
     if sweep.is_model and all(options[name] in (own, [own]) for name, own in sidebar.recipe().items()):
         return "The ring is your model, as on the other pages."
-    return "To make the ringed method your model, choose it in the sidebar."
+    return "The ring is the best choice among these. The sidebar sets your own model."
 
 
 def plainly(frame: pd.DataFrame) -> pd.DataFrame:

@@ -190,6 +190,7 @@ def compare(
     or one for each (distance,similarity).
     """
     from simlearn.data import side_by_side
+    from simlearn.data.combination import align
     from simlearn.io.writing import check_outputs, to_csv, write_whole
     from simlearn.results.names import IN_A_COMPARISON, title_of
     from simlearn.studies.compare.result import MIX_IS_OPTIMISTIC, check_matrix_size, for_display, main_columns
@@ -198,12 +199,13 @@ def compare(
     datasets = load_each(files, loading)
     if len(datasets) < 2:
         raise InputError("There is only one similarity. Give a second file, or several names: --similarity rbf,cosine.")
-    together = side_by_side(datasets)
+    aligned = align(datasets)
+    together = side_by_side(aligned)
     if save_mix is not None:
         check_matrix_size(len(together))
     options = {"n_landmarks": one_value(n_landmarks), "class_weight": class_weight, "learner": learner}
     with study.running(together) as shared:
-        result = sl.compare_similarities(datasets, drop_costs=drop_costs, **options, **shared)
+        result = sl.compare_similarities(aligned, drop_costs=drop_costs, **options, **shared)
     if as_json:
         print_json(result.to_dict())
     else:

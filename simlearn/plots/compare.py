@@ -39,7 +39,7 @@ def ranking(comparison: Comparison) -> go.Figure:
     counts = [f"with {counted(count, 'landmark')}" for count in rows["n_landmarks"]]
     _dots(figure, 2, rows, ("balanced_accuracy", "accuracy_low", "accuracy_high"), marker, counts)
     figure.add_hline(len(rows) - 2.5, line={"color": NEUTRAL, "dash": "dot", "width": 1})
-    return figure
+    return figure.update_xaxes(matches="x", col=2)
 
 
 def early_ranking(checked: pd.DataFrame, task: Task) -> go.Figure:

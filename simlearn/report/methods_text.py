@@ -81,8 +81,8 @@ def _goodness(found: Goodness, validation: str) -> list[str]:
         f"with both sides weighted equally{', for each class against the rest' if has_many else ''}.",
         "Held-out items were classified by R, by ridge regression on a sharpened similarity, or by a vote of the "
         f"nearest neighbours, whichever did best on the training items (most often {_PROBES[found.probe]}).",
-        f"The balanced accuracy was {found.balanced_accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, a widened "
-        f"Wilson interval; chance is {100 * found.chance:.3g}%; {p_as_text(found.p_value)}), and the "
+        f"This check's balanced accuracy was {found.balanced_accuracy:.1%} (95% interval {low:.1%} to {high:.1%}, a "
+        f"widened Wilson interval; chance is {100 * found.chance:.3g}%; {p_as_text(found.p_value)}), and the "
         f"{'mean one-vs-rest ' if has_many else ''}AUC {found.auc:.3f}.",
         (f"For the class with the highest error, {str(found.focus.label)!r}, the" if has_many else "The")
         + f" held-out (ε, γ, τ) was ({found.epsilon:.2f}, {found.gamma:g}, {found.tau:.2g}).",
@@ -99,8 +99,9 @@ def _regression(found: Goodness, validation: str) -> list[str]:
         f"Predictions were tested by {validation}. They came from ridge regression on the similarity, from the same on "
         f"a sharpened similarity, or from the nearest neighbours' weighted mean, whichever did best on the training "
         f"items (most often {best}).",
-        f"R² was {R2.text(found.r2)} (95% jackknife interval {R2.span(low, high)}; {p_as_text(found.p_value)}), "
-        f"and the mean absolute error {found.mae:.3g}, against {found.guess_mae:.3g} for guessing.",
+        f"This check's R² was {R2.text(found.r2)} (95% jackknife interval {R2.span(low, high)}; "
+        f"{p_as_text(found.p_value)}), and the mean absolute error {found.mae:.3g}, against {found.guess_mae:.3g} "
+        "for guessing.",
         "In the sense of Kar and Jain (Supervised Learning with Similarity Functions), the held-out (ε, B) was "
         f"({found.epsilon:.3g}, {found.B:.3g}).",
     ]

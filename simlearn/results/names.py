@@ -81,6 +81,7 @@ IN_A_COMPARISON = {
     **dict.fromkeys(("accuracy_low", "r2_low"), "model's score, from"),
     **dict.fromkeys(("accuracy_high", "r2_high"), "model's score, to"),
     "accuracy": "model's plain accuracy",
+    "comparisons": "comparisons",
 }
 """The titles of columns that stand beside the check's there, and so must say whose they are."""
 

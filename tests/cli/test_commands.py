@@ -64,6 +64,7 @@ def test_check_fits_one_screen_with_a_hundred_classes(run, write, monkeypatch):
 
 def test_sweep_takes_lists(run):
     words = "sweep", RINGS, "--counts=2,8", "--sampler=random,dselect", "--transfer=none", "--C=10", "--cv=2"
+    words += ("--n-landmarks=8",)
     assert len(json.loads(run(*words, "--json")[1])["splits"]) == 8
     assert "k nearest neighbours" in run(*words, "--baselines")[1]
 

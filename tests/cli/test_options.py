@@ -24,7 +24,9 @@ LOADING = {
 CALLS = {
     "sweep": (
         "sweep_landmarks",
-        STUDY | RECIPES | {"counts": [3, 8], "baselines": True, "class_weight": "balanced", "unlabelled": True},
+        STUDY
+        | RECIPES
+        | {"counts": [3, 8], "n_landmarks": 7, "baselines": True, "class_weight": "balanced", "unlabelled": True},
     ),
     "report": (
         "write_report",
@@ -32,7 +34,10 @@ CALLS = {
         | RECIPE
         | {"counts": [3, 8], "n_landmarks": 7, "baselines": False, "class_weight": "balanced", "unlabelled": True},
     ),
-    "compare": ("compare_similarities", STUDY | {"n_landmarks": 7, "learner": "winnow", "drop_costs": True}),
+    "compare": (
+        "compare_similarities",
+        STUDY | {"n_landmarks": 7, "class_weight": "balanced", "learner": "winnow", "drop_costs": True},
+    ),
     "tune": ("tune_similarity", STUDY | {"parameter": "width", "values": [0.5, 2]}),
     "tasks": ("share_landmarks", STUDY | {"counts": [3, 8], "n_landmarks": 7, "n_candidates": 11}),
     "fit": (

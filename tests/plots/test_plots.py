@@ -49,6 +49,17 @@ def test_a_class_keeps_its_colour_and_its_name_stays_text(data, view):
         assert "<b>" not in drawn
 
 
+def test_the_curve_is_of_the_sweeps_own_score_and_only_a_model_is_named_so(data):
+    options = {"counts": [2, 5], "sampler": "random", "transfer": None, "cv": 2}
+    for n_landmarks, name in ((2, "your model"), (None, "the best choice")):
+        sweep = sl.sweep_landmarks(data, n_landmarks=n_landmarks, **options)
+        figure = sl.plots.landmark_curves(sweep)
+        [ring] = figure.select_traces({"name": name})
+        assert (*ring.x, *ring.y) == (sweep.n_landmarks, sweep.score)
+    assert figure.layout.yaxis.title.text == "held-out balanced accuracy"
+    assert sl.plots.landmark_curves(sweep, "accuracy").layout.yaxis.title.text == "held-out accuracy"
+
+
 def test_the_histogram_holds_every_item_and_splits_at_zero(data):
     task = sl.check_goodness(data).focus
     bars = sl.plots.margins(task, data.classes).data

@@ -9,11 +9,12 @@ from sklearn.model_selection import KFold
 
 import simlearn as sl
 from simlearn.data import side_by_side
+from simlearn.evaluate import held_out
 from simlearn.studies.compare.mixing import fitted_mix
 from tests.problems import AWKWARD_NAMES, blobs
 
 X, Y = blobs(60, 3, spread=0.5)
-QUICK = {"counts": [2, 5], "sampler": "random", "transfer": None, "cv": 3}
+QUICK = {"counts": [2, 5], "n_landmarks": 5, "sampler": "random", "transfer": None, "cv": 3}
 IDS = [f"</script><b>{number}" for number in range(60)]
 
 
@@ -66,6 +67,20 @@ def test_no_name_becomes_markup(written):
 def test_the_methods_say_what_was_really_done(tmp_path, per_item, options, phrase):
     data = sl.Dataset.from_items(X, Y, **per_item)
     assert phrase in sl.write_report(data, tmp_path / "r.html", baselines=False, **QUICK | options).methods
+
+
+def test_the_methods_say_how_the_model_was_scored(tmp_path, monkeypatch):
+    monkeypatch.setattr(held_out, "ENOUGH_FOR_A_MODEL", 30)
+    options = QUICK | {"n_landmarks": "auto", "baselines": False}
+    found = sl.write_report(sl.Dataset.from_items(X, Y), tmp_path / "r.html", **options)
+    for phrase in (
+        "stratified 3-fold",
+        f"the model took {found.embedding.n_landmarks} landmarks",
+        "each training fold chose its own number",
+        "pooled held-out predictions",
+        "only 2 of the 3 folds, with 40 held-out items",
+    ):
+        assert phrase in found.methods
 
 
 def test_a_mix_is_reported_as_refitted(tmp_path):

@@ -86,15 +86,14 @@ def test_the_pages_the_report_and_the_commands_agree(mine, run, monkeypatch):
     monkeypatch.setattr(studies, "report_html", lambda recipe: reports.append(make(recipe)))
     said = {page: answer(with_results(open_page(mine, page))) for page in ("goodness", "embedding", "landmarks")}
     curves = mine.dataframe[0].value.set_index("n_landmarks")
-    assert f"{curves['accuracy'][7]:.1%} of held-out items" in said["embedding"]
+    assert f"held-out items is {curves['balanced_accuracy'][7]:.1%}" in said["embedding"]
 
     control(mine.button, "Make a report").click().run()
-    counts = ",".join(map(str, curves.index))
-    run("report", *DATA, *FLAGS, f"--counts={counts}", "--n-landmarks=7", "--no-baselines")
+    run("report", *DATA, *FLAGS, "--n-landmarks=7", "--no-baselines")
     for report in (reports[0].decode(), Path("report.html").read_text(encoding="utf-8")):
         assert all(sentence in html.unescape(report) for sentence in said.values())
     assert json.loads(run("check", *DATA, "--json")[1])["summary"] == said["goodness"]
-    assert json.loads(run("sweep", *DATA, *FLAGS, f"--counts={counts}", "--json")[1])["summary"] == said["landmarks"]
+    assert json.loads(run("sweep", *DATA, *FLAGS, "--n-landmarks=7", "--json")[1])["summary"] == said["landmarks"]
 
 
 @pytest.mark.parametrize("mine", ["table"], indirect=True)

@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 
 from simlearn.data import Combination
 from tests.problems import two_halves
-from tests.ui.driving import control, loaded, open_page, upload, words
+from tests.ui.driving import control, loaded, open_page, space_of, upload, words
 
 VIEWS, Y = two_halves(90)
 IDS = [f"item{number}" for number in range(90)]
@@ -39,3 +39,10 @@ def test_an_added_matrix_is_aligned_and_the_mix_becomes_the_data(app):
     assert words(control(app.toggle, "Try the example").set_value(True).run().info[0]).startswith("Of 5 example items")
     assert re.search(r"a mix of \d+% 'mine', \d+% 'reversed'", words(open_page(app, "data").caption[0]))
     assert loaded(app.sidebar.selectbox[0].select("mine.csv").run()).kind == "distance"
+
+
+def test_compare_says_so_when_the_sidebars_model_is_not_the_default(app):
+    upload(app, pd.DataFrame(VIEWS[0][::3]).add_prefix("f").assign(label=Y[::3]).to_csv(index=False))
+    space_of(app).choices |= {"sampler": "random", "n_landmarks": 3}
+    assert any("Compare uses the default model" in words(caption) for caption in open_page(app, "compare").caption)
+    assert app.dataframe[0].value["n_landmarks"].max() == 3

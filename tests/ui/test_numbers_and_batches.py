@@ -40,7 +40,7 @@ def test_every_tab_works_for_a_number_and_its_python_draws_the_same(monkeypatch)
     monkeypatch.setattr(studies, "report_html", lambda recipe: reports.append(make(recipe).decode()))
     said = [answer(with_results(open_page(app, page))) for page in ("goodness", "embedding")]
     control(app.button, "Make a report").click().run()
-    assert all(sentence in reports[0] for sentence in [*said, "regressors (ridge regression)", "kernel ridge"])
+    assert all(sentence in reports[0] for sentence in [*said, "a regressor (ridge regression)", "kernel ridge"])
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from cachetools import TTLCache
 
+import simlearn as sl
 from simlearn.ui.state import workspace
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import bytes_held
@@ -20,6 +21,12 @@ LABELS = b"id,class\nd,y\nc,y\nb,x\na,x\n"
 
 def give(app, title, name, content):
     return control(app.file_uploader, title).upload(name, content).run()
+
+
+def wait_for_the_count():
+    """A run's thread weighs the results after it has handed over its own."""
+    while any(thread.name == "simlearn run" for thread in threading.enumerate()):
+        time.sleep(0.001)
 
 
 @pytest.fixture
@@ -83,8 +90,7 @@ def test_memory_stays_bounded_when_fifty_visitors_each_upload_a_matrix(clock):
         request = LoadRequest(File.uploaded("mine.npz", stream.getvalue()), options={"kind": "similarity"})
         space = workspace.keep(workspace.Workspace(request=request))
         data = space.join(request.key, request.load).wait(lambda: None)
-        while any(thread.name == "simlearn run" for thread in threading.enumerate()):
-            time.sleep(0.001)
+        wait_for_the_count()
         return weakref.ref(request.file), weakref.ref(data)
 
     files, datasets = zip(*map(visitor, range(50)), strict=True)
@@ -92,6 +98,28 @@ def test_memory_stays_bounded_when_fifty_visitors_each_upload_a_matrix(clock):
     for alive in ([ref() is not None for ref in refs] for refs in (files, datasets)):
         assert 2 <= sum(alive) <= 10**6 / (8 * 150**2)
         assert alive == sorted(alive)
+
+
+def test_what_a_dataset_remembers_is_counted_and_freed_with_it(clock, monkeypatch):
+    def study(space, request):
+        data = space.join(request.key, request.load).wait(lambda: None)
+        wait_for_the_count()
+        before = space.bytes_of_results
+        space.join((data.digest, "score"), lambda: sl.view_embedding(data, n_landmarks=3).score).wait(lambda: None)
+        wait_for_the_count()
+        assert space.bytes_of_results > before + 10_000  # the run itself holds one number
+        return weakref.ref(data)
+
+    gc.disable()
+    try:
+        data = study(workspace.keep(workspace.Workspace()), LoadRequest(File.uploaded("studied.csv", TABLE)))
+        assert data() is not None
+        monkeypatch.setattr(workspace, "_BYTES_FOR_RESULTS", 1)
+        workspace.keep(workspace.Workspace()).join(("another visitor's",), int).wait(lambda: None)
+        wait_for_the_count()
+        assert data() is None
+    finally:
+        gc.enable()
 
 
 def test_an_array_counts_once_and_a_view_counts_as_its_whole():
