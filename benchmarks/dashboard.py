@@ -138,7 +138,7 @@ def controls(browser: Browser) -> Iterator[str]:
         return page.get_by_role("radiogroup").get_by_text(name, exact=True).click
 
     with at_the_first_plot(browser, APP) as (page, _):
-        page.wait_for_timeout(30_000)
+        page.wait_for_timeout(60_000)
         page.evaluate(STOPWATCH)
         to_first_result(page, "goodness")
         yield line("a tab of Goodness", tab("Every class"), tab("Confusion"), tab("Margins"))
@@ -146,7 +146,7 @@ def controls(browser: Browser) -> Iterator[str]:
         to_first_result(page, "embedding")
         yield line("the embedding's axes", choice("Score for a class"), choice("Widest spread"))
         to_first_result(page, "landmarks")
-        yield line("the landmark curve's score", choice("balanced accuracy"), choice("accuracy"))
+        yield line("the landmark curve's score", choice("accuracy"), choice("balanced accuracy"))
 
 
 def visitors(browser: Browser, count: int = 50, items: int = 1_000, megabytes: int = 200) -> Iterator[str]:

@@ -259,7 +259,7 @@ def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, entries
     else:
         alike = [name for name in ranked if table.loc[name, "check_standing"] == Direction.SAME]
         opening = f"Use the mix. Alone, {ranked[0]!r}" if mix_wins else f"Of these, use {ranked[0]!r}. It"
-        alone = f"{opening} ranks first, with {metric.one} of {text(best['check_accuracy'])}. "
+        alone = f"{opening} ranks first in the check, with {metric.one} of {text(best['check_accuracy'])}. "
         alone += f"It is {best['verdict']}, " + (
             f"and not significantly different from {name_some(alike, 3)}."
             if alike

@@ -42,5 +42,5 @@ def study(request: LoadRequest) -> None:
     studies.embedding(data, recipe)
     studies.model(data, recipe)
     studies.sweep(data, recipe)
-    compare_tab.as_first_offered(request)
     studies.with_baselines(data, recipe)
+    compare_tab.as_first_offered(request)
