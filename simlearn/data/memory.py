@@ -13,7 +13,10 @@ _MOST_KEPT = 500
 
 
 class Memory:
-    """Two threads may make the same value at once, which is wasteful but right. Neither ever waits for the other."""
+    """No value may refer to the dataset, or both would wait for the garbage collector.
+
+    Two threads may make the same value at once, which is wasteful but right. Neither ever waits for the other.
+    """
 
     def __init__(self) -> None:
         self._values: LRUCache[Hashable, Any] = LRUCache(_MOST_KEPT)

@@ -12,6 +12,7 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.neighbours import NeighbourGraph
+from simlearn.data.sources.base import digest_of
 from simlearn.data.splits import Split, fixed_split, make_splits, reusable
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
@@ -64,7 +65,7 @@ class ScoredModel:
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """All rows are positions in `data`. Make one with `hold_out`, and take it `for_check` or `for_models`."""
+    """All rows are positions in `data`. Make one with `hold_out`, and take it `for_check()` or `for_models()`."""
 
     data: Dataset
     target: Target
@@ -80,18 +81,14 @@ class HeldOut:
     whole: "HeldOut | None" = None
     """The folds that these are some of, whose leaks are these folds' too."""
 
-    @cached_property
     def for_check(self) -> "HeldOut":
         """Without the classes and strata that cannot be scored. No outlier is trained on."""
         outliers = find_outliers(self.data, self.rows)
         splits = [(np.setdiff1d(train, list(outliers), assume_unique=True), test) for train, test in self.splits]
         rows, splits, notes = scorable(self.data, self.rows, splits)
         target = self.target.only(rows)
-        if not outliers and len(rows) == len(self.rows) and len(splits) == len(self.splits):
-            return self
         return replace(self, target=target, splits=splits, data_notes=self.data_notes + notes, outliers=outliers)
 
-    @cached_property
     def for_models(self) -> "HeldOut":
         """Without strata. On large data, only the first folds."""
         if self.target.classes and any(len(np.unique(self.target.codes[train])) < 2 for train, _ in self.splits):
@@ -132,9 +129,13 @@ class HeldOut:
     def graph(self) -> NeighbourGraph:
         return NeighbourGraph(self.data, self.usable, self.seed)
 
-    @cached_property
+    @property
     def leaks(self) -> list[Leak]:
-        return self.whole.leaks if self.whole else find_leaks(self.graph, self.target, self.splits, self.seed)
+        if self.whole is not None:
+            return self.whole.leaks
+        return self.data._memory.once(
+            (self._key, Leak), lambda: find_leaks(self.graph, self.target, self.splits, self.seed)
+        )
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -199,11 +200,11 @@ class HeldOut:
     ) -> list[Predictions]:
         """Those of each method, without every class's score. They are computed once, for whichever study asks."""
         memory = self.data._memory
-        found = {method: memory.get((self, method)) for method in methods}
+        found = {method: memory.get((self._key, method)) for method in methods}
         if new := [method for method, known in found.items() if known is None]:
             by_fold = list(self.run(partial(_answer, self, new), n_jobs, folds))
             for method, answers in zip(new, zip(*by_fold, strict=True), strict=True):
-                found[method] = memory.keep((self, method), Predictions.pooled(self.scored, answers))
+                found[method] = memory.keep((self._key, method), Predictions.pooled(self.scored, answers))
         return [found[method] for method in methods]
 
     def fitted(self, method: LandmarkMethod, fold: Fold | None = None) -> LandmarkPredictor:
@@ -221,18 +222,41 @@ class HeldOut:
         with step(share, 1.0):
             return ScoredModel(predictor, *self.predictions([method], 1 if self.is_fixed else n_jobs, folds))
 
+    @cached_property
+    def _key(self) -> str:
+        """What the dataset remembers the work on these folds by."""
+        sides = [side for split in (*self.splits, *([] if isinstance(self.cv, int) else self.cv)) for side in split]
+        folds = self.cv if isinstance(self.cv, int) else None
+        return digest_of([self.seed, folds, self.is_fixed, self.target.codes, self.target.strata, *sides])
+
     def _key_of_a_fit(self, method: Method, fold: Fold | None) -> Hashable:
-        return self, method, None if fold is None or self.is_fixed else fold.number
+        return self._key, method, None if fold is None or self.is_fixed else fold.number
 
 
 def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, prefer_split: bool = False) -> HeldOut:
-    """The same object for the same arguments. A fixed split replaces a number of folds, or with `prefer_split` any."""
-    is_fixed = data.is_test is not None and (prefer_split or isinstance(cv, Integral | None))
-    rows = _labelled_rows(data)
-    split_rows = fixed_split(data.codes, data.is_test, data.groups)[0] if is_fixed else rows
-    cv = reusable(cv, data.codes[split_rows], None if data.groups is None else data.groups[split_rows], seed)
-    named = cv if isinstance(cv, int) else tuple(side.tobytes() for split in cv for side in split)
-    return data._memory.once((HeldOut, named, seed, is_fixed), lambda: _split(data, rows, cv, seed, is_fixed))
+    """The same folds for the same arguments. A fixed split replaces a number of folds, or with `prefer_split` any."""
+    rows, is_fixed = (
+        _labelled_rows(data),
+        data.is_test is not None and (prefer_split or isinstance(cv, Integral | None)),
+    )
+    groups = None if data.groups is None else data.groups[rows]
+    if is_fixed:
+        train, test, _ = fixed_split(data.codes, data.is_test, data.groups)
+        cv, splits = all_labels(data, cv, seed, but_the_test_side=True).cv, [(train, test)]
+    else:
+        cv, cells = reusable(cv, data.codes, data.groups, seed), data.codes[rows]
+        if data.strata is not None and isinstance(cv, int):  # each stratum is spread over the folds
+            cells = cells * (data.strata.max() + 1) + pd.factorize(data.strata[rows])[0]
+        splits = [
+            (rows[train], rows[test]) for train, test in make_splits(cv, cells, groups, np.random.default_rng(seed))
+        ]
+    notes = data.reading.notes
+    if groups is not None and (count := len(np.unique(groups))) < _FEW_GROUPS:
+        notes += (
+            f"Each group counts as one item and there are only {count}, so the uncertainty is wide. "
+            "More groups would narrow it; more items in these groups would not.",
+        )
+    return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes)
 
 
 def all_labels(data: Dataset, cv: Any, seed: int, but_the_test_side: bool) -> TrainingSet:
@@ -255,25 +279,6 @@ def _labelled_rows(data: Dataset) -> np.ndarray:
             "To predict a number, set task to 'regression'."
         )
     return rows
-
-
-def _split(data: Dataset, rows: np.ndarray, cv: Any, seed: int, is_fixed: bool) -> HeldOut:
-    cells, groups = data.codes[rows], None if data.groups is None else data.groups[rows]
-    if is_fixed:
-        splits = [fixed_split(data.codes, data.is_test, data.groups)[:2]]
-    else:
-        if data.strata is not None and isinstance(cv, int):  # each stratum is spread over the folds
-            cells = cells * (data.strata.max() + 1) + pd.factorize(data.strata[rows])[0]
-        splits = [
-            (rows[train], rows[test]) for train, test in make_splits(cv, cells, groups, np.random.default_rng(seed))
-        ]
-    notes = data.reading.notes
-    if groups is not None and (count := len(np.unique(groups))) < _FEW_GROUPS:
-        notes += (
-            f"Each group counts as one item and there are only {count}, so the uncertainty is wide. "
-            "More groups would narrow it; more items in these groups would not.",
-        )
-    return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes)
 
 
 @one_blas_thread()

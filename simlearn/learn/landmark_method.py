@@ -67,7 +67,7 @@ class LandmarkMethod(ModelOptions):
     def _search(self, training: TrainingSet) -> "_Search":
         """Methods that weigh the rows alike share their validation folds, landmarks and trials."""
 
-        def begin() -> _Search:
+        def begin(training: TrainingSet) -> _Search:
             weights = row_weights(self.class_weight, training.target, training.rows)
             unlabelled = training.unlabelled if self.unlabelled else training.unlabelled[:0]
             return _Search(Validation(training, weights, unlabelled, self.refit))

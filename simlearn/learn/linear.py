@@ -67,7 +67,7 @@ class LinearModels:
         self.validation, self.whole = validation, validation.whole
         # Least squares ranks samplers and maps as well as the SVM itself does, and one solve serves every class.
         self.proxy = LEARNERS_OF[validation.target.task]["least-squares"]
-        self._by_proxy = cache(self._tune_proxy)
+        self._proxies: dict[tuple[LandmarkPlan, MapKind], _Tuned] = {}
         self._last_scores: np.ndarray | None = None
 
     def candidate(self, options: ModelOptions, count: int | None, kinds: Sequence[MapKind] = ()) -> Candidate:
@@ -203,11 +203,13 @@ class LinearModels:
         with step(0.3, 1.0):
             return self._tune(plan, kind, learner, grid).C
 
-    def _tune_proxy(self, plan: LandmarkPlan, kind: MapKind) -> _Tuned:
-        Cs = self._grid(self.proxy, plan, kind)
-        # With many landmarks each solve is dear, and the log loss changes slowly with C.
-        is_dear = (plan.count or 0) > 2 * MOST_FOR_PAIRS and self.validation.target.classes
-        return self._tune(plan, kind, self.proxy, Cs[1:6:2] if is_dear else Cs)
+    def _by_proxy(self, plan: LandmarkPlan, kind: MapKind) -> _Tuned:
+        if (plan, kind) not in self._proxies:
+            Cs = self._grid(self.proxy, plan, kind)
+            # With many landmarks each solve is dear, and the log loss changes slowly with C.
+            is_dear = (plan.count or 0) > 2 * MOST_FOR_PAIRS and self.validation.target.classes
+            self._proxies[plan, kind] = self._tune(plan, kind, self.proxy, Cs[1:6:2] if is_dear else Cs)
+        return self._proxies[plan, kind]
 
     def _tune(self, plan: LandmarkPlan, kind: MapKind, learner: Learner, Cs: Sequence[float]) -> _Tuned:
         """Rising values of C, until past the best."""

@@ -1,7 +1,7 @@
 """What every way of learning has in common. A `Method` is fitted to a `TrainingSet`, and gives a `Predictor`."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -25,7 +25,7 @@ class TrainingSet:
     """Further items, which a method may take as landmarks."""
     cv: Any
     """How a method splits the rows to validate its choices."""
-    blocks: dict[Hashable, Any] = field(default_factory=dict, init=False)
+    blocks: dict[Hashable, Any] = field(default_factory=dict)
     """Similarities that methods keep for each other. Clearing it only frees memory."""
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
@@ -49,10 +49,10 @@ class TrainingSet:
         """`data`, with the weights of a mix fitted to these rows."""
         return self.data.fitted_on(self.rows)
 
-    def shared(self, key: Hashable, make: Callable[[], Work]) -> Work:
+    def shared(self, key: Hashable, make: Callable[["TrainingSet"], Work]) -> Work:
         """Work that several methods need, such as the landmarks for every count of a curve, is done once."""
         if key not in self._shared:
-            self._shared[key] = make()
+            self._shared[key] = make(replace(self))  # a copy: work that held its holder would be freed late
         return self._shared[key]
 
 

@@ -130,7 +130,7 @@ class ValidationFold:
 
     def _extended_block(self, rows: np.ndarray, landmarks: np.ndarray, sampler: str) -> np.ndarray:
         """The columns of the sampler's last landmarks are used again, where these begin alike."""
-        known, block = self._blocks.get((self, sampler), (landmarks[:0], np.empty((len(rows), 0))))
+        known, block = self._blocks.get((self.chooser, sampler), (landmarks[:0], np.empty((len(rows), 0))))
         shared = min(len(known), len(landmarks))
         if not np.array_equal(known[:shared], landmarks[:shared]):
             shared = 0
@@ -138,7 +138,7 @@ class ValidationFold:
         if shared < len(landmarks):
             added = self.data.to_landmarks(rows, landmarks[shared:])
             block = np.hstack([block, added]) if shared else added
-            self._blocks[self, sampler] = landmarks, block
+            self._blocks[self.chooser, sampler] = landmarks, block
         return block
 
     def _embedded(self, landmarks: LandmarkSet, rows: WeightedRows, similarities: np.ndarray) -> Embedded:

@@ -48,7 +48,7 @@ def compute(
     data = Dataset.from_items(points, codes, similarity=similarity, split=is_test)
     options: dict[str, Any] = {"n_landmarks": d, "sampler": sampler, "transfer": transfer, "n_pairs": pairs}
     view = view_embedding(data, **options, random_state=seed)
-    rule = hold_out(data, seed=seed).for_models.fitted(LandmarkMethod.of(**options)).rule  # the view's own fit
+    rule = hold_out(data, seed=seed).for_models().fitted(LandmarkMethod.of(**options)).rule  # the view's own fit
 
     embedded = view.along_margin(1).query("role == 'held out'")
     margins = view.margins["margin"].to_numpy()

@@ -140,7 +140,7 @@ def _fit_and_score(
     """The last are notes on the data and its folds."""
     data = training.data
     try:
-        held_out = hold_out(data, training.cv, training.seed, prefer_split=True).for_models
+        held_out = hold_out(data, training.cv, training.seed, prefer_split=True).for_models()
     except InputError as error:  # the labels are too few for folds, but may still make a model
         predictor = method.fit(training)
         why = (f"The model has no held-out score. {error}",) if predictor.calibrated_on else ()

@@ -150,7 +150,7 @@ def view_embedding(
         on_pairs = 0.5 if getattr(data, "costly", False) else 0.0
         with step(0.0, on_pairs):
             data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
-        held_out = hold_out(data, cv, as_seed(random_state)).for_models
+        held_out = hold_out(data, cv, as_seed(random_state)).for_models()
         first = held_out.fold(0)
         with step(on_pairs, 1.0):
             with step(0.0, 0.15):

@@ -1,17 +1,22 @@
+import gc
+import weakref
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pytest
 
 import simlearn as sl
 from simlearn.evaluate.held_out import hold_out
 from tests.fitting import predictions_from
-from tests.problems import blobs
+from tests.problems import blobs, gaussian
 
 X, Y = blobs(60)
 
 
 def test_three_items_are_the_fewest_that_a_scored_class_needs():
     data = sl.Dataset.from_items(X, np.repeat(["large", "other", "three", "two"], [30, 25, 3, 2]))
-    held_out = hold_out(data).for_check
+    held_out = hold_out(data).for_check()
     assert held_out.target.classes == ("large", "other", "three")
     assert held_out.data_notes[-1].endswith("cannot be scored: 'two'.")
 
@@ -29,3 +34,42 @@ def test_a_fixed_split_trains_on_no_member_of_a_scored_group():
     data = sl.Dataset.from_items(X, Y, groups=np.arange(60) // 4, split=np.arange(60) >= 42)
     [(train, test)] = hold_out(data, 5, 0).splits
     assert (train.tolist(), test.tolist()) == (list(range(40)), list(range(42, 60)))
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        sl.check_goodness,
+        partial(sl.fit, cv=2),
+        partial(sl.view_embedding, n_landmarks=5, cv=2),
+        partial(sl.sweep_landmarks, counts=[3], baselines=True, cv=2),
+    ],
+    ids=["check", "fit", "embedding", "sweep"],
+)
+def test_a_matrix_is_freed_with_its_dataset(study):
+    """Without a wait for the garbage collector, which a loop over large matrices would outrun."""
+    K = gaussian(X)
+    alive = weakref.ref(K)
+    gc.disable()
+    try:
+        study(sl.Dataset.from_matrix(K, Y))
+        del K
+        assert alive() is None
+    finally:
+        gc.enable()
+
+
+def test_other_folds_or_another_seed_are_not_answered_from_memory():
+    data, rows = sl.Dataset.from_items(*blobs(60, spread=3.0)), np.arange(60)
+    asked = [
+        {"cv": 2},
+        {"cv": 2, "random_state": 1},
+        {"cv": [(rows[:30], rows[30:])]},
+        {"cv": [(rows[30:], rows[:30])]},
+    ]
+    asked += [{"cv": asked[-1]["cv"], "random_state": 1}, {"cv": 2, "class_weight": {0: 9, 1: 1}}]
+    for options in asked:
+        known, fresh = (
+            sl.view_embedding(own, n_landmarks=3, sampler="random", **options) for own in (data, replace(data))
+        )
+        assert known.margins.equals(fresh.margins)

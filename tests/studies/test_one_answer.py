@@ -59,7 +59,7 @@ def test_with_20_landmarks(task, groups):
     K, predicted = data.block(everyone, everyone), np.empty(120)
     y = data.values if task == "regression" else data.codes
     estimator = sl.LandmarkRegressor if task == "regression" else sl.LandmarkClassifier
-    for seed, (train, test) in enumerate(held_out.hold_out(data).for_check.splits):
+    for seed, (train, test) in enumerate(held_out.hold_out(data).for_check().splits):
         model = estimator("precomputed", n_landmarks=20, random_state=seed)
         model.fit(K[np.ix_(train, train)], y[train], None if groups is None else groups[train])
         predicted[test] = model.predict(K[np.ix_(test, train)])
@@ -100,7 +100,7 @@ def test_on_large_data_the_same_few_folds_serve_all(monkeypatch):
 def test_a_sample_of_folds_misses_no_class(monkeypatch):
     monkeypatch.setattr(held_out, "ENOUGH_FOR_A_MODEL", 10)
     X, y = blobs(98)
-    folds = held_out.hold_out(sl.Dataset.from_items(X, [*y[:97], 2])).for_models
+    folds = held_out.hold_out(sl.Dataset.from_items(X, [*y[:97], 2])).for_models()
     assert len(folds.splits) == 3
     assert set(folds.scored.codes) == {0, 1, 2}
 

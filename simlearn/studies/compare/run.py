@@ -114,7 +114,7 @@ class _Rows:
 
     def entry(self, job: tuple[str, Checked]) -> Entry:
         name, checked = job
-        held_out = self.held_out(data := self.datasets[name]).for_models
+        held_out = self.held_out(data := self.datasets[name]).for_models()
         with step(doing=f"Fitting the model of {name}"):
             if name != ALL:
                 model = held_out.model(self.default)
@@ -129,11 +129,11 @@ class _Rows:
         several = self.datasets[ALL]
         assert isinstance(several, Combination)
         with step(doing=f"Without {name}"):
-            return self.held_out(several.without(name)).for_models.predictions([self.theorem_4])[0]
+            return self.held_out(several.without(name)).for_models().predictions([self.theorem_4])[0]
 
     def _check_side_by_side(self) -> Checked:
         """Theorem 4 has no R, so the verdict is that of its classifier."""
-        found = self.held_out(self.datasets[ALL]).for_check.cross_validate(self.theorem_4)
+        found = self.held_out(self.datasets[ALL]).for_check().cross_validate(self.theorem_4)
         if not isinstance(found, ClassPredictions):
             return Checked(found, None, None)
         found = found.on_one_scale(np.ones(len(found.scored), dtype=bool))  # only the chosen class scores above 0
@@ -210,7 +210,7 @@ class ComparisonStudy:
                     known[digests[name]] = entry
 
         in_order = {name: entries[name] for name in (*singles, ALL, MIX)}
-        notes = tuple(dict.fromkeys(held_out.for_check.data_notes + held_out.for_models.data_notes))
+        notes = tuple(dict.fromkeys(held_out.for_check().data_notes + held_out.for_models().data_notes))
         return summarise_comparison(in_order, handed_on(mix, self.whole), fold_weights, self.aligned.overlap, notes)
 
     def add_drop_costs(self, result: Comparison) -> Comparison:

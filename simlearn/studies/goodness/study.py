@@ -51,7 +51,7 @@ class GoodnessStudy:
         self.data, self._positions = precompute_pairs(data, cv, max_items, False, n_jobs)
         self.given, self._is_labelled = data, data.codes >= 0
         self._cv = reusable(cv, self.data.codes, self.data.groups, seed)
-        self.held_out = hold_out(self.data, self._cv, seed).for_check
+        self.held_out = hold_out(self.data, self._cv, seed).for_check()
         self.held_out.check_no_overlap("The goodness check")
         self.scored, self.classes = self.held_out.scored, self.held_out.target.classes
         self._probes = Probes(self.held_out, self.r if self.classes else None)

@@ -111,7 +111,7 @@ def sweep_landmarks(
         on_pairs, end = 0.5 if getattr(data, "costly", False) else 0.0, 0.7 if baselines else 1.0
         with step(0.0, on_pairs):
             data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
-        curves = _Curves(hold_out(data, cv, as_seed(random_state)).for_models, methods, n_jobs, so_far)
+        curves = _Curves(hold_out(data, cv, as_seed(random_state)).for_models(), methods, n_jobs, so_far)
         with step(on_pairs, end):
             with step(0.0, 0.4 if has_a_model else 1.0):
                 curves.add(curves.first_counts(given, may_grow))
