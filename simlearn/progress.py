@@ -57,6 +57,8 @@ def reporting_to(callback: Progress | None) -> Iterator[None]:
     """With None, the work reports to whoever listens already."""
     with _within(_SPAN.get() if callback is None else _Span(_Listener(callback, _SPAN.get()))):
         yield
+        if callback is not None:
+            report(1.0, "Done")
 
 
 @contextmanager

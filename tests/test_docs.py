@@ -58,7 +58,7 @@ def test_several_similarities(run):
 
 
 def test_the_guide_and_the_figures_that_it_quotes(run, tmp_path):
-    few_random, _, few_greedy, _ = run("guide.md")["sweep"].curves["accuracy"]
+    few_random, _, few_greedy, _ = run("guide.md")["sweep"].curves["balanced_accuracy"]
     assert few_greedy > few_random
     assert len(pd.read_csv("landmarks.csv")) == 20
     assert list(pd.read_csv("predictions.csv")) == ["id", "prediction", "confidence", "familiar"]

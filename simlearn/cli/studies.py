@@ -138,7 +138,7 @@ def sweep(
     study: Study,
     file: File,
     counts: Counts = None,
-    n_landmarks: Landmarks = "auto",
+    n_landmarks: Annotated[str, Option(help="The model to ring on the curve: a count, or auto.")] = "from counts",
     sampler: Annotated[str, Option(help="One or several, such as random,greedy.")] = "auto",
     transfer: Annotated[str, Option(help="One or several, such as none,ramp:5.")] = "auto",
     learner: Annotated[str, Option(help="One or several, such as svm,l1-margin.")] = "svm",

@@ -33,14 +33,6 @@ def make_splits(cv: Any, codes: np.ndarray, groups: np.ndarray | None, rng: np.r
     return splits
 
 
-def reusable(cv: Any, codes: np.ndarray, groups: np.ndarray | None, seed: int) -> int | list[Split]:
-    """A `cv` that gives several studies the same splits of the labelled rows, as a splitter or a generator may not."""
-    if isinstance(cv, Integral | None):
-        return 5 if cv is None else int(cv)
-    labelled = codes >= 0
-    return make_splits(cv, codes[labelled], None if groups is None else groups[labelled], np.random.default_rng(seed))
-
-
 def fixed_split(
     codes: np.ndarray, is_test: np.ndarray | None, groups: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

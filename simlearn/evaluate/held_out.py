@@ -13,12 +13,13 @@ from simlearn.data import Dataset
 from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.sources.base import digest_of
-from simlearn.data.splits import Split, fixed_split, make_splits, reusable
+from simlearn.data.splits import Split, fixed_split, make_splits
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.leaks import Leak, find_leaks, leak_notes
+from simlearn.evaluate.outliers import find_outliers
 from simlearn.evaluate.predictions import FoldAnswers, Predictions
-from simlearn.evaluate.scored_rows import ScoredRows, find_outliers, scorable
+from simlearn.evaluate.scored_rows import ScoredRows, scorable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import Method, Predictor, TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
@@ -90,9 +91,19 @@ class HeldOut:
         return replace(self, target=target, splits=splits, data_notes=self.data_notes + notes, outliers=outliers)
 
     def for_models(self) -> "HeldOut":
+        """`for_fit`, where the score can be held against guessing."""
+        held_out = self.for_fit()
+        if len(np.unique(self.target.labels[held_out.scored.rows])) < 2:
+            raise InputError("The held-out items all have the same label, so nothing can be scored.")
+        return held_out
+
+    def for_fit(self) -> "HeldOut":
         """Without strata. On large data, only the first folds."""
         if self.target.classes and any(len(np.unique(self.target.codes[train])) < 2 for train, _ in self.splits):
-            raise InputError("A fold leaves only one class to train on. A class needs items in more than one group.")
+            raise InputError(
+                "A fold leaves only one class to train on. "
+                f"A class needs more than one {'item' if self.data.groups is None else 'group'}."
+            )
         splits, notes = self.splits, self.data_notes
         if isinstance(self.cv, int):
             splits = splits[: self._folds_enough_for_a_model()]
@@ -175,7 +186,7 @@ class HeldOut:
         return [self.fold(number) for number in range(len(self.splits))]
 
     def final_training_set(self) -> TrainingSet:
-        return all_labels(self.data, self.cv, self.seed, self.is_fixed)
+        return all_labels(self.data, self.cv, self.seed)
 
     def run(
         self, work: Callable[[Fold], Outcome], n_jobs: int | None = None, folds: Sequence[Fold] | None = None
@@ -189,7 +200,7 @@ class HeldOut:
         return Predictions.pooled(self.scored, answers)
 
     def cross_validate(self, method: Method) -> Predictions:
-        """The same from a method."""
+        """The same from a method. Unlike `predictions`, it is not remembered."""
         with step(0.0, 0.9):
             predictors = list(self.run(lambda fold: (fold, method.fit(fold.training))))
         with step(0.9, 1.0):
@@ -233,18 +244,15 @@ class HeldOut:
         return self._key, method, None if fold is None or self.is_fixed else fold.number
 
 
-def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, prefer_split: bool = False) -> HeldOut:
-    """The same folds for the same arguments. A fixed split replaces a number of folds, or with `prefer_split` any."""
-    rows, is_fixed = (
-        _labelled_rows(data),
-        data.is_test is not None and (prefer_split or isinstance(cv, Integral | None)),
-    )
+def hold_out(data: Dataset, cv: Any = 5, seed: int = 0) -> HeldOut:
+    """The same folds for the same arguments. A fixed split replaces them, and `cv` splits its training side."""
+    rows, cv, is_fixed = _labelled_rows(data), reusable(cv, data, seed), data.is_test is not None
     groups = None if data.groups is None else data.groups[rows]
     if is_fixed:
         train, test, _ = fixed_split(data.codes, data.is_test, data.groups)
-        cv, splits = all_labels(data, cv, seed, but_the_test_side=True).cv, [(train, test)]
+        splits = [(train, test)]
     else:
-        cv, cells = reusable(cv, data.codes, data.groups, seed), data.codes[rows]
+        cells = data.codes[rows]
         if data.strata is not None and isinstance(cv, int):  # each stratum is spread over the folds
             cells = cells * (data.strata.max() + 1) + pd.factorize(data.strata[rows])[0]
         splits = [
@@ -259,12 +267,20 @@ def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, prefer_split: bool = Fal
     return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes)
 
 
-def all_labels(data: Dataset, cv: Any, seed: int, but_the_test_side: bool) -> TrainingSet:
-    """What the final model learns from. It exists also where the labels are too few for folds."""
-    rows, _, unlabelled = fixed_split(data.codes, data.is_test if but_the_test_side else None, data.groups)
+def all_labels(data: Dataset, cv: Any, seed: int) -> TrainingSet:
+    """What the final model learns from: all but a test side. It exists also where the labels are too few for folds."""
+    rows, _, unlabelled = fixed_split(data.codes, data.is_test, data.groups)
     target = Target.of(data).within(None).only(np.flatnonzero(data.codes >= 0))
-    cv = reusable(cv, data.codes[rows], None if data.groups is None else data.groups[rows], seed)
-    return TrainingSet.of(data, rows, seed, target=target, unlabelled=unlabelled, cv=cv)
+    return TrainingSet.of(data, rows, seed, target=target, unlabelled=unlabelled, cv=reusable(cv, data, seed))
+
+
+def reusable(cv: Any, data: Dataset, seed: int) -> int | list[Split]:
+    """A `cv` that gives several studies the same splits, as a splitter or a generator may not."""
+    if isinstance(cv, Integral | None):
+        return 5 if cv is None else int(cv)
+    rows, _, _ = fixed_split(data.codes, data.is_test, data.groups)
+    groups = None if data.groups is None else data.groups[rows]
+    return make_splits(cv, data.codes[rows], groups, np.random.default_rng(seed))
 
 
 def _labelled_rows(data: Dataset) -> np.ndarray:

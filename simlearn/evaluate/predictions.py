@@ -135,7 +135,7 @@ class Predictions(ABC):
     @property
     def interval(self) -> tuple[float, float]:
         """For a method that learns from all the labels. A fold has fewer, so with a signal it scores a little low."""
-        error, stretch = self.estimate.error, self.scored.shortfall if self.beats_chance() else 1.0
+        error, stretch = self.estimate.error, self.scored.final_per_trained if self.beats_chance() else 1.0
         return 1 - self.estimate.high, 1 - max(error - stretch * (error - self.estimate.low), 0.0)
 
     @cached_property
@@ -157,7 +157,7 @@ class Predictions(ABC):
         return self.held_out_errors.gain_over(other.held_out_errors, tries)
 
 
-def stitched(options: Sequence[Predictions], choice: np.ndarray, rescale: bool = True) -> Any:
+def row_by_row(options: Sequence[Predictions], choice: np.ndarray, rescale: bool = True) -> Any:
     """Each row's answer from the option that `choice` names for it. With `rescale`, all share one scale of scores."""
     found = options[0]
     for number in np.unique(choice):

@@ -1,4 +1,4 @@
-"""Which rows are scored. The check leaves out tiny classes, strata with one label, and items that lie far out."""
+"""Which rows are scored. The check leaves out tiny classes, and strata with one label."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,19 +10,13 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
-from simlearn.data.sources.cells import batches
 from simlearn.data.splits import Split, stratified_sample
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
-from simlearn.similarities.items import spread_sample
 
 # Items x classes. With more, a sample of the items keeps a score for every class.
 _MOST_SCORES = 10_000_000
 _LEAST_IN_A_CLASS = 3
-# An outlier's median value against a few items lies five times as far out as any pair in a sample of the others.
-_AGAINST, _SAMPLE, _FAR_OUT = 11, 300, 5.0
-# Among fewer items nothing is unusual, and a larger share of them is no slip.
-_LEAST_ITEMS, _MOST_SHARE = 12, 0.03
 
 _Kept = tuple[np.ndarray, tuple[str, ...]]
 """Whether each row is kept, and notes on those that are not."""
@@ -38,7 +32,7 @@ class ScoredRows:
     """The number of the fold that holds each out."""
     groups: np.ndarray | None
     scored_per_trained: float
-    shortfall: float
+    final_per_trained: float
     """How many times as many labels a final model learns from as a fold does."""
     detailed: np.ndarray
     """The places in `rows` that may keep a score for every class: all, unless both items and classes are many."""
@@ -52,9 +46,11 @@ class ScoredRows:
         if groups is None and distinct < len(rows):
             groups = np.arange(len(target.codes))
         per_trained = distinct / float(np.mean([len(train) for train, _ in splits]))
-        shortfall = per_trained if distinct == np.count_nonzero(target.codes >= 0) else 1.0
+        final_per_trained = per_trained if distinct == np.count_nonzero(target.codes >= 0) else 1.0
         detailed = stratified_sample(target.codes[rows], _MOST_SCORES // target.outputs, np.random.default_rng(seed))
-        return cls(target, rows, folds, None if groups is None else groups[rows], per_trained, shortfall, detailed)
+        return cls(
+            target, rows, folds, None if groups is None else groups[rows], per_trained, final_per_trained, detailed
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -130,22 +126,3 @@ def _in_scorable_classes(data: Dataset, rows: np.ndarray, splits: list[Split]) -
     if is_scorable.sum() < 2:
         raise InputError(f"Fewer than two classes can be scored on held-out items. {' '.join(notes)}")
     return is_scorable[data.codes[rows]], notes
-
-
-def find_outliers(data: Dataset, rows: np.ndarray) -> dict[int, float]:
-    """Position -> typical raw value, for each row that is mostly far out, as when -9999 stands for "missing"."""
-    if len(rows) < _LEAST_ITEMS:
-        return {}
-    against = rows[spread_sample(len(rows), _AGAINST)]
-    bands = [rows[band] for band in batches(len(rows), 10 * _AGAINST)]
-    medians = np.hstack(
-        [np.median([data.raw_block(band, against), data.raw_block(against, band).T], axis=2) for band in bands]
-    )
-    centre = np.median(medians)
-    typical = np.take_along_axis(medians, np.abs(medians - centre).argmax(axis=0)[None], 0)[0]
-    order = np.argsort(-np.abs(typical - centre), kind="stable")
-    suspects, others = np.split(order, [1 + int(_MOST_SHARE * len(rows))])
-    some = rows[np.sort(others)[spread_sample(len(others), _SAMPLE)]]
-    reach = np.abs(data.raw_block(some, some) - centre)[~np.eye(len(some), dtype=bool)].max()
-    far_out = [one for one in suspects if 0 < _FAR_OUT * reach < abs(typical[one] - centre)]
-    return {int(rows[one]): float(typical[one]) for one in sorted(far_out)}

@@ -144,12 +144,12 @@ class _Search:
         return chosen
 
     def may_be_local(self, options: ModelOptions) -> bool:
-        return options.is_open and not options.is_embedding and bool(self.validation.folds)
+        return options.is_default and not options.is_embedding and bool(self.validation.folds)
 
     def most_linear(self, options: ModelOptions) -> int:
         """The most landmarks that "auto" gives a linear model."""
         cells = _MOST_COSTLY_PAIRS if self.is_costly else _MOST_CELLS // self.validation.training.data.blend.width
-        most = min(_MOST_LINEAR if options.learner.C_per_ridge_C else _MOST_FOR_A_SLOW_LEARNER, cells // self.rows)
+        most = min(_MOST_LINEAR if options.learner.is_fast else _MOST_FOR_A_SLOW_LEARNER, cells // self.rows)
         return min(max(most, USUAL_COUNT), self.pool)
 
     @property
@@ -166,12 +166,12 @@ class _Search:
 
     def note_on_the_budget(self, options: ModelOptions) -> tuple[str, ...]:
         budget = options.budget
-        is_dear = self.is_costly and (options.sampler is not None or self.rows**2 > _SEARCHED_PAIRS)
-        if budget is None or 2 * budget > self.pool or is_dear or not self.validation.folds:
+        is_too_slow = self.is_costly and (options.sampler is not None or self.rows**2 > _SEARCHED_PAIRS)
+        if budget is None or 2 * budget > self.pool or is_too_slow or not self.validation.folds:
             return ()
         with step(0.0, 0.3):
             chosen = self.choose(options)
-        quick = options if options.is_open else replace(options, learner=self.linear.proxy, Cs=None)
+        quick = options if options.is_default else replace(options, learner=self.linear.proxy, Cs=None)
         with step(0.3, 1.0):
             better = choose([chosen, *self._more_than(chosen, quick.at("auto"))], STANDARD_ERRORS_TO_GROW)
         if better is chosen or (loss := better.validated.score - chosen.validated.score) < _WORTH_A_NOTE:

@@ -203,6 +203,11 @@ class Learner:
     auto_transfer: str | None = None
     """Set where the learner leaves no transfer function to choose."""
 
+    @property
+    def is_fast(self) -> bool:
+        """Whether it can take thousands of landmarks. A slow search for C rules that out."""
+        return self.C_per_ridge_C is not None
+
 
 LEARNERS = Registry(
     "learner",

@@ -76,7 +76,7 @@ class LinearModels:
             plan = options.landmark_plan(options.sampler or self._best_sampler(options, count), count)
         with step(0.25, 0.5, "Choosing the transfer function"):
             kinds = options.transfer.candidates or kinds or [self._best_kind(plan)]
-        learner = self.proxy if options.is_open and (count or 0) > MOST_FOR_PAIRS else options.learner
+        learner = self.proxy if options.is_default and (count or 0) > MOST_FOR_PAIRS else options.learner
         with step(0.5, 1.0, "Choosing C"):
             Cs = [self._best_C(learner, options.Cs, plan, kind) for kind in each(kinds)]
 
@@ -207,8 +207,8 @@ class LinearModels:
         if (plan, kind) not in self._proxies:
             Cs = self._grid(self.proxy, plan, kind)
             # With many landmarks each solve is dear, and the log loss changes slowly with C.
-            is_dear = (plan.count or 0) > 2 * MOST_FOR_PAIRS and self.validation.target.classes
-            self._proxies[plan, kind] = self._tune(plan, kind, self.proxy, Cs[1:6:2] if is_dear else Cs)
+            is_too_slow = (plan.count or 0) > 2 * MOST_FOR_PAIRS and self.validation.target.classes
+            self._proxies[plan, kind] = self._tune(plan, kind, self.proxy, Cs[1:6:2] if is_too_slow else Cs)
         return self._proxies[plan, kind]
 
     def _tune(self, plan: LandmarkPlan, kind: MapKind, learner: Learner, Cs: Sequence[float]) -> _Tuned:

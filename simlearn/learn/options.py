@@ -97,7 +97,7 @@ class ModelOptions:
         return replace(self, calibrate=False)
 
     @property
-    def is_open(self) -> bool:
+    def is_default(self) -> bool:
         """Whether every choice is as the defaults have it, which leaves the kind of model open too."""
         choices = self.sampler, self.Cs, self.n_pairs
         is_usual = self.learner in (LEARNERS["svm"], NUMBER_LEARNERS["least-squares"])

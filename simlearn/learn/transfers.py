@@ -21,6 +21,8 @@ class Transfer:
     name: str
     function: Callable[[np.ndarray], np.ndarray] = field(hash=False)
     pair_mean: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = field(default=None, compare=False)
+    stamp: object = None
+    """New at each use of a user's function. What that gives may have changed, so no earlier result may serve."""
 
     def __call__(self, differences: np.ndarray) -> np.ndarray:
         return self.function(differences)
@@ -144,4 +146,4 @@ def _from_callable(function: Callable[[Any], Any]) -> Transfer:
         function = np.vectorize(function, otypes=[float])
     if not np.allclose(function(probe), -np.asarray(function(-probe))):
         raise InputError(f"The transfer {name!r} must be finite and antisymmetric on [-2, 2]: f(-z) = -f(z).")
-    return Transfer(name, function)
+    return Transfer(name, function, stamp=object())

@@ -68,9 +68,10 @@ def fit(
     similarity, similarity_params, kind : optional
         Compare the data's items in another way than it does itself, as in `LandmarkClassifier`.
     cv : int, splitter or list of index pairs
-        The folds that give the model's score, as in `check_goodness`. They also validate its choices.
+        The folds that give the model's score, as in `check_goodness`. They also validate its choices; each scored fold
+        validates its own on five inner folds. With a fixed split they only validate, within its training side.
     refit : bool
-        If False, keep the classifier of the first split's training side.
+        If False, keep the classifier of the first validation fold's training side.
     unlabelled : bool
         Let unlabelled items be landmarks.
     n_jobs : int or None
@@ -124,7 +125,7 @@ def fit(
 def _training_set(data: Dataset, cv: Any, seed: int) -> TrainingSet:
     if (data.codes < 0).all():
         raise InputError("No item has a label, so there is nothing to fit.")
-    training = all_labels(data, cv, seed, but_the_test_side=True)
+    training = all_labels(data, cv, seed)
     if len(np.unique(training.target.labels[training.rows])) < 2:
         way_out = "Change the split." if data.groups is None else "Use the split or the groups, not both."
         raise InputError(
@@ -140,7 +141,7 @@ def _fit_and_score(
     """The last are notes on the data and its folds."""
     data = training.data
     try:
-        held_out = hold_out(data, training.cv, training.seed, prefer_split=True).for_models()
+        held_out = hold_out(data, training.cv, training.seed).for_fit()
     except InputError as error:  # the labels are too few for folds, but may still make a model
         predictor = method.fit(training)
         why = (f"The model has no held-out score. {error}",) if predictor.calibrated_on else ()

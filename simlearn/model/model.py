@@ -37,8 +37,8 @@ class Model:
     ----------
     task, classes
         "classification" or "regression", and the classes that it can predict. What the task lacks below is None.
-    landmark_ids : tuple of str
-        The only training items that a new item is compared with, in the order of the training data.
+    landmark_ids, n_landmarks
+        The only training items that a new item is compared with, in the order of the training data, and their number.
     needs : dict
         Each similarity's name, and what new items must come as, in words.
     score : float or None
@@ -79,6 +79,10 @@ class Model:
     @property
     def landmark_ids(self) -> tuple[str, ...]:
         return tuple(self._parts.landmark_ids[place] for place in np.argsort(self._parts.rule.landmarks))
+
+    @property
+    def n_landmarks(self) -> int:
+        return len(self._parts.landmark_ids)
 
     @property
     def needs(self) -> dict[str, str]:
@@ -135,7 +139,7 @@ class Model:
 
     def __repr__(self) -> str:
         target = f"{len(self.classes):,} classes" if self.classes else "a number"
-        return f"<Model of {target}, with {counted(len(self.landmark_ids), 'landmark')}>"
+        return f"<Model of {target}, with {counted(self.n_landmarks, 'landmark')}>"
 
     def _repr_html_(self) -> str:
         return glance(self.summary, self.notes, pd.DataFrame(self.needs.items(), columns=["for", "new items need"]))

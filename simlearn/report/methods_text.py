@@ -132,7 +132,7 @@ def _method(sweep: Sweep, settings: dict[str, Any]) -> list[str]:
         f"{'classifier' if data.classes else 'regressor'} ({method.learner.description}) was trained on each item's "
         f"{features} with landmarks {chosen}. Every choice that uses labels was made within the training items."
     ]
-    if method.is_open:
+    if method.is_default:
         sentences.append("With many landmarks, least squares or a vote of the nearest ones could be chosen instead.")
     if (class_weight := settings.get("class_weight")) is not None:
         sentences.append(f"Classes were weighted {'equally' if class_weight == 'balanced' else f'as {class_weight}'}.")

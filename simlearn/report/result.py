@@ -10,8 +10,9 @@ import pandas as pd
 from simlearn import __version__
 from simlearn.data import Dataset, Reading
 from simlearn.data.numeric import task_of
-from simlearn.data.splits import as_seed, reusable
+from simlearn.data.splits import as_seed
 from simlearn.evaluate.costly import precompute_pairs
+from simlearn.evaluate.held_out import reusable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.options import whole_number
 from simlearn.progress import step
@@ -66,11 +67,11 @@ def study_all(
     seed = as_seed(random_state)
     of_the_model = {name: value for name, value in options.items() if name not in ("counts", "baselines")}
     LandmarkMethod.of(task_of(data), **of_the_model)  # refuses a wrong choice before the work
-    if options["n_landmarks"] != "auto":  # None means one thing to the sweep, and another to the embedding
+    if options["n_landmarks"] != "auto":  # the methods text must name a limit
         whole_number("n_landmarks", options["n_landmarks"], ', or "auto"')
     with step(0.0, 0.1):
         studied, _ = precompute_pairs(data, cv, max_items, options["unlabelled"], n_jobs)
-    cv = reusable(cv, studied.codes, studied.groups, seed)
+    cv = reusable(cv, studied, seed)
     shared = {"cv": cv, "n_jobs": n_jobs, "random_state": seed}
     with step(0.1, 0.3):
         study = GoodnessStudy(studied, cv, seed)

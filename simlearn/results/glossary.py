@@ -31,6 +31,8 @@ DATA = {
 }
 SCORES = {
     "verdict": "Good, weak, not good or undecided: how well the similarity tells the labels of held-out items.",
+    "check's score": "How well the similarity tells the labels, using all the training items. The verdict rests on it.",
+    "model's score": "How well the model tells the labels. It compares a new item only with its landmarks.",
     "training item": "A labelled item that a method learns from.",
     "held-out": "Kept out while the method learned, and then used to test it. New items should score about the same.",
     "fold": "One of the parts, usually five, into which the items are split. Each is held out in turn.",

@@ -11,7 +11,7 @@ from simlearn.data import Dataset
 from simlearn.data.numeric import Task, task_of
 from simlearn.data.reading import counted
 from simlearn.data.splits import as_seed, stratified_sample
-from simlearn.errors import InputError
+from simlearn.errors import InputError, name_some
 from simlearn.evaluate.costly import precompute_pairs
 from simlearn.evaluate.held_out import Fold, HeldOut, hold_out
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
@@ -91,6 +91,8 @@ class EmbeddingView(Result):
         """
         if self.task == "regression":
             raise InputError("A class's score needs classes, but the target is a number. Leave margin_of out.")
+        if label not in self.classes:
+            raise InputError(f"There is no class {label!r}. The classes are {name_some(self.classes, 10)}.")
         score = self._scores[:, self.classes.index(label)]
         is_fitted = (self.points["role"] != "held out").to_numpy()
         centred = score - score[is_fitted].mean()

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, r2_score
+from sklearn.model_selection import KFold
 
 import simlearn as sl
 from simlearn.evaluate import held_out
@@ -72,9 +73,10 @@ def test_with_20_landmarks(task, groups):
     [
         ({}, {"n_landmarks": "auto", "cv": 2}),
         ({"split": np.arange(120) >= 80}, {"n_landmarks": "auto", "cv": 3}),
+        ({"split": np.arange(120) >= 80}, {"n_landmarks": 6, "cv": KFold(3)}),
         ({"strata": np.arange(120) // 40}, {"n_landmarks": 6, "cv": 2, "class_weight": "balanced", "random_state": 7}),
     ],
-    ids=["auto", "a fixed split", "strata and weights"],
+    ids=["auto", "a fixed split", "a fixed split and a splitter", "strata and weights"],
 )
 def test_under_other_settings(about_data, options):
     assert 0.4 < the_one(answers(partial(dataset, "classification", **about_data), **options))[1] < 0.9
@@ -124,3 +126,51 @@ def test_a_model_is_fitted_once_for_all_studies(monkeypatch):
     assert sum(own is data for own in fitted) == 3
     sl.fit(data, n_landmarks=7, cv=2, random_state=1)
     assert sum(own is data for own in fitted) == 6
+
+
+def test_no_splitter_lets_the_check_train_on_a_test_side():
+    report = sl.check_goodness(dataset("classification", split=np.arange(120) >= 80), cv=KFold(3))
+    np.testing.assert_array_equal(np.flatnonzero(~np.isnan(report.margins)), np.arange(80, 120))
+
+
+def test_a_transfer_function_that_changes_is_not_answered_from_memory():
+    data, slope = dataset("classification"), 0.01
+    options = {"n_landmarks": 6, "sampler": "random", "C": 1, "cv": 2, "transfer": lambda z: np.tanh(slope * z)}
+    gentle = sl.view_embedding(data, **options).margins
+    slope = 1000
+    steep = sl.view_embedding(data, **options).margins
+    assert steep.equals(sl.view_embedding(dataset("classification"), **options).margins)
+    assert not steep.equals(gentle)
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_test_side_with_one_label_is_scored_by_no_study_but_leaves_a_model(task):
+    data = dataset(task, split=np.arange(120) == 0)
+    for study in (sl.view_embedding, sl.sweep_landmarks):
+        with pytest.raises(sl.InputError, match="all have the same label"):
+            study(data, n_landmarks=5)
+    assert sl.fit(data, n_landmarks=5).n_landmarks == 5
+
+
+def test_any_number_of_landmarks_means_the_same_to_a_sweep():
+    sweep = sl.sweep_landmarks(dataset("classification"), [5], n_landmarks=None, cv=2)
+    model = sl.fit(dataset("classification"), n_landmarks=None, cv=2)
+    assert (sweep.n_landmarks, sweep.score) == (model.n_landmarks, pytest.approx(model.score))
+
+
+def test_a_sweep_claims_no_count_that_the_model_does_not_take():
+    data = dataset("classification")
+    assert sl.fit(data, n_landmarks=40, n_pairs=2, cv=2).n_landmarks < 40
+    assert sl.sweep_landmarks(data, [40], n_pairs=2, cv=2).summary.startswith("The model takes at most 40 landmarks.")
+
+
+def test_auto_is_not_called_rising_because_the_listed_counts_are_smaller():
+    sweep = sl.sweep_landmarks(sl.Dataset.from_items(*blobs(120, spread=0.5)), [2], n_landmarks="auto", cv=2)
+    assert 2 < sweep.n_landmarks < 60
+    assert not sweep.is_rising
+
+
+def test_progress_ends_at_the_whole():
+    shares = []
+    sl.sweep_landmarks(dataset("classification"), cv=2, progress=lambda share, _: shares.append(share))
+    assert shares[-1] == 1

@@ -41,9 +41,10 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
     n_pairs : "all" or int
         With a transfer: the plain similarities and every pair of landmarks, or Kar and Jain's embedding alone, with
         this many (positive, negative) pairs per one-vs-rest task.
-    learner : {"svm", "l1-margin", "logistic", "least-squares", "perceptron", "winnow", "dboost"}
-        What fits the weights of the features. If this, `sampler`, `transfer`, `n_pairs` and `C` are all left as they
-        are, least squares or a vote of the nearest landmarks may be chosen instead.
+    learner : str
+        What fits the weights of the features, such as "svm" or "l1-margin"; `simlearn choices` lists them. If this,
+        `sampler`, `transfer`, `n_pairs` and `C` are all left as they are, least squares or a vote of the nearest
+        landmarks may be chosen instead.
     C : "auto", float or list of float
         Larger fits the training rows more closely. For "l1-margin" and "winnow" it is 1 / margin.
     class_weight : None, "balanced" or dict

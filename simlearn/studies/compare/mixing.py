@@ -20,7 +20,7 @@ _CELLS_KEPT = 60_000_000
 def mix_of(datasets: Mapping[str, Dataset], seed: int = 0) -> Combination:
     """The mix that a comparison of these datasets hands on."""
     whole = side_by_side(datasets)
-    return handed_on(fitted_mix(affordable(whole), seed), whole)
+    return on_all_items(fitted_mix(affordable(whole), seed), whole)
 
 
 def affordable(several: Combination, *how: Any) -> Combination:
@@ -30,7 +30,7 @@ def affordable(several: Combination, *how: Any) -> Combination:
     return data
 
 
-def handed_on(mix: Combination, whole: Combination) -> Combination:
+def on_all_items(mix: Combination, whole: Combination) -> Combination:
     """A mix of a costly similarity's sampled values, as one of all items under the real similarities."""
     return whole.mixed(mix.weights, mix.weigh) if whole.costly else mix
 

@@ -9,15 +9,15 @@ import pandas as pd
 
 from simlearn.data import Combination, Dataset, side_by_side
 from simlearn.data.combination import Aligned, align
-from simlearn.data.splits import as_seed, reusable
+from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
-from simlearn.evaluate.held_out import HeldOut, hold_out
+from simlearn.evaluate.held_out import HeldOut, hold_out, reusable
 from simlearn.evaluate.predictions import ClassPredictions, Predictions
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.rule import Rule
 from simlearn.parallel import run_each
 from simlearn.progress import Progress, each, reporting_to, step
-from simlearn.studies.compare.mixing import affordable, fitted_mix, handed_on
+from simlearn.studies.compare.mixing import affordable, fitted_mix, on_all_items
 from simlearn.studies.compare.result import (
     ALL,
     MIX,
@@ -174,7 +174,7 @@ class ComparisonStudy:
         self.data = data = affordable(self.whole, cv, max_items, False, n_jobs)
         given = {} if isinstance(datasets, Aligned) else datasets
         singles = {name: _as_given(member, given.get(name)) for name, member in data.members.items()}
-        cv = reusable(cv, data.codes, data.groups, seed)
+        cv = reusable(cv, data, seed)
         self._rows = _Rows({**singles, ALL: data}, cv, seed, default, theorem_4.uncalibrated())
 
     def report(
@@ -211,7 +211,7 @@ class ComparisonStudy:
 
         in_order = {name: entries[name] for name in (*singles, ALL, MIX)}
         notes = tuple(dict.fromkeys(held_out.for_check().data_notes + held_out.for_models().data_notes))
-        return summarise_comparison(in_order, handed_on(mix, self.whole), fold_weights, self.aligned.overlap, notes)
+        return summarise_comparison(in_order, on_all_items(mix, self.whole), fold_weights, self.aligned.overlap, notes)
 
     def add_drop_costs(self, result: Comparison) -> Comparison:
         names = result.contributions.nlargest(_MOST_DROPPED, "share")["name"].tolist()

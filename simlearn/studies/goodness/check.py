@@ -52,7 +52,7 @@ def check_goodness(
     transfer : str or callable, optional
         Add Kar and Jain's goodness under this transfer function.
     cv : int, splitter or list of (train, test) pairs
-        The folds, over the labelled rows. A fixed split in the data replaces a number of folds.
+        The folds, over the labelled rows. A fixed split in the data takes their place.
     random_state : int
         The seed of the folds and samples.
     focus : optional

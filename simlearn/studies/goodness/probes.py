@@ -1,4 +1,8 @@
-"""The check's three methods, or probes, and each fold's choice among them. It is made on the fold's training rows."""
+"""The check's three probes, and each fold's choice among them.
+
+The choice rests on the errors of the fold's training rows. R's errors there come from the other folds' fits, which did
+see this fold's labels; no probe's answer for a row comes from a fit that saw the row.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -11,7 +15,7 @@ from simlearn.data.scale import Scale
 from simlearn.data.splits import make_splits, stratified_sample
 from simlearn.evaluate.held_out import Fold, HeldOut
 from simlearn.evaluate.intervals import skill_of
-from simlearn.evaluate.predictions import Predictions, stitched
+from simlearn.evaluate.predictions import Predictions, row_by_row
 from simlearn.learn.choosing import best, choose
 from simlearn.learn.method import Guess
 from simlearn.learn.probes import FittedProbe, NeighbourProbe, RidgeProbe
@@ -40,7 +44,7 @@ _LANDMARKS_FOR_A_NUMBER = 600
 _LEAST_SKILL = 0.05
 _INNER_FOLDS, _INNER_CANDIDATES = 4, 1_000
 # A mean under this many standard deviations is no offset. On more cells x classes, the other probes make up for that.
-_CENTRED, _MOST_LIFTED = 0.25, 2_000_000
+_CENTRED, _MOST_WITH_AN_OFFSET = 0.25, 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +93,7 @@ class Probes:
         held_out, scored, of_r = self.held_out, self.held_out.scored, None
         if self._r and wanted in ("auto", "r"):
             with step(0.0, 0.6):
-                of_r = (self._lifted if wanted == "auto" else self._r).predictions()
+                of_r = (self._r_with_an_offset if wanted == "auto" else self._r).predictions()
         with step(0.6 if of_r else 0.0, 0.9):
             choices = list(held_out.run(lambda fold: self._choose(fold, wanted)))
         with step(0.9, 1.0):
@@ -107,7 +111,7 @@ class Probes:
         names, of_fold = np.unique(by_fold, return_inverse=True)
         options = [of_r if name == "r" and of_r else found for name in names]
         is_guess = is_unlinked | ~np.isin(scored.rows, held_out.usable)
-        found = stitched([*options, guesses], np.where(is_guess, len(options), of_fold[scored.folds]))
+        found = row_by_row([*options, guesses], np.where(is_guess, len(options), of_fold[scored.folds]))
         return Probed(held_out, found, by_fold, [one.training_score for one in choices], is_unlinked, plain)
 
     def _choose(self, fold: Fold, wanted: str) -> _Choice:
@@ -154,7 +158,7 @@ class Probes:
 
     def _credit_of_r(self, fold: Fold, sample: np.ndarray) -> np.ndarray | None:
         """R has no cheap leave-one-out. The other folds' answers stand in for it, or else inner folds are made."""
-        held_out, r, groups = self.held_out, self._lifted, self.held_out.groups_of(sample)
+        held_out, r, groups = self.held_out, self._r_with_an_offset, self.held_out.groups_of(sample)
         if len(held_out.splits) > _INNER_FOLDS and np.isin(sample, held_out.scored.rows).all():
             return r.predictions().credit[np.searchsorted(held_out.scored.rows, sample)]
         if len(sample if groups is None else np.unique(groups)) < 2:
@@ -169,11 +173,11 @@ class Probes:
             return HeldOutR(inner, None if r.is_even else _INNER_CANDIDATES).predictions().credit
 
     @cached_property
-    def _lifted(self) -> HeldOutR:
+    def _r_with_an_offset(self) -> HeldOutR:
         """g has no intercept but K's offset, so a centred K would do worse than the same K uncentred."""
         r, data = self._r, self.held_out.data
         assert r is not None
-        if len(r.candidates) ** 2 * r.target.outputs > _MOST_LIFTED or data.kind == "distance":
+        if len(r.candidates) ** 2 * r.target.outputs > _MOST_WITH_AN_OFFSET or data.kind == "distance":
             return r
         K = r.finder.K
         if abs(K.mean()) >= _CENTRED * K.std():

@@ -11,10 +11,9 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.regrouping import stratified
 from simlearn.data.sources.cells import batches
-from simlearn.data.splits import reusable
 from simlearn.evaluate.class_pairs import unproven_pairs
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.evaluate.held_out import Fold, hold_out
+from simlearn.evaluate.held_out import Fold, hold_out, reusable
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
 from simlearn.evaluate.scored_rows import strata_name
 from simlearn.learn.method import Guess
@@ -50,7 +49,7 @@ class GoodnessStudy:
         self.probe = PROBES[probe].name
         self.data, self._positions = precompute_pairs(data, cv, max_items, False, n_jobs)
         self.given, self._is_labelled = data, data.codes >= 0
-        self._cv = reusable(cv, self.data.codes, self.data.groups, seed)
+        self._cv = reusable(cv, self.data, seed)
         self.held_out = hold_out(self.data, self._cv, seed).for_check()
         self.held_out.check_no_overlap("The goodness check")
         self.scored, self.classes = self.held_out.scored, self.held_out.target.classes

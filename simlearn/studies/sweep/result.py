@@ -28,6 +28,8 @@ class Point:
     """None for a baseline."""
     is_model: bool = False
     """Whether it is the model that `n_landmarks` asks for."""
+    is_capped: bool = False
+    """Whether "auto" stopped there to limit memory and time."""
 
     @property
     def errors(self) -> np.ndarray:
@@ -52,7 +54,8 @@ class Sweep(Result):
         The count that "auto" takes; or without it, the smallest that no other clearly beats. None if that is not shown
         to beat guessing.
     is_rising : bool
-        Whether that count is the largest that was tried, while there are more items. More landmarks may do better.
+        Whether that count is the largest that was tried, by "auto" or from the list, while there are more items. More
+        landmarks may do better.
     majority_rate, chance_rate : float
         The accuracy of always guessing the largest class, and the balanced accuracy of any guess; 0 for a number.
     curves, baselines : DataFrame
@@ -96,7 +99,8 @@ def summarise_sweep(
     entrants = models if is_auto else points
     enough = _fewest_as_good(entrants)
     learns = best(entrants).predictions.beats_chance(tries=len(entrants))
-    is_rising = learns and enough.count == max(point.count for point in points) < available
+    is_at_the_top = enough.is_capped if is_auto else enough.count == max(point.count for point in points) < available
+    is_rising = learns and is_at_the_top
     answer = _fewest_as_good(models) if models else enough
     found = answer.predictions
 
@@ -138,7 +142,8 @@ def _about_the_count(answer: Point, enough: Point, points: list[Point], is_risin
         subject = "The best choice"
         landmarks += f" ({method_name(answer.name, not answer.predictions.metric.is_share)})"
     if answer.is_model or len({point.count for point in points}) == 1:
-        taken = f"{subject} takes {landmarks}"
+        is_exact = answer.is_model or max(answer.predictions.comparisons) == answer.count
+        taken = f"{subject} takes {'' if is_exact else 'at most '}{landmarks}"
         if enough.count > answer.count:
             return f"{taken}, and more would do better."
         return f"{taken}, and more may do better." if is_rising and answer.is_model and len(points) > 1 else f"{taken}."

@@ -30,7 +30,7 @@ def sweep_landmarks(
     data: Dataset,
     counts: Sequence[int | str] | str = "auto",
     *,
-    n_landmarks: int | str | None = None,
+    n_landmarks: int | str | None = "from counts",
     transfer: Any = "auto",
     sampler: Any = "auto",
     learner: Any = "svm",
@@ -48,7 +48,8 @@ def sweep_landmarks(
 ) -> Sweep:
     """Fit a landmark model at each count without each fold, and score it on that fold.
 
-    Each point is the model that `fit` makes with that count. All that uses labels sees only the training side.
+    Each point is the model that `fit` makes with that count. The one exception is the count that "auto" takes: that
+    point has the score of "auto" itself. All that uses labels sees only the training side.
 
     Parameters
     ----------
@@ -57,9 +58,9 @@ def sweep_landmarks(
     counts : "auto" or list
         The numbers of landmarks. "auto", alone or among numbers, stands for 2 to 100, and on to twice what the default
         model takes. With `n_pairs`, those below the number of classes are skipped.
-    n_landmarks : "auto" or int, optional
-        The model that the answer is about, as in `fit`. By default it is "auto" if `counts` holds that, and otherwise
-        the answer is the smallest of the counts that is enough.
+    n_landmarks : "from counts", "auto", int or None
+        The model that the answer is about, as in `fit`. "from counts" is "auto" if `counts` holds that. Otherwise the
+        answer is then the smallest of the counts that is enough.
     transfer, sampler, learner, n_pairs
         As in `LandmarkClassifier`. Each takes one choice or a list, and every combination is a method.
     C : "auto", float or list of float
@@ -99,9 +100,9 @@ def sweep_landmarks(
     )
     given = {whole_number("A landmark count", count, ', or "auto"') for count in wanted if count != "auto"}
     may_grow = "auto" in wanted
-    has_a_model = may_grow or n_landmarks is not None
+    has_a_model = may_grow or n_landmarks != "from counts"
     shared = {"C": C, "class_weight": class_weight, "unlabelled": unlabelled}
-    shared["n_landmarks"] = "auto" if n_landmarks is None else n_landmarks
+    shared["n_landmarks"] = "auto" if n_landmarks == "from counts" else n_landmarks
     combinations = product(*(_as_list(name, value) for name, value in lists.items()))
     methods = _named(
         [LandmarkMethod.of(task_of(data), **dict(zip(lists, one, strict=True)), **shared) for one in combinations]
@@ -188,9 +189,12 @@ class _Curves:
     def add_the_models(self) -> None:
         """A model's own score takes the place of any other at its count, so that one count has one score."""
         self._show_so_far()
-        for name in each(list(self.methods)):
-            model = self.held_out.model(self.methods[name], self._n_jobs, self._folds)
-            self.points[name, model.count] = Point(name, model.count, model.predictions, self.methods[name], True)
+        for name, method in each(list(self.methods.items())):
+            model = self.held_out.model(method, self._n_jobs, self._folds)
+            is_capped = method.n_landmarks == "auto" and method.notes_on_the_count(
+                self.held_out.final_training_set(), model.count
+            )
+            self.points[name, model.count] = Point(name, model.count, model.predictions, method, True, bool(is_capped))
 
     def add_larger_counts(self) -> None:
         """Up to twice what "auto" takes, so that the curve shows what more would bring."""

@@ -8,7 +8,7 @@ import pandas as pd
 
 from simlearn.data.numeric import Task
 from simlearn.evaluate.intervals import Change, Direction, Verdict
-from simlearn.evaluate.predictions import ClassPredictions, Predictions, stitched
+from simlearn.evaluate.predictions import ClassPredictions, Predictions, row_by_row
 from simlearn.results.plain import Result, for_classes, for_numbers, no_interval
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.tune.grid import Members, shown
@@ -102,7 +102,7 @@ def summarise_tuning(members: Members, trials: list[CheckedValue], notes: tuple[
     chosen = [_best(by_value, at) for by_value in np.array([trial.inner for trial in trials]).T]
     present = trials[at]
     by_row = np.array(chosen)[present.predictions.scored.folds]
-    tuned = stitched([trial.predictions for trial in trials], by_row)
+    tuned = row_by_row([trial.predictions for trial in trials], by_row)
 
     curve = pd.DataFrame([_row(trial.goodness) for trial in trials])
     curve.insert(0, "value", pd.Series(values, dtype=object if None in values else None))
@@ -134,7 +134,7 @@ def summarise_tuning(members: Members, trials: list[CheckedValue], notes: tuple[
 def _of_r(trials: list[CheckedValue], present: CheckedValue, by_row: np.ndarray) -> dict[str, Any]:
     if present.of_r is None:
         return {}
-    tuned = stitched([trial.of_r for trial in trials if trial.of_r], by_row, rescale=False).one_vs_rest
+    tuned = row_by_row([trial.of_r for trial in trials if trial.of_r], by_row, rescale=False).one_vs_rest
     change = tuned.gain_over(present.of_r.one_vs_rest)
     return {
         "balanced_error": tuned.estimate.error,

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
-from simlearn.data.splits import as_seed, reusable
+from simlearn.data.splits import as_seed
 from simlearn.evaluate.costly import PairPlan, can_split_a_sample, unsampled_note
+from simlearn.evaluate.held_out import reusable
 from simlearn.learn.options import whole_number
 from simlearn.parallel import run_each
 from simlearn.progress import Progress, reporting_to, step
@@ -65,7 +66,7 @@ def tune(
     data = members.data
     plan = members.plan(max_items if can_split_a_sample(cv) else len(data)) or _sample(data, cv, max_items)
     sample = data.take(plan.rows)
-    splits = reusable(cv, sample.codes, sample.groups, seed)
+    splits = reusable(cv, sample, seed)
     shared = members, seed, plan.rows, splits, n_jobs
     trials = list(run_each(_try, shared, members.values, 1 if data.costly else n_jobs))
     return summarise_tuning(members, trials, plan.notes + unsampled_note(cv, max_items))

@@ -126,8 +126,7 @@ class Workspace:
             runs = list(self.runs.values())
         self.bytes_of_results = bytes_held(runs)
         del runs  # or this would keep alive what is dropped next
-        if _make_room_for_results(self):
-            _free_dropped_data()
+        _make_room_for_results(self)
 
 
 def bytes_held(root: object) -> int:
@@ -205,16 +204,11 @@ def delete() -> None:
         for key in list(space.runs):
             space.drop(key)
     st.session_state.clear()
-    _free_dropped_data()
     st.session_state[TOKEN] = keep(Workspace()).token
 
 
-def _make_room_for_results(in_use: Workspace) -> bool:
-    """Other visitors lose their results, the longest idle first. Then this one loses those of data not on view.
-
-    This gives whether any was dropped.
-    """
-    has_dropped = False
+def _make_room_for_results(in_use: Workspace) -> None:
+    """Other visitors lose their results, the longest idle first. Then this one loses those of data not on view."""
     with _lock:
         others = [space for space in _workspaces.values() if space is not in_use and space.runs]
         excess = sum(space.bytes_of_results for space in [*others, in_use]) - _BYTES_FOR_RESULTS
@@ -225,15 +219,8 @@ def _make_room_for_results(in_use: Workspace) -> bool:
             for key, run in list(space.runs.items()):
                 if not run.is_running and (space is not in_use or not (key in space.on_view or key[0] in digests)):
                     space.drop(key)
-                    has_dropped = True
             excess -= space.bytes_of_results
             space.bytes_of_results = bytes_held(list(space.runs.values()))
-    return has_dropped
-
-
-def _free_dropped_data() -> None:
-    """A dataset and the folds that it remembers refer to each other, and large arrays do not hasten the collector."""
-    gc.collect()
 
 
 def kept(key: str) -> dict[str, Any]:
