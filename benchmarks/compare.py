@@ -21,7 +21,8 @@ from simlearn.studies.compare.mixing import fitted_mix
 
 Row = dict[str, Any]
 
-ITEMS = 600
+ITEMS, LANDMARKS = 600, 50
+SCORE = "balanced_accuracy"
 USELESS_COUNTS = (0, 3, 10, 30, 100, 300, 1000)
 FIGURE = Path(__file__).parents[1] / "docs" / "useless_similarities.png"
 SIGNALS = {
@@ -49,7 +50,7 @@ def planted(signal: str | None, useless: int, seed: int, noise: str = "items") -
 def views(folder: Path) -> Iterator[Row]:
     datasets = {path.stem.removeprefix("mfeat-"): sl.load(path) for path in sorted(folder.rglob("mfeat-*.csv"))}
     result = sl.compare_similarities(datasets, drop_costs=True, n_jobs=-1)
-    shown = ["name", "verdict", "check_accuracy", "accuracy", "accuracy_gain_low", "accuracy_gain_high", "comparisons"]
+    shown = ["name", "verdict", "check_accuracy", SCORE, "accuracy_gain_low", "accuracy_gain_high", "comparisons"]
     shares = result.contributions[["name", "share", "drop_cost", "weight"]]
     yield from result.ranking()[shown].merge(shares, how="left").to_dict("records")
 
@@ -57,8 +58,8 @@ def views(folder: Path) -> Iterator[Row]:
 def halves(folder: Path) -> Iterator[Row]:
     for signal in SIGNALS:
         for noise in ("items", "cells"):
-            result = sl.compare_similarities(planted(signal, 30, 0, noise), n_jobs=-1)
-            accuracy = result.table.set_index("name")["accuracy"][["first", "second", "all", "mix"]]
+            result = sl.compare_similarities(planted(signal, 30, 0, noise), n_landmarks=LANDMARKS, n_jobs=-1)
+            accuracy = result.table.set_index("name")[SCORE][["first", "second", "all", "mix"]]
             on_noise = 1 - result.weights["first"] - result.weights["second"]
             yield {"signal": signal, "noise": noise, **accuracy, "weight on noise": on_noise}
 
@@ -106,9 +107,10 @@ def draw(rows: pd.DataFrame) -> None:
 def noise(folder: Path) -> Iterator[Row]:
     for seed in range(6):
         kind = ("items", "cells")[seed % 2]
-        table = sl.compare_similarities(planted(None, 30, seed, kind), n_jobs=-1).table.set_index("name")
-        together = {f"{name} {what}": table[what][name] for name in ("all", "mix") for what in ("verdict", "accuracy")}
-        yield {"noise": kind, "best single's accuracy": table["accuracy"][:-2].max(), **together}
+        result = sl.compare_similarities(planted(None, 30, seed, kind), n_landmarks=LANDMARKS, n_jobs=-1)
+        table = result.table.set_index("name")
+        together = {f"{name} {what}": table[what][name] for name in ("all", "mix") for what in ("verdict", SCORE)}
+        yield {"noise": kind, "best single's accuracy": table[SCORE][:-2].max(), **together}
 
 
 if __name__ == "__main__":

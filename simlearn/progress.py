@@ -22,6 +22,7 @@ class _Listener:
     outer: "_Span | None"
     """Where the callback was handed over. It runs there, so that it may pass the report on."""
     share: float = 0.0
+    doing: str = "Working"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +49,19 @@ def report(share: float, doing: str = "Working") -> None:
     if (span := _SPAN.get()) is not None:
         # Work that is put off until it is needed may report late, and a bar must not run backwards.
         span.listener.share = min(max(span.listener.share, span.at(share)), 1.0)
+        span.listener.doing = span.doing or doing
         with _within(span.listener.outer):
-            span.listener.callback(span.listener.share, span.doing or doing)
+            span.listener.callback(span.listener.share, span.listener.doing)
 
 
 @contextmanager
 def reporting_to(callback: Progress | None) -> Iterator[None]:
     """With None, the work reports to whoever listens already."""
-    with _within(_SPAN.get() if callback is None else _Span(_Listener(callback, _SPAN.get()))):
+    listener = None if callback is None else _Listener(callback, _SPAN.get())
+    with _within(_SPAN.get() if listener is None else _Span(listener)):
         yield
-        if callback is not None:
-            report(1.0, "Done")
+        if listener is not None:  # a step that had nothing to do has not reported
+            report(1.0, listener.doing)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ def heard(work):
     with reporting_to(lambda share, doing: reports.append((round(share, 6), doing))):
         work()
     report(1.0, "after the end")
+    assert reports.pop() == (1.0, reports[-1][1])
     return reports
 
 

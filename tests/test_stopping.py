@@ -74,7 +74,7 @@ def test_a_callback_may_pass_its_reports_on(small_blocks):
         with reporting_to(progress), step(0.0, 0.5):
             sl.read_matrix(io.BytesIO(FILES["phylip"]), progress=report)
 
-    assert max(shares_of(work)) == 0.5
+    assert shares_of(work)[-2:] == [0.5, 1.0]
 
 
 def test_loading_with_progress_is_loading(small_blocks):

@@ -51,7 +51,7 @@ def test_a_class_keeps_its_colour_and_its_name_stays_text(data, view):
 
 def test_the_curve_is_of_the_sweeps_own_score_and_only_a_model_is_named_so(data):
     options = {"counts": [2, 5], "sampler": "random", "transfer": None, "cv": 2}
-    for n_landmarks, name in ((2, "your model"), (None, "the best choice")):
+    for n_landmarks, name in ((2, "your model"), ("from counts", "the best choice")):
         sweep = sl.sweep_landmarks(data, n_landmarks=n_landmarks, **options)
         figure = sl.plots.landmark_curves(sweep)
         [ring] = figure.select_traces({"name": name})

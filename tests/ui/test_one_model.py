@@ -75,7 +75,7 @@ def test_every_place_states_the_same_count_and_score(task, count, is_balanced, r
     flags += [] if count == "auto" else [f"--n-landmarks={count}"]
     flags += ["--class-weight=balanced"] if is_balanced else []
     found["simlearn fit"] = stated(run("fit", *flags, "-o", "model.simlearn")[1])
-    found["simlearn sweep"] = stated(run("sweep", *flags, "--counts=2")[1])
+    found["simlearn sweep"] = stated(run("sweep", *flags, "--counts=2", f"--n-landmarks={count}")[1])
     found["simlearn report"] = stated(run("report", *flags, "--counts=2", "--no-baselines")[1])
     compared = json.loads(run("compare", *flags, "--similarity=rbf,linear", "--json")[1])
     found["simlearn compare"] = in_the_table(compared["table"])
