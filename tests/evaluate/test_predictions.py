@@ -7,7 +7,7 @@ from sklearn.model_selection import ShuffleSplit
 
 import simlearn as sl
 from simlearn.evaluate.held_out import hold_out
-from simlearn.evaluate.intervals import SquaredErrors
+from simlearn.evaluate.intervals import Errors, SquaredErrors
 from simlearn.learn.method import ScoreFunction
 from tests.fitting import predictions_from
 
@@ -73,3 +73,14 @@ def test_the_interval_of_r2_covers_the_truth():
         low, high = errors_of(noise, 2 * signal + noise).estimate.interval
         covered += low <= 1 / 5 <= high
     assert 0.93 <= covered / 300 < 1
+
+
+def test_copies_within_a_group_make_no_gain_surer():
+    def gain(copies):
+        groups = np.arange(30).repeat(copies)
+        weights = np.full(len(groups), 1 / len(groups))
+        better, worse = (Errors(weights * (groups < wrong), weights, groups) for wrong in (3, 7))
+        return better.gain_over(worse)
+
+    assert gain(20).low == pytest.approx(gain(1).low)
+    assert gain(20).low < 0 < gain(20).high
