@@ -8,6 +8,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.evaluate.held_out import hold_out
+from simlearn.learn.landmark_method import LandmarkMethod
 from tests.fitting import predictions_from
 from tests.problems import blobs, gaussian
 
@@ -73,3 +74,12 @@ def test_other_folds_or_another_seed_are_not_answered_from_memory():
             sl.view_embedding(own, n_landmarks=3, sampler="random", **options) for own in (data, replace(data))
         )
         assert known.margins.equals(fresh.margins)
+
+
+def test_methods_that_share_a_fold_keep_their_own_class_weights():
+    X, y = blobs(80, classes=4, spread=3.0)
+    plain, balanced = (LandmarkMethod.of(n_landmarks=4, class_weight=weight) for weight in (None, "balanced"))
+    together, alone = (hold_out(sl.Dataset.from_items(X, y == 0), cv=2).for_models() for _ in range(2))
+    unweighted, weighted = together.predictions([plain, balanced])
+    np.testing.assert_array_equal(weighted.confidence, alone.predictions([balanced])[0].confidence)
+    assert not np.array_equal(weighted.confidence, unweighted.confidence)
