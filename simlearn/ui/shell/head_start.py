@@ -33,14 +33,14 @@ def _compute() -> None:
 
 
 def study(request: LoadRequest) -> None:
-    """Ask for what each page opens with, the quickest first."""
+    """Ask for what each page opens with. The model comes early, since the later studies share its fits."""
     from simlearn.ui.views import compare_tab  # the first page does not need its imports
 
     data = loading.dataset_of(request)
     recipe = menus.recipe(data)
     studies.diagnosis(data)
-    studies.embedding(data, recipe)
     studies.model(data, recipe)
+    studies.embedding(data, recipe)
     studies.sweep(data, recipe)
     studies.with_baselines(data, recipe)
     compare_tab.as_first_offered(request)
