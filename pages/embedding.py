@@ -21,6 +21,11 @@ if TYPE_CHECKING:
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
 _ABOUT_CHOICES = "The number after a transfer function is its slope. A larger C fits the training items more closely."
+_WITHOUT_PAIRS = {
+    "none": "None is in use: each feature is the plain similarity to one landmark.",
+    "sharpened": "Each feature is the sharpened similarity to one landmark.",
+    "curved": "The curved map is in use: each feature says how near an item is to a training item, in landmark space.",
+}
 
 
 def draw(data: sl.Dataset) -> None:
@@ -76,7 +81,8 @@ def show_predictions(data: sl.Dataset, view: EmbeddingView, recipe: dict[str, An
 
 def show_transfer(data: sl.Dataset, view: EmbeddingView) -> list[str]:
     if view.transfer_curves.empty:
-        st.caption("None is in use: each feature is the plain similarity to one landmark. Choose one in the sidebar.")
+        in_use = next((text for name, text in _WITHOUT_PAIRS.items() if f"transfer {name}" in view.choices), "")
+        st.caption(f"{in_use} To see a function of two landmarks' difference, choose one such as ramp in the sidebar.")
         return ["print(view.choices)"]
     columns, lines = st.columns(2 if len(view.validation) else 1), ["figure = sl.plots.transfer_function(view)"]
     with columns[0]:

@@ -16,6 +16,7 @@ from .model.fitting import fit as fit
 from .model.model import Model as Model
 from .model.model import load_model as load_model
 from .report import write_report as write_report
+from .similarities.functions import cached as cached
 from .studies.compare.run import compare_similarities as compare_similarities
 from .studies.diagnosis.run import diagnose as diagnose
 from .studies.embedding import view_embedding as view_embedding

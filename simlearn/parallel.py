@@ -1,8 +1,9 @@
-"""Running jobs that share one large input, through joblib: in this process, on the cores, or on a Dask cluster."""
+"""Running jobs side by side: in this process, on the cores, or through joblib on a Dask cluster."""
 
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from numbers import Integral
 from typing import Any, TypeVar
@@ -11,11 +12,13 @@ from joblib import Parallel, delayed, effective_n_jobs, parallel_config
 from joblib.parallel import LokyBackend, get_active_backend
 
 from simlearn.errors import InputError
-from simlearn.progress import report, step
+from simlearn.progress import report, reporting_to, step
 
 Outcome = TypeVar("Outcome")
+Other = TypeVar("Other")
 
 _SECONDS_TO_CONNECT = 10
+_SECONDS_BETWEEN_REPORTS = 0.2
 
 _kept: dict[str, Any] = {}
 """In a Dask worker: the shared inputs of the runs in progress, by token."""
@@ -65,6 +68,33 @@ def run_each(
     for done, outcome in enumerate(run_jobs(_as_a_step, (work, shared), steps, n_jobs), start=1):
         report(done / len(jobs), f"Finished {done} of {len(jobs)}")
         yield outcome
+
+
+def together(here: Callable[[], Outcome], beside: Callable[[], Other]) -> tuple[Outcome, Other]:
+    """Two pieces of NumPy work at once. Unlike BLAS's threads, these do not spin when the machine is busy.
+
+    Only `here` reports its progress. If it fails or is stopped, `beside` ends at its next report.
+    """
+    is_given_up = threading.Event()
+
+    def heed(share: float, doing: str) -> None:
+        if is_given_up.is_set():
+            raise CancelledError
+
+    def quietly() -> Other:
+        with reporting_to(heed):
+            return beside()
+
+    with ThreadPoolExecutor(1) as thread:
+        other = thread.submit(quietly)
+        try:
+            first = here()
+            while not wait([other], _SECONDS_BETWEEN_REPORTS).done:
+                report(1.0)
+        except BaseException:
+            is_given_up.set()
+            raise
+    return first, other.result()
 
 
 def _as_a_step(task: tuple[Callable[[Any, Any], Outcome], Any], job: Any, start: float, stop: float) -> Outcome:

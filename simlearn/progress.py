@@ -65,6 +65,32 @@ def reporting_to(callback: Progress | None) -> Iterator[None]:
 
 
 @contextmanager
+def progress_bar(transient: bool = True) -> Iterator[None]:
+    """Shows on stderr the progress of whatever runs in the block, and the time that is left."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress as ProgressBar
+
+    with ProgressBar(console=Console(stderr=True), transient=transient, speed_estimate_period=300) as bar:
+        task = bar.add_task("Starting")
+
+        def update(share: float, doing: str) -> None:
+            # A user's name may be in it, which is neither Rich's markup nor a terminal's escape sequence.
+            shown = "".join(letter if letter.isprintable() else "\ufffd" for letter in doing)
+            bar.update(task, completed=100 * share, description=escape(shown))
+
+        with reporting_to(update):
+            yield
+
+
+def duration(seconds: float) -> str:
+    """Roughly, for an estimate."""
+    if seconds >= 90 * 60:
+        return f"{seconds / 3600:,.0f} hours"
+    return f"{seconds / 60:.0f} minutes" if seconds >= 90 else f"{max(seconds, 2):.0f} seconds"
+
+
+@contextmanager
 def step(start: float = 0.0, stop: float = 1.0, doing: str | None = None) -> Iterator[None]:
     """The block takes the work from `start` to `stop`. With `doing`, all of it goes under that name."""
     span = _SPAN.get()

@@ -63,9 +63,9 @@ def test_the_same_results_as_a_serial_run_when_a_worker_is_killed(client, tmp_pa
     workers.mkdir()
 
     def similarity(a, b):
-        if os.getpid() != here and b == 50:
+        if os.getpid() != here:
             (workers / str(os.getpid())).touch()
-            if a == 60 and not killed.exists():
+            if {a, b} == {50, 60} and not killed.exists():
                 killed.touch()
                 os._exit(1)
         return -np.abs(X[a] - X[b]).sum()

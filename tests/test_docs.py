@@ -39,6 +39,11 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
+def test_the_page_on_slow_functions(run):
+    names = run("slow-functions.md")
+    assert 150 * 10 <= names["distance"].calls < 150**2 / 2
+
+
 def test_the_reference(run):
     names = run("reference.md")
     assert names["goodness"].verdict == "good"

@@ -9,7 +9,7 @@ import pytest
 import simlearn as sl
 from simlearn.io import input_file, read
 from simlearn.io.cells import grid
-from simlearn.learn import linear
+from simlearn.learn import final_fit
 from simlearn.learn.baselines import BASELINES_OF
 from simlearn.learn.learners import LEARNERS
 from simlearn.learn.method import TrainingSet
@@ -102,8 +102,8 @@ def test_a_final_fit_reports_from_inside(learner):
 
 
 def test_the_screening_of_many_rows(monkeypatch):
-    monkeypatch.setattr(linear, "_MOST_CELLS", 1)
-    monkeypatch.setattr(linear, "_LEAST_SAMPLE", 80)
+    monkeypatch.setattr(final_fit, "_MOST_CELLS", 1)
+    monkeypatch.setattr(final_fit, "_LEAST_SAMPLE", 80)
     shares = shares_of(lambda progress: fit("svm", progress))
     assert shares == sorted(shares)
     assert max(shares) > 0.92

@@ -38,7 +38,7 @@ def fit(
     landmark_ids: Annotated[Path | None, Option(help="A CSV file for the ids of the landmarks.")] = None,
     n_landmarks: Landmarks = "auto",
     sampler: Annotated[str, Option(help="How the landmarks are chosen.")] = "auto",
-    transfer: Annotated[str, Option(help="Such as none, ramp:5 or ftune-s.")] = "auto",
+    transfer: Annotated[str, Option(help="Such as curved, none, ramp:5 or ftune-s.")] = "auto",
     learner: Annotated[str, Option(help="Such as svm or l1-margin.")] = "svm",
     C: Penalty = "auto",
     n_pairs: Pairs = "all",

@@ -4,14 +4,14 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
-from simlearn.progress import reporting_to
+from simlearn import progress
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,23 +50,9 @@ def print_table(frame: "pd.DataFrame") -> None:
     _console().print(table)
 
 
-@contextmanager
-def progress_bar() -> Iterator[None]:
-    """Shows the progress of whatever runs in the block."""
-    from rich.progress import Progress as ProgressBar
-
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield
-        return
-    with ProgressBar(console=console, transient=True) as bar:
-        task = bar.add_task("Reading")
-
-        def update(share: float, doing: str) -> None:
-            bar.update(task, completed=100 * share, description=_literal(doing).markup)
-
-        with reporting_to(update):
-            yield
+def progress_bar() -> AbstractContextManager[None]:
+    """Shows the progress of whatever runs in the block, unless stderr goes to a file."""
+    return progress.progress_bar() if Console(stderr=True).is_terminal else nullcontext()
 
 
 def _console() -> Console:

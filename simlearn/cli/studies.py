@@ -140,7 +140,7 @@ def sweep(
     counts: Counts = None,
     n_landmarks: Annotated[str, Option(help="The model to ring on the curve: a count, or auto.")] = "from counts",
     sampler: Annotated[str, Option(help="One or several, such as random,greedy.")] = "auto",
-    transfer: Annotated[str, Option(help="One or several, such as none,ramp:5.")] = "auto",
+    transfer: Annotated[str, Option(help="One or several, such as none,curved,ramp:5.")] = "auto",
     learner: Annotated[str, Option(help="One or several, such as svm,l1-margin.")] = "svm",
     C: Penalty = "auto",
     n_pairs: Pairs = "all",

@@ -14,11 +14,11 @@ from simlearn.data.memory import Memory
 from simlearn.data.origin import Origin
 from simlearn.data.reading import Reading, Topic, counted, found
 from simlearn.data.scale import Scale, UnitMap, describe_scale
-from simlearn.data.sources.all_pairs import all_pairs
 from simlearn.data.sources.base import Links, Source, SubsetSource, digest_of
 from simlearn.data.sources.cells import Cells
 from simlearn.data.sources.item_source import ItemSource, describe_measure, open_items
 from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_matrix
+from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind, absent_distance
 from simlearn.results.plain import glance
@@ -81,6 +81,8 @@ class Dataset(Labelled):
     _source: Source
     origin: Origin = field(default_factory=Origin, kw_only=True)
     _was_costly: bool = field(default=False, kw_only=True)
+    _is_comparable: np.ndarray | None = field(default=None, kw_only=True)
+    """Where all pairs would take too long: whether each item is one of the few that the check compares others with."""
 
     @classmethod
     def from_matrix(
@@ -193,11 +195,11 @@ class Dataset(Labelled):
 
     @property
     def measure(self) -> Measure | None:
-        return self._source.comparisons.measure if isinstance(self._source, ItemSource) else None
+        return self._source.measure if isinstance(self._source, ItemSource) else None
 
     @property
     def items(self) -> Any:
-        return self._source.comparisons.items if isinstance(self._source, ItemSource) else None
+        return self._source.items if isinstance(self._source, ItemSource) else None
 
     @property
     def originals(self) -> Any:
@@ -226,6 +228,15 @@ class Dataset(Labelled):
     @property
     def seconds_per_pair(self) -> float:
         return self._source.seconds_per_pair if isinstance(self._source, ItemSource) else 0.0
+
+    @property
+    def _calls(self) -> int:
+        """How many pairs of its costly similarities have been computed."""
+        sources = [part._source for part in self.parts.values()]
+        return sum(source.memo.calls for source in sources if isinstance(source, ItemSource) and source.memo)
+
+    def _comparable(self, rows: np.ndarray) -> np.ndarray:
+        return rows if self._is_comparable is None else rows[self._is_comparable[rows]]
 
     @cached_property
     def links(self) -> Links | None:
@@ -256,7 +267,8 @@ class Dataset(Labelled):
         source = self._source
         if not np.array_equal(rows, np.arange(len(self))):
             source = source.take(rows) if isinstance(source, ItemSource) else SubsetSource(source, rows)
-        return replace(self, _info=info or self._info_at(rows), _source=source)
+        is_comparable = None if self._is_comparable is None else self._is_comparable[rows]
+        return replace(self, _info=info or self._info_at(rows), _source=source, _is_comparable=is_comparable)
 
     def _with_info(self, info: ItemInfo) -> Self:
         """The same items and similarity under other labels, ids, groups or split."""
@@ -305,9 +317,10 @@ class Dataset(Labelled):
 
     def _compute(self, rows: np.ndarray, n_jobs: int | None) -> "Dataset":
         assert isinstance(self._source, ItemSource)
-        cells = Cells(all_pairs(self._source, rows, n_jobs))
+        with pairs_on(n_jobs):
+            cells = Cells(self.raw_block(rows, rows))
         source = MatrixSource(cells, self._source.filling, 0.0, has_gaps=False, uses_reverse=False, symmetrize=False)
-        return replace(self, _info=self._info_at(rows), _source=source, _was_costly=True)
+        return replace(self, _info=self._info_at(rows), _source=source, _was_costly=True, _is_comparable=None)
 
     @cached_property
     def _computed(self) -> dict[tuple[bytes, tuple[str, ...]], "Dataset"]:

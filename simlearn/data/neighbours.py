@@ -1,13 +1,16 @@
 """Each item's nearest neighbours, without building n x n."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from simlearn.data.dataset import Dataset
+from simlearn.data.scale import Filling, Scale, UnitMap
 from simlearn.data.sources.cells import batches
 from simlearn.data.splits import stratified_sample
 
@@ -38,6 +41,43 @@ class Nearest:
         return Nearest(np.where(is_kept, positions, -1), np.where(is_kept, values, self.values[:, -1:]))
 
 
+@dataclass(frozen=True, eq=False)
+class _Points:
+    """Items as points in a cube. Their similarity falls from 1 as the Euclidean distance grows."""
+
+    places: np.ndarray
+
+    def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        return self.alike(cdist(self.places[rows], self.places[columns]))
+
+    def alike(self, distances: np.ndarray) -> np.ndarray:
+        return 1 - distances / np.sqrt(self.places.shape[1])
+
+    def nearest(self, rows: np.ndarray, among: np.ndarray, count: int, units: np.ndarray) -> Nearest:
+        """scikit-learn keeps a heap for each row, which is several times quicker than sorting blocks."""
+        from sklearn.neighbors import NearestNeighbors
+
+        wide = min(count + int(np.bincount(units[among]).max()), len(among))
+        distances, found = (
+            NearestNeighbors(algorithm="brute").fit(self.places[among]).kneighbors(self.places[rows], wide)
+        )
+        short = ((0, 0), (0, max(count - wide, 0)))
+        near = Nearest(np.pad(among[found], short, constant_values=-1), np.pad(self.alike(distances), short, "edge"))
+        return near.where(units[near.positions] != units[rows, None], count)
+
+    def links(self) -> None:
+        return None
+
+    def contents(self) -> Iterator[Any]:
+        yield self.places
+
+
+def as_points(data: Dataset, places: np.ndarray) -> Dataset:
+    """The same items and labels, compared by the distance between their `places`, which lie in [-1, 1]."""
+    as_it_is = UnitMap(Filling(0.0, 0.0, 1.0), Scale())
+    return Dataset("similarity", as_it_is, data.reading, data._info, _Points(places))
+
+
 def nearest(
     data: Dataset, rows: np.ndarray, among: np.ndarray, count: int, groups: np.ndarray | None = None
 ) -> Nearest:
@@ -51,8 +91,13 @@ def nearest(
         near = _ranked(links.row[is_kept], links.col[is_kept], links.data[is_kept], np.zeros(len(rows)), count)
         return Nearest(np.where(near.positions < 0, -1, among[near.positions]), data.links.far + near.values)
 
+    if isinstance(data._source, _Points) and np.bincount(units[among]).max(initial=0) <= WIDTH:
+        return data._source.nearest(rows, among, count, units)
+
     positions, values = np.full((len(rows), count), -1, dtype=np.int32), np.empty((len(rows), count))
     most = min(count, len(among))
+    if not most:
+        return Nearest(positions, np.full_like(values, -1.0))
     for band in batches(len(rows), len(among)):
         block, is_own = data.block(rows[band], among), units[rows[band], None] == units[among]
         block[is_own] = np.inf
@@ -99,7 +144,7 @@ class NeighbourGraph:
 
     def __init__(self, data: Dataset, rows: np.ndarray, seed: int, most: int | None = None) -> None:
         size = len(rows) if data.links is not None else most or max(LEAST_POOL, _MOST_PAIRS // len(rows))
-        self.data = data
+        self.data, rows = data, data._comparable(rows)
         self.pool = np.sort(rows[stratified_sample(data.codes[rows], size, np.random.default_rng(seed))])
 
     @cached_property

@@ -11,18 +11,19 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.item_info import NOT_ADJUSTED
-from simlearn.data.neighbours import NeighbourGraph
+from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
 from simlearn.data.sources.base import digest_of
 from simlearn.data.splits import Split, fixed_split, make_splits
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.leaks import Leak, find_leaks, leak_notes
+from simlearn.evaluate.leaks import Leak, find_leaks, find_leaks_in_landmark_space, leak_notes
 from simlearn.evaluate.outliers import find_outliers
 from simlearn.evaluate.predictions import FoldAnswers, Predictions
 from simlearn.evaluate.scored_rows import ScoredRows, scorable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import Method, Predictor, TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
+from simlearn.learn.validation import spread_landmarks
 from simlearn.parallel import run_each
 from simlearn.progress import each, step
 from simlearn.solvers.linear_algebra import one_blas_thread
@@ -34,6 +35,7 @@ ENOUGH_FOR_A_MODEL = 3_000
 
 _LEAST_NUMBERS = 6
 _FEW_GROUPS = 15
+LANDMARKS_FOR_LEAKS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,11 +144,28 @@ class HeldOut:
 
     @property
     def leaks(self) -> list[Leak]:
+        return self.leaks_by(None)
+
+    def leaks_by(self, landmarks: np.ndarray | None) -> list[Leak]:
+        """They are sought once. A slow similarity takes the `landmarks` whose columns have been paid for, if any."""
         if self.whole is not None:
-            return self.whole.leaks
-        return self.data._memory.once(
-            (self._key, Leak), lambda: find_leaks(self.graph, self.target, self.splits, self.seed)
-        )
+            return self.whole.leaks_by(landmarks)
+
+        def search() -> list[Leak]:
+            if not self.data.costly and (self.data.links is not None or len(self.usable) <= LEAST_POOL):
+                return find_leaks(self.graph, self.target, self.splits, self.seed)
+            if landmarks is not None and self.data.costly:
+                chosen = landmarks[:LANDMARKS_FOR_LEAKS]
+            elif self.data._is_comparable is not None:
+                chosen = spread_landmarks(
+                    TrainingSet.of(self.data, np.flatnonzero(self.data.codes >= 0)), LANDMARKS_FOR_LEAKS
+                )
+            else:
+                chosen = spread_landmarks(self.final_training_set(), LANDMARKS_FOR_LEAKS)
+            return find_leaks_in_landmark_space(self.data, self.target, self.splits, self.seed, chosen)
+
+        with step(0.0, 0.0):
+            return self.data._memory.once((self._key, Leak), search)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -180,6 +199,8 @@ class HeldOut:
         else:
             data, unlabelled = self.data.fitted_on(train), np.flatnonzero(self.data.codes < 0)
             training = TrainingSet.of(data, train, self.seed + number, target=self.target, unlabelled=unlabelled)
+            if data is self.data and data.costly_to_predict:  # a mix's weights would tell of the fold's labels
+                training = replace(training, parent=self.final_training_set())
         return Fold(number, training, np.sort(test))
 
     def folds(self) -> list[Fold]:
@@ -191,8 +212,12 @@ class HeldOut:
     def run(
         self, work: Callable[[Fold], Outcome], n_jobs: int | None = None, folds: Sequence[Fold] | None = None
     ) -> Iterator[Outcome]:
-        """`work` on each fold, in order. Kept `folds` save the work of an earlier run, but cannot go to a worker."""
-        return run_each(_on_fold, (self, work), folds or range(len(self.splits)), 1 if folds else n_jobs)
+        """`work` on each fold, in order. Kept `folds` save the work of an earlier run, but cannot go to a worker.
+
+        Nor do the folds of a slow similarity, since each worker would compute the same pairs. Its pairs go instead.
+        """
+        n_jobs = 1 if folds or self.data.costly else n_jobs
+        return run_each(_on_fold, (self, work), folds or range(len(self.splits)), n_jobs)
 
     def pool(self, predictors: Sequence[tuple[Fold, Predictor]]) -> Predictions:
         """The predictions of each fold's predictor, with every class's score."""

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
+from simlearn.data.neighbours import NeighbourGraph, as_points
 from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, joined, replicates, spread_over_classes
 from simlearn.data.splits import Split
 from simlearn.data.target import Target
 from simlearn.learn.choosing import Difference
+from simlearn.learn.curved import ceilings_of
 from simlearn.learn.vote import Vote
 from simlearn.results.metrics import Metric
 from simlearn.results.notes import Note
@@ -67,14 +68,15 @@ def leak_notes(leaks: list[Leak]) -> tuple[str, ...]:
     return tuple(leak.note("the nearest neighbours'", leak.before, leak.after) for leak in leaks)
 
 
-def find_leaks_in_landmark_space(data: Dataset, splits: list[Split], seed: int, landmarks: np.ndarray) -> list[Leak]:
-    """For a costly similarity, of which only the landmarks' columns are asked for. Replicates are alike in those."""
+def find_leaks_in_landmark_space(
+    data: Dataset, target: Target, splits: list[Split], seed: int, landmarks: np.ndarray
+) -> list[Leak]:
+    """Only the landmarks' columns are asked for. Replicates are alike in those."""
     rows = np.unique(np.concatenate([side for split in splits for side in split]))
-    space = Dataset.from_items(data.block(rows, landmarks), None, similarity="manhattan")._with_info(
-        data._info_at(rows)
-    )
-    splits = [(np.searchsorted(rows, train), np.searchsorted(rows, test)) for train, test in splits]
-    return find_leaks(NeighbourGraph(space, np.arange(len(rows)), seed, LEAST_POOL), Target.of(space), splits, seed)
+    places = np.zeros((len(data), len(landmarks)))
+    places[rows] = data.block(rows, landmarks)
+    places = np.minimum(places, ceilings_of(places[rows]))
+    return find_leaks(NeighbourGraph(as_points(data, places), rows, seed), target, splits, seed)
 
 
 def find_leaks(graph: NeighbourGraph, target: Target, splits: list[Split], seed: int) -> list[Leak]:

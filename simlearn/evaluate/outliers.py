@@ -16,16 +16,20 @@ def find_outliers(data: Dataset, rows: np.ndarray) -> dict[int, float]:
     """Position -> typical raw value, for each row that is mostly far out, as when -9999 stands for "missing"."""
     if len(rows) < _LEAST_ITEMS:
         return {}
-    against = rows[spread_sample(len(rows), _AGAINST)]
-    bands = [rows[band] for band in batches(len(rows), 10 * _AGAINST)]
-    medians = np.hstack(
-        [np.median([data.raw_block(band, against), data.raw_block(against, band).T], axis=2) for band in bands]
-    )
+    landmarks, is_limited = data._comparable(rows), data._is_comparable is not None
+    against = landmarks[spread_sample(len(landmarks), _AGAINST)]
+
+    def medians_of(band: np.ndarray) -> np.ndarray:
+        forward = data.raw_block(band, against)
+        return np.median([forward] if is_limited else [forward, data.raw_block(against, band).T], axis=2)
+
+    medians = np.hstack([medians_of(rows[band]) for band in batches(len(rows), 10 * _AGAINST)])
     centre = np.median(medians)
     typical = np.take_along_axis(medians, np.abs(medians - centre).argmax(axis=0)[None], 0)[0]
     order = np.argsort(-np.abs(typical - centre), kind="stable")
     suspects, others = np.split(order, [1 + int(_MOST_SHARE * len(rows))])
     some = rows[np.sort(others)[spread_sample(len(others), _SAMPLE)]]
-    reach = np.abs(data.raw_block(some, some) - centre)[~np.eye(len(some), dtype=bool)].max()
+    columns = np.setdiff1d(landmarks, rows[suspects]) if is_limited else some
+    reach = np.abs(data.raw_block(some, columns) - centre)[some[:, None] != columns].max(initial=0.0)
     far_out = [one for one in suspects if 0 < _FAR_OUT * reach < abs(typical[one] - centre)]
     return {int(rows[one]): float(typical[one]) for one in sorted(far_out)}

@@ -309,9 +309,11 @@ class ClassPredictions(Predictions):
 
     def figures_by_fold(self) -> pd.DataFrame:
         """A class that a fold lacks counts with its recall over all folds: such classes are the rare, hard ones."""
-        right, folds = pd.Series(self.credit), self.scored.folds
-        recalls = right.groupby([folds, self.codes]).mean().unstack().fillna(pd.Series(self.recall))
-        return pd.DataFrame({"accuracy": right.groupby(folds).mean(), "balanced_accuracy": recalls.mean(axis=1)})
+        cells = np.unique(self.scored.folds, return_inverse=True)[1] * len(self.classes) + self.codes
+        length = (cells.max() // len(self.classes) + 1) * len(self.classes)
+        right, items = (np.bincount(cells, own, length).reshape(-1, len(self.classes)) for own in (self.credit, None))
+        recalls = np.where(items > 0, right / np.maximum(items, 1), self.recall)[:, items.any(axis=0)]
+        return pd.DataFrame({"accuracy": right.sum(1) / items.sum(1), "balanced_accuracy": recalls.mean(axis=1)})
 
     @property
     def verdict(self) -> Verdict:

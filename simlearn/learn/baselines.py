@@ -221,7 +221,7 @@ class _Matrix:
 
     def __init__(self, training: TrainingSet, class_weight: ClassWeight) -> None:
         report(0.0, "Comparing the items")
-        self.data, self.rows = training.fitted_data, training.rows
+        self.data, self.rows = training.fitted_data, training.data._comparable(training.rows)
         if len(self.rows) > MOST_BASELINE_ROWS:
             self.rows = np.sort(np.random.default_rng(training.seed).choice(self.rows, MOST_BASELINE_ROWS, False))
         sample = TrainingSet.of(self.data, self.rows, training.seed, target=training.target)

@@ -9,6 +9,7 @@ import numpy as np
 NEGLIGIBLE = 0.004
 """A difference in error that is worth neither more landmarks nor a less simple method: about half a point."""
 
+_SMALL_ENOUGH = 0.005
 # A wrong choice costs little, so it takes less proof than a claim does.
 _STANDARD_ERRORS_TO_CHOOSE = 1.5
 
@@ -33,8 +34,11 @@ class Difference:
 
     @property
     def is_negligible(self) -> bool:
-        """It must be shown to be small: on few items, a large gain could hide in the noise."""
-        return self.gain <= NEGLIGIBLE and self.gain + self.standard_error <= 2 * NEGLIGIBLE
+        """It must be shown to be small: on few items, a large gain could hide in the noise.
+
+        A gain below zero counts only if it is clear, or luck would decide on noisy data.
+        """
+        return max(self.gain, 0.0) + self.standard_error <= _SMALL_ENOUGH or self.gain < -2 * self.standard_error
 
 
 class Tried(Protocol):

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 
 from simlearn.data.reading import counted
-from simlearn.learn.choosing import Difference, best, choose
+from simlearn.learn.choosing import NEGLIGIBLE, Difference, best, choose
 from simlearn.learn.linear import MOST_FOR_PAIRS, LinearModels
 from simlearn.learn.local import LocalModels
 from simlearn.learn.method import TrainingSet
 from simlearn.learn.options import USUAL_COUNT, ModelOptions, row_weights
 from simlearn.learn.rule import LandmarkPredictor
 from simlearn.learn.validation import Candidate, Validation
-from simlearn.progress import step
+from simlearn.progress import each, step
 from simlearn.results.notes import Note
 from simlearn.solvers.linear_algebra import one_blas_thread
 
@@ -32,9 +32,10 @@ _WORTH_A_NOTE = 0.02
 # Rows x landmarks. The similarities, their features and a learner's copy are held at once, which makes 1 GB.
 _MOST_CELLS = 42_000_000
 _MOST_LINEAR, _MOST_FOR_A_SLOW_LEARNER, _MOST_DENSE_VOTERS = 4_000, 400, 100_000
+_MOST_CURVED = 800
 _MOST_ROWS_TIMES_CLASSES = 10_000_000
-# Of a costly similarity: the most pairs for "auto", and about how many its sampler computes in any case.
-_MOST_COSTLY_PAIRS, _SEARCHED_PAIRS = 1_000_000, 400_000
+# Of a costly similarity, for "auto".
+_MOST_COSTLY_PAIRS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,7 @@ class LandmarkMethod(ModelOptions):
 
         def begin(training: TrainingSet) -> _Search:
             weights = row_weights(self.class_weight, training.target, training.rows)
-            unlabelled = training.unlabelled if self.unlabelled else training.unlabelled[:0]
-            return _Search(Validation(training, weights, unlabelled, self.refit))
+            return _Search(Validation(training, weights, self.unlabelled, self.refit))
 
         return training.shared((_Search, self.class_weight, self.unlabelled, self.refit), begin)
 
@@ -93,30 +93,53 @@ class _Search:
                 tried = [best(self.local.candidates(self.rows))]
         else:
             with step(0.0, 0.4):
-                tried = [self.linear.candidate(options, usual)]
+                tried = [self._dense(options, usual)]
             with step(0.4, 0.9):
-                tried += self._more_than(tried[0], options)
+                tried += (self._while_it_pays if self.is_costly else self._more_than)(tried[0], options)
         with step(0.9, 0.9):
             return self._fewest_as_good(choose(tried, STANDARD_ERRORS_TO_GROW), least)
 
     def _within(self, options: ModelOptions, budget: int | None) -> Candidate:
         """The best model of `budget` landmarks."""
         if not self.may_be_local(options):
-            return self.linear.candidate(options, budget)
+            return self._dense(options, budget)
         count, tried = min(budget or self.pool, self.pool), []
         is_dense, size = self.local.links is None, self.rows * self.validation.target.tasks
         if is_dense or (count <= MOST_FOR_PAIRS and size <= _MOST_ROWS_TIMES_CLASSES):
             most = min(count, max(self.most_linear(options), MOST_FOR_PAIRS))
-            with step(0.0, 0.6):
-                tried.append(self.linear.candidate(options, most))
-            if most > MOST_FOR_PAIRS:  # fewer landmarks can have ramped pairs, which may be worth far more
-                with step(0.6, 0.9):
-                    tried.append(self.linear.candidate(options, USUAL_COUNT))
+            with step(0.0, 0.9):
+                tried.append(self._dense(options, most))
         with step(0.9, 1.0):
             # With a small share of the items, weights that are fitted do better than a vote.
             if not is_dense or 2 * count >= self.rows or count > tried[0].count:
                 tried += self.local.candidates(min(count, self.rows))
             return choose(tried)
+
+    def _dense(self, options: ModelOptions, count: int | None) -> Candidate:
+        """The curved map is the better one on most data, so a linear rule must clearly beat it."""
+        if not (options.may_curve and self.validation.folds):
+            return self.linear.candidate(options, count)
+        with step(0.0, 0.6):
+            curved = self.linear.curved(options, min(count or self.pool, _MOST_CURVED))
+        with step(0.6, 1.0):
+            return choose([curved, self.linear.candidate(options, count)])
+
+    def _while_it_pays(self, rival: Candidate, options: ModelOptions) -> list[Candidate]:
+        """Each further landmark of a slow similarity costs a call per item. So the count doubles only after a gain."""
+        most = max(self.most_linear(options), self.most_voters if self.may_be_local(options) else 0)
+        if not (counts := self._counts_between(rival.count, most)):
+            return []
+        tried = [rival.at(rival.count // 2 if options.n_pairs is None else rival.count), rival]
+        for count in each(counts):
+            if tried[-2].validated.error - tried[-1].validated.error < NEGLIGIBLE and tried[-2].count < tried[-1].count:
+                break
+            with step(doing=f"Trying {count:,} landmarks"):
+                tried.append(self._within(options, count))
+        return tried[2:]
+
+    def _counts_between(self, least: int, most: int) -> list[int]:
+        counts = [count for count in COUNTS if max(least, USUAL_COUNT - 1) < count < WELL_BELOW * most]
+        return [*counts, most] if most > least else counts
 
     def _more_than(self, rival: Candidate, options: ModelOptions) -> list[Candidate]:
         """The models with more landmarks that stand a chance against `rival`."""
@@ -126,12 +149,22 @@ class _Search:
                 local = self.local.candidates(self.most_voters)
             if self.local.links:
                 return local
-        most = self.most_linear(options)
-        counts = [count for count in COUNTS if max(rival.count, USUAL_COUNT - 1) < count < WELL_BELOW * most]
-        if most > rival.count:
-            counts.append(most)
-        with step(0.2, 1.0):
-            return self.linear.grown(options, counts, rival) + local
+        counts = self._counts_between(rival.count, self.most_linear(options))
+        with step(0.2, 0.5):
+            curved = self._grown(rival, [count for count in counts if count <= _MOST_CURVED]) if rival.is_curved else []
+        with step(0.5, 1.0):
+            linear = self.linear.grown(options, counts, best([rival, *curved]))
+        return sorted(curved + linear + local, key=lambda candidate: candidate.count)
+
+    def _grown(self, rival: Candidate, counts: list[int]) -> list[Candidate]:
+        """The same kind of model at the rising `counts`, for as long as each gains on the last."""
+        grown = [rival]
+        for count in each(counts):
+            with step(doing=f"Trying {count:,} landmarks"):
+                grown.append(rival.at(count))
+            if grown[-2].validated.error - grown[-1].validated.error < NEGLIGIBLE:
+                break
+        return grown[1:]
 
     def _fewest_as_good(self, reference: Candidate, least: int) -> Candidate:
         chosen = reference
@@ -166,8 +199,8 @@ class _Search:
 
     def note_on_the_budget(self, options: ModelOptions) -> tuple[str, ...]:
         budget = options.budget
-        is_too_slow = self.is_costly and (options.sampler is not None or self.rows**2 > _SEARCHED_PAIRS)
-        if budget is None or 2 * budget > self.pool or is_too_slow or not self.validation.folds:
+        # More landmarks of a slow similarity would cost the very calls that the limit is there to save.
+        if budget is None or 2 * budget > self.pool or self.is_costly or not self.validation.folds:
             return ()
         with step(0.0, 0.3):
             chosen = self.choose(options)

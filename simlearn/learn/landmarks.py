@@ -37,9 +37,11 @@ class LandmarkPlan:
 class LandmarkChooser:
     """Landmarks from one pool. No choice depends on which others were asked for."""
 
-    def __init__(self, pool: Pool, seed: tuple[int, ...], width: int = 1) -> None:
-        """`width` is the number of similarities that stand side by side."""
-        self.pool, self.seed, self.width = pool, seed, width
+    def __init__(
+        self, pool: Pool, seed: tuple[int, ...], width: int = 1, parent: "LandmarkChooser | None" = None
+    ) -> None:
+        """`width` is the number of similarities that stand side by side. A `parent` has a larger pool."""
+        self.pool, self.seed, self.width, self.parent = pool, seed, width, parent
         self._choices: dict[tuple[str, int, bool], np.ndarray] = {}
 
     def choose(self, plan: LandmarkPlan) -> LandmarkSet:
@@ -80,8 +82,21 @@ class LandmarkChooser:
         return order
 
     def _chosen(self, sampler: Sampler, count: int, eligible: np.ndarray, for_pairs: bool) -> np.ndarray:
+        if self.parent is not None and sampler.is_shared and not for_pairs:
+            return self._inherited(self.parent, sampler, min(count, len(eligible)))
         run = min(max(count, _REUSED) if sampler.reusable else count, len(eligible))
         if (key := (sampler.name, run, for_pairs)) not in self._choices:
             rng = np.random.default_rng([*self.seed, 0])
             self._choices[key] = eligible[sampler.choose(self.pool.subset(eligible), run, rng)]
         return self._choices[key][:count]
+
+    def _inherited(self, parent: "LandmarkChooser", sampler: Sampler, count: int) -> np.ndarray:
+        """The first of the parent's landmarks that are in this pool. It is asked for no more than it must be."""
+        place = np.full(len(self.pool.data), -1)
+        place[self.pool.items] = np.arange(len(self.pool.items))
+        everyone, asked, found = np.arange(len(parent.pool.items)), 0, place[:0]
+        while len(found) < count and asked < len(everyone):
+            asked += count - len(found)
+            found = place[parent.pool.items[parent._chosen(sampler, asked, everyone, False)]]
+            found = found[found >= 0]
+        return found

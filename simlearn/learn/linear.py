@@ -1,23 +1,28 @@
 """A linear model on landmark features. Its sampler, its map and its C are settled on validation folds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 import numpy as np
 
-from simlearn.data.sources.cells import batches
 from simlearn.learn.calibration import Validated
 from simlearn.learn.choosing import NEGLIGIBLE, choose
-from simlearn.learn.landmarks import LandmarkPlan, LandmarkSet
-from simlearn.learn.learners import LEARNERS_OF, Learner
+from simlearn.learn.curved import Curved
+from simlearn.learn.final_fit import FinalFit
+from simlearn.learn.landmarks import LandmarkPlan
+from simlearn.learn.learners import LEARNERS, LEARNERS_OF, Learner
 from simlearn.learn.maps import FeatureMap, MapKind, Sharpened, name_of
 from simlearn.learn.options import AUTO_SAMPLERS, USUAL_COUNT, ModelOptions
-from simlearn.learn.rule import Head, Rule, TransferTrial, score_heads
+from simlearn.learn.rule import Rule, TransferTrial
 from simlearn.learn.samplers import SAMPLERS, Sampler
-from simlearn.learn.transfers import Transfer, ramp
-from simlearn.learn.validation import Candidate, Embedded, Validation, ValidationFold, WeightedRows
-from simlearn.progress import each, report, step
+from simlearn.learn.transfers import ramp
+from simlearn.learn.validation import (
+    CENTRES_FOR_A_SLOW_LEARNER,
+    Candidate,
+    Validation,
+)
+from simlearn.progress import each, step
 
 MOST_FOR_PAIRS = 300
 """With more landmarks, "auto" leaves out the ramped pairs. It fits by least squares: one solve for all classes."""
@@ -31,12 +36,14 @@ _ROWS_FOR_A_SCALE = 500
 _MANY_ROWS = 1_000
 # A ratio of losses. A sharper similarity gains on a softer one as the landmarks grow in number.
 _MAY_CATCH_UP = 1.15
-# Rows x features: 480 MB, of which a learner makes a copy. With more, it is fitted to a sample.
-_MOST_CELLS, _LEAST_SAMPLE = 60_000_000, 10_000
-_PILOT_SHARE, _SHARE_FOR_HARD_ROWS = 0.25, 0.8
-
-_Setting = tuple[np.ndarray, MapKind, float]
-"""Some tasks, their map and their C."""
+# The curved map's widths. The usual one is seldom far from the best, so another must clearly beat it.
+_USUAL_WIDTH, _OTHER_WIDTHS = Curved(), (Curved(6.0), Curved(0.4))
+# A ratio of losses. The curved map's loss is flat under a small C, while its accuracy falls.
+_AS_GOOD_IF_CURVED = 1.005
+# Under a small C its scores grow with the rows. So that the calibration holds, the final fit keeps a fold's C x rows.
+_ROWS_OF_A_FOLD = 0.8
+# Least squares hides a class that lies between two others, as ordered classes do. A hinge costs a fit per class.
+_CLASSES_FOR_A_HINGE = range(3, 7)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,15 +75,33 @@ class LinearModels:
         # Least squares ranks samplers and maps as well as the SVM itself does, and one solve serves every class.
         self.proxy = LEARNERS_OF[validation.target.task]["least-squares"]
         self._proxies: dict[tuple[LandmarkPlan, MapKind], _Tuned] = {}
-        self._last_scores: np.ndarray | None = None
+        self._is_costly = validation.training.data.costly_to_predict
+        self._sharpened: dict[LandmarkPlan | None, Sharpened] = {}
+        self._tuned: dict[tuple[LandmarkPlan, MapKind, Learner, tuple[float, ...]], _Tuned] = {}
+        self._final = FinalFit(self.whole)
 
-    def candidate(self, options: ModelOptions, count: int | None, kinds: Sequence[MapKind] = ()) -> Candidate:
-        """The best model of `count` landmarks that `options` allow. `kinds` settle an "auto" transfer."""
+    def curved(self, options: ModelOptions, count: int | None) -> Candidate:
+        """The best model on the curved map, where the learner is left open."""
+        with step(0.0, 0.7, "Trying the curved map"):
+            kind = self._best_width(self._plan(options, count, _USUAL_WIDTH))
+            ridge = self.candidate(options, count, [kind], self.proxy)
+        if len(self.validation.target.seen) not in _CLASSES_FOR_A_HINGE:
+            return ridge
+        with step(0.7, 1.0, "Trying the curved map"):
+            return choose([ridge, self.candidate(options, count, [_USUAL_WIDTH], LEARNERS["svm"])], standard_errors=0.0)
+
+    def candidate(
+        self, options: ModelOptions, count: int | None, kinds: Sequence[MapKind] = (), given: Learner | None = None
+    ) -> Candidate:
+        """The best model of `count` landmarks that `options` allow. `kinds` and a `given` learner overrule them."""
+        is_curved = isinstance(next(iter(kinds or options.transfer.candidates), None), Curved)
         with step(0.0, 0.25, "Choosing the landmarks"):
-            plan = options.landmark_plan(options.sampler or self._best_sampler(options, count), count)
+            plan = self._plan(options, count, _USUAL_WIDTH if is_curved else None)
         with step(0.25, 0.5, "Choosing the transfer function"):
-            kinds = options.transfer.candidates or kinds or [self._best_kind(plan)]
-        learner = self.proxy if options.is_default and (count or 0) > MOST_FOR_PAIRS else options.learner
+            if not kinds and is_curved:
+                kinds = [self._best_width(plan)]
+            kinds = kinds or options.transfer.candidates or [self._best_kind(plan, with_ramps=not options.may_curve)]
+        learner = given or (self.proxy if options.is_default and (count or 0) > MOST_FOR_PAIRS else options.learner)
         with step(0.5, 1.0, "Choosing C"):
             Cs = [self._best_C(learner, options.Cs, plan, kind) for kind in each(kinds)]
 
@@ -98,27 +123,30 @@ class LinearModels:
             return self.validation.judge(np.column_stack(columns))
 
         def build() -> Rule:
-            settings = [(np.flatnonzero(chosen == choice), kinds[choice], Cs[choice]) for choice in np.unique(chosen)]
-            landmarks, heads = self._fit_whole(plan, learner, settings)
+            share = _ROWS_OF_A_FOLD if given and options.refit else 1.0
+            settings = [(np.flatnonzero(chosen == own), kinds[own], share * Cs[own]) for own in np.unique(chosen)]
+            landmarks, heads = self._final.heads(plan, learner, settings)
             trials = tuple(map(_as_trial, tuned())) if has_choice else ()
             return Rule(landmarks, self.validation.target.seen, heads, plan.sampler.name, learner.name, trials)
 
-        at = partial(self.candidate, options, kinds=kinds)
-        return Candidate(count or len(self.whole.chooser.pool.items), validate, build, at)
+        # The curved map's trials are dear, and its best sampler and C change little with the count.
+        settled = replace(options, sampler=plan.sampler, Cs=(Cs[0],)) if is_curved and learner.grid else options
+        at = partial(self.candidate, settled, kinds=kinds, given=given)
+        return Candidate(count or len(self.whole.chooser.pool.items), validate, build, at, is_curved)
 
     def grown(self, options: ModelOptions, counts: list[int], rival: Candidate) -> list[Candidate]:
         """The best of the rising `counts`, as the proxy tells. It stops where the curve cannot overtake `rival`."""
         if not counts:
             return []
         with step(0.0, 0.0):
-            sampler = options.sampler or self._best_sampler(options, USUAL_COUNT)
+            sampler = options.sampler or self._best_sampler(options, USUAL_COUNT, None)
         kinds: list[MapKind]
         if given := options.transfer.candidates:
             kinds = [given[len(given) // 2]]
         elif options.n_pairs:
             kinds = self._plain_and_ramps(options.landmark_plan(sampler, USUAL_COUNT))
         else:
-            kinds = [None, *self._sharpenings]
+            kinds = [None, *self._sharpenings(options.landmark_plan(sampler, USUAL_COUNT))]
         to_beat = rival.validated.error - NEGLIGIBLE
         curve: list[tuple[float, int, MapKind]] = []
         for count in each(counts):
@@ -133,31 +161,47 @@ class LinearModels:
                 break
         _, count, kind = min(curve, key=lambda point: point[0])
         with step(1.0, 1.0, f"Trying {count:,} landmarks"):
-            return [self.candidate(options, count, [kind])]
+            return [self.candidate(options, count, options.transfer.candidates if len(given) > 1 else [kind])]
 
-    def _best_sampler(self, options: ModelOptions, count: int | None) -> Sampler:
+    def _plan(self, options: ModelOptions, count: int | None, judged_under: MapKind) -> LandmarkPlan:
+        return options.landmark_plan(options.sampler or self._best_sampler(options, count, judged_under), count)
+
+    def _best_sampler(self, options: ModelOptions, count: int | None, kind: MapKind) -> Sampler:
         if count is None or count >= len(self.whole.chooser.pool.items):
-            return SAMPLERS["random"]  # every item is a landmark
-        samplers = [SAMPLERS[name] for name in AUTO_SAMPLERS]
+            return SAMPLERS["spread" if self._is_costly or kind else "random"]  # every item is a landmark
+        if self._is_costly:  # a search would read the whole matrix
+            return SAMPLERS["spread"]
         if not self.validation.folds:
-            return samplers[0]
+            return SAMPLERS["greedy"]
+        samplers = [SAMPLERS[name] for name in AUTO_SAMPLERS]
         plans = [replace(options.landmark_plan(one, min(count, USUAL_COUNT)), n_pairs=None) for one in samplers]
-        return samplers[int(np.argmin([self._by_proxy(plan, None).loss for plan in each(plans)]))]
+        tuned = [self._by_proxy(plan, kind) for plan in each(plans)]
+        return samplers[tuned.index(choose(tuned, standard_errors=1.0) if kind else _least_loss(tuned))]
 
-    def _best_kind(self, plan: LandmarkPlan) -> MapKind:
-        kinds = self._plain_and_ramps(plan)
+    def _best_width(self, plan: LandmarkPlan) -> MapKind:
+        if not self.validation.folds:
+            return _USUAL_WIDTH
+        usual = self._by_proxy(plan, _USUAL_WIDTH)
+        for other in each(_OTHER_WIDTHS):
+            if (found := self._by_proxy(plan, other)).loss < usual.loss:
+                return choose([usual, found], standard_errors=1.0).kind
+        return _USUAL_WIDTH
+
+    def _best_kind(self, plan: LandmarkPlan, with_ramps: bool) -> MapKind:
+        """Where the curved map competes, the ramped pairs add nothing."""
+        kinds, sharpenings = self._plain_and_ramps(plan) if with_ramps else [None], self._sharpenings(plan)
         if not self.validation.folds:
             return kinds[0]
         with step(0.0, 0.6):
             tuned = [self._by_proxy(plan, kind) for kind in each(kinds)]
-        if plan.n_pairs is not None or not self._sharpenings:
+        if plan.n_pairs is not None or not sharpenings:
             return _least_loss(tuned).kind
         with step(0.6, 1.0):
-            best = _least_loss(tuned + self._climb(plan, [None, *self._sharpenings]))
+            best = _least_loss(tuned + self._climb(plan, [None, *sharpenings]))
             if 2 * (plan.count or np.inf) < len(self.whole.fitted):
                 return best.kind
             # With half the items, the usual sharpening is rarely far from the best, so a free choice would do worse.
-            return choose([self._by_proxy(plan, self._sharpenings[_SHARPNESSES.index(1.0)]), best]).kind
+            return choose([self._by_proxy(plan, sharpenings[_SHARPNESSES.index(1.0)]), best]).kind
 
     def _plain_and_ramps(self, plan: LandmarkPlan) -> list[MapKind]:
         if plan.n_pairs is None and (plan.count or np.inf) > MOST_FOR_PAIRS:
@@ -169,13 +213,15 @@ class LinearModels:
         ramps: list[MapKind] = [ramp(float(f"{slope / typical:.2g}")) for slope in slopes]
         return ramps if plan.n_pairs else [None, *ramps]
 
-    @cached_property
-    def _sharpenings(self) -> list[Sharpened]:
-        """From soft to sharp. They need no labels, so all folds share them."""
-        if self.whole.data.blend.width > _MOST_SIMILARITIES_TO_SHARPEN:
+    def _sharpenings(self, plan: LandmarkPlan) -> list[Sharpened]:
+        """From soft to sharp. They need no labels, so all folds share them, and no further slow call."""
+        whole, key = self.whole, plan if self._is_costly else None
+        if whole.data.blend.width > _MOST_SIMILARITIES_TO_SHARPEN or plan.n_pairs is not None:
             return []
-        usual = Sharpened.of(self.whole.data, self.whole.fitted.positions, self.whole.seed)
-        return [usual.steeper(times) for times in _SHARPNESSES]
+        if key not in self._sharpened:
+            landmarks = whole.landmarks(plan).positions if self._is_costly else None
+            self._sharpened[key] = Sharpened.of(whole.data, whole.fitted.positions, whole.seed, landmarks)
+        return [self._sharpened[key].steeper(times) for times in _SHARPNESSES]
 
     def _climb(self, plan: LandmarkPlan, kinds: Sequence[MapKind]) -> list[_Tuned]:
         """Each in turn, until one does worse than the last."""
@@ -192,6 +238,13 @@ class LinearModels:
         if Cs is None and learner.C_per_ridge_C is not None and self.validation.folds:
             with step(0.0, 0.3):
                 ridge = self._by_proxy(plan, kind)
+            if (
+                isinstance(kind, Curved) and learner is not self.proxy
+            ):  # a hinge can take a larger C, and often needs it
+                with step(0.3, 1.0):
+                    return self._tune(
+                        plan, kind, learner, [learner.C_per_ridge_C * ridge.C * 10**n for n in range(3)]
+                    ).C
             # On many rows least squares can underfit at any C, and then says nothing of where others overfit.
             if learner is self.proxy or ridge.is_past_peak or len(self.whole.fitted) < _MANY_ROWS:
                 return learner.C_per_ridge_C * ridge.C
@@ -213,6 +266,12 @@ class LinearModels:
 
     def _tune(self, plan: LandmarkPlan, kind: MapKind, learner: Learner, Cs: Sequence[float]) -> _Tuned:
         """Rising values of C, until past the best."""
+        if (key := (plan, kind, learner, tuple(Cs))) not in self._tuned:
+            self._tuned[key] = self._tried(plan, kind, learner, Cs)
+            self._tuned.setdefault((plan, kind, learner, (self._tuned[key].C,)), self._tuned[key])
+        return self._tuned[key]
+
+    def _tried(self, plan: LandmarkPlan, kind: MapKind, learner: Learner, Cs: Sequence[float]) -> _Tuned:
         tuned: list[_Tuned] = []
         trials = self.validation.try_each_C(plan, kind, learner, Cs)
         for C in each(Cs):
@@ -222,43 +281,22 @@ class LinearModels:
             if is_past_peak:
                 break
         # Where the loss is flat, the least C is the safest.
-        least = next(one for one in tuned if one.loss <= found.as_good * _least_loss(tuned).loss)
+        as_good = _AS_GOOD_IF_CURVED if isinstance(kind, Curved) else found.as_good
+        least = next(one for one in tuned if one.loss <= as_good * _least_loss(tuned).loss)
         return replace(least, is_past_peak=is_past_peak)
 
     def _grid(self, learner: Learner, plan: LandmarkPlan, kind: MapKind) -> Sequence[float]:
         assert learner.grid is not None
         features, similarities = self._for_scale(plan)
-        return learner.grid(features.under(kind)(similarities)).tolist()
+        if isinstance(kind, Curved) and learner.is_fast:  # in the kernel's basis, the total variance is about 1
+            return learner.grid(np.array([[-1.0], [1.0]])).tolist()
+        fitted = features.fitted(kind, similarities, CENTRES_FOR_A_SLOW_LEARNER, self.whole.seed)
+        return learner.grid(fitted(similarities)).tolist()
 
     def _for_scale(self, plan: LandmarkPlan) -> tuple[FeatureMap, np.ndarray]:
         """Some pairs and some rows' similarities, from which to take the size of a typical feature."""
         embedded = (self.validation.folds or [self.whole])[0].embed(plan)[0]
         return embedded.landmarks.maps[0], embedded.similarities[:: 1 + len(embedded.y) // _ROWS_FOR_A_SCALE]
-
-    def _fit_whole(
-        self, plan: LandmarkPlan, learner: Learner, settings: list[_Setting]
-    ) -> tuple[np.ndarray, tuple[Head, ...]]:
-        """The landmarks, and a fit on all training rows for each setting."""
-
-        def fit(embedded: Embedded, guess: np.ndarray | None = None) -> tuple[Head, ...]:
-            heads: tuple[Head, ...] = ()
-            for tasks, kind, C in each(settings):
-                with step(0.0, 0.1):
-                    at_C = embedded.heads(kind, learner, tasks, guess)
-                with step(0.1, 1.0):
-                    heads += at_C(C)
-            return heads
-
-        landmarks = self.whole.landmarks(plan)
-        width = self.whole.data.blend.width * len(landmarks.positions)
-        if any(isinstance(kind, Transfer) for _, kind, _ in settings):
-            width += sum(len(features.pairs) for features in landmarks.maps)
-        if len(self.whole.fitted) > (room := max(_MOST_CELLS // width, _LEAST_SAMPLE)):
-            return landmarks.positions, fit_to_a_sample(self.whole, landmarks, room, fit)
-        embedded = self.whole.embed(plan)[0]
-        heads = fit(embedded, self._last_scores)
-        self._last_scores = score_heads(heads, embedded.similarities)  # a larger count may follow
-        return landmarks.positions, heads
 
 
 def _ftune(tuned: list[_Tuned], per_class: bool) -> np.ndarray:
@@ -270,36 +308,3 @@ def _ftune(tuned: list[_Tuned], per_class: bool) -> np.ndarray:
 
 def _as_trial(tuned: _Tuned) -> TransferTrial:
     return TransferTrial(name_of(tuned.kind), tuned.validated.score, tuple(tuned.validated.by_task.tolist()))
-
-
-def fit_to_a_sample(
-    fold: ValidationFold, landmarks: LandmarkSet, room: int, fit: Callable[[Embedded], tuple[Head, ...]]
-) -> tuple[Head, ...]:
-    """Screen every row with a pilot fit, then fit to about `room` of them, most from inside the pilot's margin.
-
-    Each stands for 1 / its chance of being kept, so the objective is that of all rows, without bias. Rows far outside
-    the margin add nothing to a hinge loss, so little is lost by thinning them.
-    """
-    rng, rows, codes = np.random.default_rng([*fold.chooser.seed, 2]), fold.fitted, fold.target.codes
-
-    def fit_to_any(size: int) -> tuple[Head, ...]:
-        sample = rows.sample(codes, size, rng)
-        return fit(fold.embed_rows(landmarks, replace(sample, weights=sample.weights * len(rows) / len(sample))))
-
-    if not fold.target.classes:  # every row counts in a squared error
-        return fit_to_any(room)
-    with step(0.0, 0.15):
-        pilot = fit_to_any(int(_PILOT_SHARE * room))
-    is_hard = np.empty(len(rows), dtype=bool)
-    for batch in batches(len(rows), fold.data.blend.width * len(landmarks.positions)):
-        report(0.15 + 0.45 * batch.start / len(rows), "Screening the rows")
-        embedded = fold.embed_rows(landmarks, rows.take(batch))
-        is_hard[batch] = (embedded.y * score_heads(pilot, embedded.similarities)).min(axis=1) < 1
-
-    hard, easy = int(is_hard.sum()), int((~is_hard).sum())
-    room_for_hard = min(hard, max(_SHARE_FOR_HARD_ROWS * room, room - easy))
-    chances = np.where(is_hard, room_for_hard / max(hard, 1), (room - room_for_hard) / max(easy, 1))
-    is_kept = rng.random(len(rows)) < chances
-    is_kept[np.unique(codes[rows.positions], return_index=True)[1]] = True  # no class is lost
-    with step(0.6, 1.0):
-        return fit(fold.embed_rows(landmarks, WeightedRows(rows.positions, rows.weights / chances).take(is_kept)))

@@ -1,4 +1,4 @@
-"""From an item's similarities to the landmarks to its features: plain, sharpened, or differences of pairs."""
+"""From an item's similarities to the landmarks to its features: plain, sharpened, curved, or differences of pairs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.learn.curved import Curved, CurvedMap
 from simlearn.learn.sharpening import Sharpening, fit_sharpening
 from simlearn.learn.transfers import Transfer
 
@@ -22,10 +23,14 @@ class Sharpened:
     name = "sharpened"
 
     @classmethod
-    def of(cls, data: Dataset, rows: np.ndarray, seed: int) -> "Sharpened":
+    def of(cls, data: Dataset, rows: np.ndarray, seed: int, landmarks: np.ndarray | None) -> "Sharpened":
         if data.blend.width == 1:
-            return cls((fit_sharpening(data, rows, seed),))
-        found = zip((fit_sharpening(part, rows, seed) for part in data.parts.values()), data.blend.weights, strict=True)
+            return cls((fit_sharpening(data, rows, seed, landmarks),))
+        found = zip(
+            (fit_sharpening(part, rows, seed, landmarks) for part in data.parts.values()),
+            data.blend.weights,
+            strict=True,
+        )
         return cls(tuple(Sharpening(weight * one.top, weight * one.width) for one, weight in found))
 
     def steeper(self, times: float) -> "Sharpened":
@@ -38,11 +43,12 @@ class Sharpened:
         return np.stack(each, axis=2).reshape(similarities.shape)
 
 
-MapKind = Transfer | Sharpened | None
-"""A transfer function of pairs, a sharpening, or None for the plain similarities."""
+MapKind = Transfer | Sharpened | Curved | None
+"""A transfer function of pairs, a sharpening, the curved map, or None for the plain similarities."""
+FittedKind = Transfer | Sharpened | CurvedMap | None
 
 
-def name_of(kind: MapKind) -> str:
+def name_of(kind: MapKind | FittedKind) -> str:
     return "none" if kind is None else kind.name
 
 
@@ -50,19 +56,23 @@ def name_of(kind: MapKind) -> str:
 class FeatureMap:
     """Under a transfer f: the plain similarities, if `plain`, then f(K(x, a) - K(x, b)) for each (a, b) in `pairs`.
 
-    Pairs are columns of the similarities. Under another `kind`, there is one feature per column.
+    Pairs are columns of the similarities. The curved map has a feature per centre, and the others one per column.
     """
 
     pairs: np.ndarray
     plain: bool
-    kind: MapKind = None
+    kind: FittedKind = None
 
     @property
     def transfer(self) -> Transfer | None:
         return self.kind if isinstance(self.kind, Transfer) else None
 
-    def under(self, kind: MapKind) -> "FeatureMap":
+    def under(self, kind: FittedKind) -> "FeatureMap":
         return replace(self, kind=kind)
+
+    def fitted(self, kind: MapKind, similarities: np.ndarray, centres: int, seed: int) -> "FeatureMap":
+        """Only the curved map learns from the training rows' `similarities`. It takes at most so many `centres`."""
+        return self.under(kind.fit(similarities, centres, seed) if isinstance(kind, Curved) else kind)
 
     def __call__(self, similarities: np.ndarray) -> np.ndarray:
         if not isinstance(self.kind, Transfer):

@@ -25,6 +25,8 @@ class TrainingSet:
     """Further items, which a method may take as landmarks."""
     cv: Any
     """How a method splits the rows to validate its choices."""
+    parent: "TrainingSet | None" = None
+    """The training set that this is a fold of, where the two should share the calls of a slow similarity."""
     blocks: dict[Hashable, Any] = field(default_factory=dict)
     """Similarities that methods keep for each other. Clearing it only frees memory."""
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False)

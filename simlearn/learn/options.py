@@ -10,6 +10,7 @@ import numpy as np
 from simlearn.data.numeric import Task
 from simlearn.data.target import Target, balancing_weights
 from simlearn.errors import InputError, name_some
+from simlearn.learn.curved import Curved
 from simlearn.learn.landmarks import LandmarkPlan
 from simlearn.learn.learners import COUNTERPARTS, LEARNERS, NUMBER_LEARNERS, Learner
 from simlearn.learn.samplers import SAMPLERS, Sampler
@@ -21,9 +22,9 @@ MOST_SEARCHED = 400
 """Past this many landmarks a sampler gains little on random ones, and its time grows as the cube."""
 
 NEED_CLASSES = ("representative", "ftune-m")
-AUTO_SAMPLERS = ("greedy", "kmedoids")
+AUTO_SAMPLERS = ("spread", "greedy")
 SAMPLER_CHOICES = {
-    "auto": f"{' or '.join(AUTO_SAMPLERS)}, whichever validates best",
+    "auto": f"{' or '.join(AUTO_SAMPLERS)}, whichever validates best; spread for a slow similarity",
     **{sampler.name: sampler.description for sampler in SAMPLERS},
 }
 
@@ -82,7 +83,7 @@ class ModelOptions:
             n_landmarks=n_landmarks,
             sampler=None if sampler == "auto" else SAMPLERS[sampler],
             transfer=plan,
-            n_pairs=None if plan.candidates == (None,) else pairs,
+            n_pairs=None if plan.candidates in ((None,), (Curved(),)) else pairs,
             learner=entry,
             Cs=None if _is(C, "auto") else _values_of_C(C),
             class_weight=_checked_class_weight(class_weight),
@@ -99,14 +100,27 @@ class ModelOptions:
     @property
     def is_default(self) -> bool:
         """Whether every choice is as the defaults have it, which leaves the kind of model open too."""
-        choices = self.sampler, self.Cs, self.n_pairs
+        return self.sampler is None and self._leaves_the_learner_open
+
+    @property
+    def may_curve(self) -> bool:
+        """Whether the curved map competes with the linear ones. An embedding is for linear models, so it has none."""
+        return self._leaves_the_learner_open and not self.is_embedding
+
+    @property
+    def _leaves_the_learner_open(self) -> bool:
         is_usual = self.learner in (LEARNERS["svm"], NUMBER_LEARNERS["least-squares"])
-        return choices == (None, None, None) and not self.transfer.candidates and is_usual
+        return (self.Cs, self.n_pairs) == (None, None) and not self.transfer.candidates and is_usual
 
     @property
     def has_choices(self) -> bool:
         """Whether validation rows settle more than C."""
         return self.n_landmarks == "auto" or self.sampler is None or len(self.transfer.candidates) != 1
+
+    @property
+    def shares_calls(self) -> bool:
+        """Whether, under a slow similarity, validation takes no other landmarks than the model itself."""
+        return self.n_pairs is None and (self.sampler is None or self.sampler.is_shared)
 
     @property
     def budget(self) -> int | None:
@@ -116,7 +130,9 @@ class ModelOptions:
     def landmark_plan(self, sampler: Sampler, count: int | None) -> LandmarkPlan:
         """An "auto" sampler runs for one of two counts, so that a curve costs little more than a point on it."""
         searched = count
-        if count is not None and self.sampler is None:
+        if sampler.is_shared:
+            searched = None
+        elif count is not None and self.sampler is None:
             searched = USUAL_COUNT if count <= USUAL_COUNT else MOST_SEARCHED
         elif count is not None and self.n_landmarks == "auto":
             searched = min(count, MOST_SEARCHED)

@@ -76,7 +76,8 @@ class RidgeProbe:
     def _at_each_penalty(self, training: TrainingSet) -> Iterator[FittedProbe]:
         rows, rng = self.sample, np.random.default_rng(training.seed)
         target = training.target.known(rows)
-        landmarks = rows[stratified_sample(target.codes[rows], self.count, rng)]
+        eligible = training.data._comparable(rows)
+        landmarks = eligible[stratified_sample(target.codes[eligible], self.count, rng)]
         X = self.features(training.fitted_data.block(rows, landmarks))
         # Classes are adjusted for strata by their weights, and a number by an intercept for each stratum.
         strata = None if target.classes or target.strata is None else target.strata[rows]

@@ -9,6 +9,7 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.data.splits import one_vs_rest, population_weights, stratified_sample
 from simlearn.data.target import Target
+from simlearn.progress import step
 from simlearn.registry import Registry
 from simlearn.theory.representatives import RepresentativeFinder, default_tau
 
@@ -17,6 +18,8 @@ _SEARCH = (1_500, 4_000)
 _COSTLY_SEARCH = (400, 1_000)
 # Without a ridge, a column that differs from those chosen only by rounding noise would look as useful as any.
 _GREEDY_RIDGE = 1e-4
+# Larger rounds make fewer requests for similarities, but a round's landmarks know nothing of each other.
+_ROUNDS_TO_DOUBLE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +29,8 @@ class Pool:
     data: Dataset
     target: Target
     items: np.ndarray
+    folds: np.ndarray | None = None
+    """A number for each item of the dataset. If given, `spread` lets the folds take turns."""
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -54,6 +59,28 @@ class Pool:
 
 def random(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
     return rng.permutation(len(pool.items))[:count]
+
+
+def spread(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
+    """The seeding of k-means++: an item is drawn by how unlike it is to its nearest landmark so far.
+
+    It reads only the landmarks' own columns, in rounds that grow. A larger count begins with the same landmarks.
+    """
+    candidates, others = np.split(rng.permutation(len(pool.items)), [_SEARCH[1]])
+    turns = np.zeros(len(candidates), dtype=int) if pool.folds is None else pool.folds[pool.items[candidates]]
+    nearest, is_chosen = np.full(len(candidates), -1.0), np.zeros(len(candidates), dtype=bool)
+    chosen: list[int] = []
+    while True:
+        # Sorting exponential clocks is drawing without replacement, in proportion to their rates.
+        times, start = rng.exponential(size=len(candidates)) / (nearest.max() - nearest + 1e-9), len(chosen)
+        for _ in range(min(1 + start // _ROUNDS_TO_DOUBLE, count - start, len(candidates) - start)):
+            waits = np.where(is_chosen, np.inf, np.bincount(turns[chosen], minlength=turns.max() + 1)[turns])
+            chosen.append(int(np.argmin(np.where(waits == waits.min(), times, np.inf))))
+            is_chosen[chosen[-1]] = True
+        if len(chosen) in (count, len(candidates)):
+            return np.append(candidates[chosen], others[: count - len(chosen)])
+        with step(start / count, len(chosen) / count):
+            nearest = np.maximum(nearest, pool.between(candidates, candidates[chosen[start:]]).max(axis=1))
 
 
 def dselect(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -138,14 +165,14 @@ def greedy(pool: Pool, count: int, rng: np.random.Generator) -> np.ndarray:
     gram.flat[:: len(gram) + 1] += _GREEDY_RIDGE * gram.diagonal().mean() + 1e-30
     lengths, fits = gram.diagonal().copy(), columns.T @ pool.target.encode(pool.items[rows])
     factor, chosen = np.zeros((count, len(candidates))), np.zeros(count, dtype=int)
-    for step in range(count):
+    for taken in range(count):
         gains = np.einsum("ct,ct->c", fits, fits) / lengths
-        gains[chosen[:step]] = -np.inf
-        best = chosen[step] = gains.argmax()
+        gains[chosen[:taken]] = -np.inf
+        best = chosen[taken] = gains.argmax()
         root = np.sqrt(lengths[best])
-        factor[step] = (gram[best] - factor[:step, best] @ factor[:step]) / root
-        fits -= np.outer(factor[step], fits[best] / root)
-        lengths -= factor[step] ** 2
+        factor[taken] = (gram[best] - factor[:taken, best] @ factor[:taken]) / root
+        fits -= np.outer(factor[taken], fits[best] / root)
+        lengths -= factor[taken] ** 2
         lengths[best] = np.inf
     return candidates[chosen]
 
@@ -160,11 +187,14 @@ class Sampler:
     needs_labels: bool = False
     reusable: bool = False
     """Whether it is slow, and its first choices do not depend on the count. Then one run serves all small counts."""
+    is_shared: bool = False
+    """Whether its order depends on neither the labels nor the count. Then folds share a slow similarity's calls."""
 
 
 SAMPLERS = Registry(
     "sampler",
-    Sampler("random", "drawn uniformly, as the theorems assume", random),
+    Sampler("random", "drawn uniformly, as the theorems assume", random, is_shared=True),
+    Sampler("spread", "drawn far from the earlier ones, as in k-means++", spread, is_shared=True),
     Sampler("dselect", "each as unlike the earlier ones as can be", dselect),
     Sampler("kmedoids", "the centres of clusters", kmedoids),
     Sampler(

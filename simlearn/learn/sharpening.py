@@ -12,8 +12,8 @@ from simlearn.data.scale import Filling, Scale, UnitMap
 from simlearn.data.sources.base import Links
 
 _STEEPNESS = 3.0
-# The typical nearest neighbour is that of so many items, among so many; for a costly similarity, fewer.
-_SAMPLE, _COSTLY_SAMPLE = (500, 2_000), (100, 100)
+# The typical nearest neighbour is that of so many items, among so many.
+_ASKED, _AMONG = 500, 2_000
 _ROWS_FOR_THE_BULK = 300
 
 
@@ -38,16 +38,20 @@ class Sharpening:
         return Sharpening(self.top - self.width + self.width / times, self.width / times)
 
 
-def fit_sharpening(data: Dataset, rows: np.ndarray, seed: int) -> Sharpening:
+def fit_sharpening(data: Dataset, rows: np.ndarray, seed: int, landmarks: np.ndarray | None = None) -> Sharpening:
     """A typical pair counts e^-3 of what a typical nearest neighbour does, and no pair over e times as much.
 
-    The result does not depend on K's unit or offset.
+    The result does not depend on K's unit or offset. With `landmarks`, only their columns are read.
     """
-    asked, pool = _COSTLY_SAMPLE if data.costly_to_predict else _SAMPLE
     rows = np.random.default_rng(seed).permutation(rows)
-    near = nearest(data, rows[:asked], rows if data.links else rows[:pool], 1, data.groups)
-    firsts, some = near.values[near.positions[:, 0] >= 0, 0], rows[: min(asked, _ROWS_FOR_THE_BULK)]
-    bulk = data.block(some, some)[~np.eye(len(some), dtype=bool)]
+    among = data._comparable(rows) if landmarks is None else landmarks
+    near = nearest(data, rows[:_ASKED], among if data.links else among[:_AMONG], 1, data.groups)
+    firsts, some, others = (
+        near.values[near.positions[:, 0] >= 0, 0],
+        rows[:_ROWS_FOR_THE_BULK],
+        among[:_ROWS_FOR_THE_BULK],
+    )
+    bulk = data.block(some, others)[some[:, None] != others]
     if not len(firsts) or not len(bulk):
         return Sharpening(1.0, 1.0)
     typical = float(np.median(firsts))
@@ -81,4 +85,5 @@ class _MappedDataset(Dataset):
 def mapped(data: Dataset, function: Sharpening | Scale) -> Dataset:
     """The same items and labels under a rising function of the similarity, which ends in [0, 1]."""
     as_it_is = UnitMap(Filling(0.0, 0.0, 1.0), Scale())
-    return _MappedDataset("similarity", as_it_is, data.reading, data._info, _Mapped(data, function))
+    source = _Mapped(data, function)
+    return _MappedDataset("similarity", as_it_is, data.reading, data._info, source, _is_comparable=data._is_comparable)

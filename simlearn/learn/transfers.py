@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simlearn.errors import InputError
+from simlearn.learn.curved import Curved
 from simlearn.registry import Registry
 from simlearn.theory.pairs import mean_difference, mean_ramp
 
@@ -60,7 +61,7 @@ class TransferPlan:
     """The functions to choose among on validation rows. None is no transfer; no candidates means "auto"."""
 
     name: str
-    candidates: tuple[Transfer | None, ...]
+    candidates: tuple[Transfer | Curved | None, ...]
     per_class: bool = False
 
 
@@ -74,7 +75,7 @@ class TransferOption:
     default: str | None = None
 
 
-def _only(transfer: Transfer | None) -> TransferPlan:
+def _only(transfer: Transfer | Curved | None) -> TransferPlan:
     return TransferPlan("none" if transfer is None else transfer.name, (transfer,))
 
 
@@ -97,8 +98,11 @@ def _ftune(name: str, family: str, per_class: bool) -> TransferPlan:
 TRANSFERS = Registry(
     "transfer",
     TransferOption(
-        "auto", "none, a ramp or a sharpened similarity, whichever validates best", lambda _: TransferPlan("auto", ())
+        "auto",
+        "curved, none or a sharpened similarity, whichever validates best",
+        lambda _: TransferPlan("auto", ()),
     ),
+    TransferOption("curved", "Gaussians in the landmark space, which need few landmarks", lambda _: _only(Curved())),
     TransferOption("none", "one feature per landmark, its plain similarity", lambda _: _only(None)),
     TransferOption("identity", "differences of similarities, as they are", lambda _: _only(IDENTITY)),
     TransferOption("sign", "only which of two landmarks is nearer", lambda _: _only(SIGN)),

@@ -1,26 +1,35 @@
 """Validation folds inside a training set. Each chooses its own landmarks, since choosing them may use labels."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from simlearn.data.splits import Split, make_splits, population_weights, stratified_sample
+from simlearn.errors import InputError
 from simlearn.learn.calibration import Validated
+from simlearn.learn.curved import CurvedMap, KernelBasis
 from simlearn.learn.landmarks import LandmarkChooser, LandmarkPlan, LandmarkSet
-from simlearn.learn.learners import Learner, Problem
-from simlearn.learn.maps import MapKind
+from simlearn.learn.learners import Fit, Learner, Problem
+from simlearn.learn.maps import FeatureMap, MapKind
 from simlearn.learn.method import TrainingSet
 from simlearn.learn.rule import Head, Rule
-from simlearn.learn.samplers import Pool
+from simlearn.learn.samplers import SAMPLERS, Pool
 from simlearn.progress import each, report
+from simlearn.solvers.ridge import Linear
 
 # Past this many rows another fold rarely changes a choice. On a sparse similarity folds are cheap, and more are used.
 _ENOUGH_ROWS = 600
 _MOST_FITTED, _MOST_SCORED = 6_000, 3_000
+MOST_CENTRES = 4_000
+"""Of the curved map. A fit's time grows as their square."""
+CENTRES_FOR_A_SLOW_LEARNER = 300
+# Settings rank alike on fewer centres: a third of the rows, within these bounds.
+_CENTRES_OF_A_TRIAL = (1_000, 1_500)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +79,31 @@ def validation_splits(training: TrainingSet, weights: np.ndarray) -> list[Valida
     return splits
 
 
+def chooser_for_all(training: TrainingSet, with_unlabelled: bool) -> LandmarkChooser:
+    """For the model that is fitted to all the training rows.
+
+    Under a slow similarity, a fold takes the first of that model's landmarks that it may use. The folds take turns in
+    giving one, so that five folds need only a quarter more than the model does.
+    """
+    data, parent, folds = training.fitted_data, None, None
+    if training.parent is not None:
+        parent = chooser_for_all(training.parent, with_unlabelled)
+    elif data.costly_to_predict:
+        folds = np.zeros(len(data), dtype=int)
+        groups = None if data.groups is None else data.groups[training.rows]
+        with suppress(InputError):  # one group gives no folds
+            codes, rng = training.target.codes[training.rows], np.random.default_rng(training.seed)
+            for number, (_, test) in enumerate(make_splits(training.cv, codes, groups, rng)):
+                folds[training.rows[test]] = number
+    items = np.append(training.rows, training.unlabelled) if with_unlabelled else training.rows
+    return LandmarkChooser(Pool(data, training.target, items, folds), (training.seed, 0), data.blend.width, parent)
+
+
+def spread_landmarks(training: TrainingSet, count: int) -> np.ndarray:
+    """The first landmarks of a slow similarity's default model, whose columns are worth the most to have."""
+    return chooser_for_all(training, False).choose(LandmarkPlan(SAMPLERS["spread"], count)).positions
+
+
 def _with_every_class(split: Split, codes: np.ndarray, groups: np.ndarray | None) -> Split:
     """Move a class that the training side lacks over to it, with its groups."""
     train, scored = split
@@ -87,34 +121,46 @@ class Embedded:
     y: np.ndarray
     weights: np.ndarray
     seed: int
+    most_centres: int
 
     def heads(
         self, kind: MapKind, learner: Learner, tasks: np.ndarray, guess: np.ndarray | None = None
     ) -> Callable[[float], tuple[Head, ...]]:
         """C -> the fitted heads of `tasks`. `guess` holds an earlier fit's scores of these rows, to start from."""
         maps = self.landmarks.maps
-        if len(maps) == 1:
-            parts = [(tasks, maps[0].under(kind))]
-        else:
-            parts = [(np.array([task]), maps[task].under(kind)) for task in tasks]
-        prepared = []
-        for own, features in each(parts):
-            start = None if guess is None else guess[:, own]
-            problem = Problem(features(self.similarities), self.y[:, own], self.weights, self.seed, start)
-            prepared.append((own, features, learner.prepare(problem)))
+        parts = [(tasks, maps[0])] if len(maps) == 1 else [(np.array([task]), maps[task]) for task in tasks]
+        centres, prepared = self.most_centres if learner.is_fast else CENTRES_FOR_A_SLOW_LEARNER, []
+        for own, pairs in each(parts):
+            features = pairs.fitted(kind, self.similarities, centres, self.seed)
+            prepared.append((own, features, self._prepare(features, learner, own, guess)))
         return lambda C: tuple(Head(own, features, fit(C), C) for own, features, fit in each(prepared))
+
+    def _prepare(self, features: FeatureMap, learner: Learner, tasks: np.ndarray, guess: np.ndarray | None) -> Fit:
+        start = None if guess is None else guess[:, tasks]
+        problem = Problem(features(self.similarities), self.y[:, tasks], self.weights, self.seed, start)
+        if not (isinstance(features.kind, CurvedMap) and learner.is_fast):
+            return learner.prepare(problem)
+        basis = KernelBasis(features.kind)
+        fit = learner.prepare(replace(problem, features=basis.features(problem.features)))
+        return lambda C: basis.on_gaussians(cast(Linear, fit(C)))
 
 
 class ValidationFold:
     """Rows to fit on and rows to score. Similarities to a sampler's landmarks are computed once for every count."""
 
-    def __init__(self, training: TrainingSet, split: ValidationSplit, unlabelled: np.ndarray, number: int) -> None:
+    def __init__(
+        self, training: TrainingSet, split: ValidationSplit, chooser: LandmarkChooser, lender: LandmarkChooser | None
+    ) -> None:
+        """A `lender` gives its own landmarks, where their sampler has seen no label. That costs no further call."""
         self.fitted, self.scored, self.everyone = split
         self.target, self.seed, self._blocks = training.target, training.seed, training.blocks
-        self.data = training.data.fitted_on(self.fitted.positions)
-        pool = Pool(self.data, self.target, np.append(self.fitted.positions, unlabelled))
-        self.chooser = LandmarkChooser(pool, (self.seed, number), self.data.blend.width)
-        self.landmarks = cache(self.chooser.choose)
+        self.data, self.chooser = chooser.pool.data, chooser
+
+        def choose(plan: LandmarkPlan) -> LandmarkSet:
+            is_lent = plan.sampler.is_shared and plan.n_pairs is None
+            return (lender if lender is not None and is_lent else chooser).choose(plan)
+
+        self.landmarks = cache(choose)
 
     def embed(self, plan: LandmarkPlan) -> tuple[Embedded, np.ndarray]:
         """The rows to fit on, and the scored rows' similarities to the same landmarks."""
@@ -142,25 +188,35 @@ class ValidationFold:
         return block
 
     def _embedded(self, landmarks: LandmarkSet, rows: WeightedRows, similarities: np.ndarray) -> Embedded:
-        return Embedded(landmarks, similarities, self.target.encode(rows.positions), rows.weights, self.seed % 2**32)
+        centres = int(np.clip(len(rows) // 3, *_CENTRES_OF_A_TRIAL)) if len(self.scored) else MOST_CENTRES
+        y = self.target.encode(rows.positions)
+        return Embedded(landmarks, similarities, y, rows.weights, self.seed % 2**32, centres)
 
 
 class Validation:
     """The validation folds of a training set, and `whole`: all its rows, as a fold that scores none."""
 
-    def __init__(self, training: TrainingSet, weights: np.ndarray, unlabelled: np.ndarray, refit: bool) -> None:
+    def __init__(self, training: TrainingSet, weights: np.ndarray, with_unlabelled: bool, refit: bool) -> None:
         """Without `refit`, the first fold stands for the whole."""
-        self.training, self.target, self.weights, self._unlabelled = training, training.target, weights, unlabelled
-        rows = WeightedRows(training.rows, weights)
+        self.training, self.target, self.weights = training, training.target, weights
+        self._unlabelled = training.unlabelled if with_unlabelled else training.unlabelled[:0]
+        self._lender: LandmarkChooser | None = None
         if refit or not self.folds:
-            self.whole = ValidationFold(training, ValidationSplit(rows, rows.take(slice(0)), rows), unlabelled, 0)
+            rows, chooser = WeightedRows(training.rows, weights), chooser_for_all(training, with_unlabelled)
+            self.whole = ValidationFold(training, ValidationSplit(rows, rows.take(slice(0)), rows), chooser, None)
+            self._lender = chooser if training.data.costly_to_predict else None
         else:
             self.whole = self.folds[0]
 
     @cached_property
     def folds(self) -> list[ValidationFold]:
-        splits = enumerate(validation_splits(self.training, self.weights), start=1)
-        return [ValidationFold(self.training, split, self._unlabelled, number) for number, split in splits]
+        folds = []
+        for number, split in enumerate(validation_splits(self.training, self.weights), start=1):
+            data = self.training.data.fitted_on(split.fitted.positions)
+            pool = Pool(data, self.target, np.append(split.fitted.positions, self._unlabelled))
+            chooser = LandmarkChooser(pool, (self.training.seed, number), data.blend.width)
+            folds.append(ValidationFold(self.training, split, chooser, self._lender))
+        return folds
 
     def judge(self, scores: np.ndarray) -> Validated:
         """`scores` are those of every fold's scored rows, end to end."""
@@ -180,14 +236,15 @@ class Validation:
         for fold in self.folds:
             report(0.0, "Comparing the items")
             embedded, scored = fold.embed(plan)
-            fit = embedded.heads(kind, learner, np.arange(self.target.tasks))
-            prepared.append((fit, [features.under(kind)(scored) for features in embedded.landmarks.maps]))
+            prepared.append((embedded.heads(kind, learner, np.arange(self.target.tasks)), _scoring(scored)))
         for C in Cs:
-            by_fold = [
-                np.hstack([head.scorer(X) for head, X in zip(fit(C), features, strict=True)])
-                for fit, features in each(prepared)
-            ]
-            yield self.judge(np.concatenate(by_fold))
+            yield self.judge(np.concatenate([score(fit(C)) for fit, score in each(prepared)]))
+
+
+def _scoring(similarities: np.ndarray) -> Callable[[tuple[Head, ...]], np.ndarray]:
+    """Fits at several C share their features."""
+    features_under = cache(lambda features: features(similarities))
+    return lambda heads: np.hstack([head.scorer(features_under(head.features)) for head in heads])
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,6 +257,7 @@ class Candidate:
     build: Callable[[], Rule]
     at: Callable[[int], "Candidate"]
     """The same kind of model with another count."""
+    is_curved: bool = False
 
     @property
     def validated(self) -> Validated:

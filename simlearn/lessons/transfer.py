@@ -10,7 +10,7 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import TrainingSet
-from simlearn.learn.transfers import FTUNE_SLOPES, plan_transfer
+from simlearn.learn.transfers import FTUNE_SLOPES, Transfer, plan_transfer
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.lessons.shapes import accuracy
@@ -52,7 +52,7 @@ def compute(case: str, slope: int | str, labels: int, seed: int) -> Transfers:
     ramp = "" if isinstance(slope, str) else f" This ramp gets {own[at]:.0%}."
     z = np.linspace(-1, 1, 2001)
     [function] = plan_transfer(_FUNCTIONS[slope]).candidates
-    assert function is not None
+    assert isinstance(function, Transfer)
     data = _dataset(case, seed)
     to_landmarks = data.block(np.arange(_FITTED, len(data)), np.arange(_LANDMARKS))
     leads = {name: found[-1] - found[0] for name, found in scores.items()}

@@ -9,10 +9,11 @@ import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
 from simlearn.data.reading import counted
+from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.held_out import all_labels, hold_out
-from simlearn.evaluate.leaks import find_leaks_in_landmark_space, leak_notes
+from simlearn.evaluate.leaks import leak_notes
 from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
 from simlearn.learn.method import TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
@@ -75,7 +76,7 @@ def fit(
     unlabelled : bool
         Let unlabelled items be landmarks.
     n_jobs : int or None
-        Workers that take the folds, and that compare new items with the landmarks.
+        Workers that take the folds, or the pairs of a slow similarity. They also compare new items with the landmarks.
     random_state : int, generator or None
         Seeds the folds and the choice of landmarks.
     progress : callable, optional
@@ -98,7 +99,7 @@ def fit(
     choices = {"n_landmarks": n_landmarks, "sampler": sampler, "transfer": transfer, "learner": learner, "C": C}
     choices |= {"n_pairs": n_pairs, "class_weight": class_weight, "unlabelled": unlabelled, "refit": refit}
     method, training = LandmarkMethod.of(whole.task, **choices), _training_set(whole, cv, as_seed(random_state))
-    with reporting_to(progress):
+    with reporting_to(progress), pairs_on(n_jobs):
         with step(0.0, 0.85):
             predictor, scores, data_notes = _fit_and_score(method, training, n_jobs)
         with step(0.85, 1.0):
@@ -147,10 +148,7 @@ def _fit_and_score(
         why = (f"The model has no held-out score. {error}",) if predictor.calibrated_on else ()
         return predictor, None, data.reading.notes + why
     model = held_out.model(method, n_jobs)
-    if data.costly:
-        leaks = find_leaks_in_landmark_space(data, held_out.splits, training.seed, model.predictor.rule.landmarks)
-    else:
-        leaks = held_out.leaks
+    leaks = held_out.leaks_by(model.predictor.rule.landmarks)
     return model.predictor, scores_of(model, held_out), held_out.data_notes + leak_notes(leaks)
 
 

@@ -121,19 +121,24 @@ def _strata(data: Dataset, found: Goodness) -> list[str]:
 def _method(sweep: Sweep, settings: dict[str, Any]) -> list[str]:
     sampler, data = settings["sampler"], sweep.held_out.data
     method = LandmarkMethod.of(data.task, **{name: settings[name] for name in _OF_THE_METHOD if name in settings})
-    chosen = "chosen greedily or as medoids" if sampler == "auto" else f"chosen by {sampler!r}"
+    sampler = "spread" if sampler == "auto" and data.costly_to_predict else sampler
+    chosen = "chosen greedily or as in k-means++" if sampler == "auto" else f"chosen by {sampler!r}"
     chosen += f" ({SAMPLERS[sampler].description})" if sampler in SAMPLERS else ""
+    ramped = "" if method.may_curve else " or with their ramped differences"
     features = {
         "none": "similarities",
-        "auto": "similarities, sharpened or with their ramped differences where that validated better,",
+        "curved": "similarities, under a Gaussian kernel,",
+        "auto": f"similarities, sharpened{ramped} where that validated better,",
     }.get(transfer := method.transfer.name, f"differences of similarities, under the transfer {transfer!r},")
     sentences = [
         "Following Kar and Jain (Similarity-based Learning via Data Driven Embeddings), a "
         f"{'classifier' if data.classes else 'regressor'} ({method.learner.description}) was trained on each item's "
         f"{features} with landmarks {chosen}. Every choice that uses labels was made within the training items."
     ]
+    if method.may_curve:
+        sentences.append("Unless it validated clearly worse, a Gaussian kernel on those similarities took its place.")
     if method.is_default:
-        sentences.append("With many landmarks, least squares or a vote of the nearest ones could be chosen instead.")
+        sentences.append("Least squares or a vote of the nearest landmarks could be chosen as the learner.")
     if (class_weight := settings.get("class_weight")) is not None:
         sentences.append(f"Classes were weighted {'equally' if class_weight == 'balanced' else f'as {class_weight}'}.")
     return sentences

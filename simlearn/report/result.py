@@ -22,6 +22,7 @@ from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study
 from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
+from simlearn.studies.goodness.verdict_text import beyond_the_check
 from simlearn.studies.overview import Overview, overview
 from simlearn.studies.sweep.result import Sweep
 from simlearn.studies.sweep.run import sweep_landmarks
@@ -105,7 +106,7 @@ def gather(
     if len(sweep.held_out.data) < len(data):
         settings["max_items"] = len(sweep.held_out.data)
     methods = describe_methods(data, goodness, sweep, settings, versions["simlearn"])
-    summary = f"{goodness.summary} {sweep.summary}"
+    summary = " ".join([goodness.summary, sweep.summary, *beyond_the_check(goodness, sweep.score)])
     # The check has looked into each leak that the sweep suspects.
     notes = tuple(
         dict.fromkeys([*goodness.notes, *(note for note in sweep.notes if note not in sweep.held_out.warnings)])

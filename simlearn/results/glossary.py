@@ -74,6 +74,8 @@ CLASSIFIER = {
     "principal component": "A direction in which the items differ most. Two of them give a flat map of the items.",
     "sampler": "The way in which landmarks are picked.",
     "transfer function": "Turns the difference between an item's similarities to two landmarks into a feature.",
+    "landmark space": "Where an item's similarities to the landmarks are its coordinates.",
+    "curved map": "A Gaussian kernel in the landmark space. Its boundaries can bend, so few landmarks are enough.",
     "ramp": "A transfer function that follows small differences, and caps large ones.",
     "learner": "The method that learns a class from the features.",
     "SVM": "Support vector machine: a standard learner that seeks a wide gap between classes.",

@@ -87,9 +87,11 @@ IN_A_COMPARISON = {
 
 _NAMES = {
     "auto": "automatic",
+    "spread": "spread out",
     "dselect": "diverse",
     "kmedoids": "cluster centres",
     "none": "plain similarities",
+    "curved": "curved map",
     "identity": "plain differences",
     "sign": "which is nearer",
     "ftune-s": "tuned ramp",

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.io.contents import Kind
 from simlearn.similarities.catalog import SIMILARITIES, default_similarity, suitable_similarities
 from simlearn.similarities.entry import Parameter, Params, State, Takes
+from simlearn.similarities.functions import call_on_pairs, name_of
 from simlearn.similarities.items import count_items, is_free_text
 
 
@@ -30,6 +30,8 @@ class Measure:
     function: Callable[..., float] | None = None
     fitted: tuple[str, ...] = ()
     """The parameters that were fitted to the items. They go stale when another parameter changes."""
+    tested_symmetric: bool = False
+    """Whether a function gave the same value in both directions, on a sample of the items."""
 
     @property
     def given(self) -> Params:
@@ -53,7 +55,7 @@ class Measure:
     @property
     def symmetric(self) -> bool:
         """Whether f(a, b) is known to equal f(b, a)."""
-        return self.function is None
+        return self.function is None or self.tested_symmetric
 
     def prepare(self, items: Any) -> Any:
         """Training or new items in the form that `compare` takes: an array, dense or sparse, with a row per item."""
@@ -64,11 +66,16 @@ class Measure:
 
     def compare(self, a: Any, b: Any) -> np.ndarray:
         """The raw value between each prepared item of `a` and each of `b`, as a fresh float64 array."""
+        return self.compare_and_count(a, b)[0]
+
+    def compare_and_count(self, a: Any, b: Any) -> tuple[np.ndarray, int]:
+        """The same, and how many of the pairs had to be computed."""
         if a.shape[0] == 0 or b.shape[0] == 0:
-            return np.empty((a.shape[0], b.shape[0]))
+            return np.empty((a.shape[0], b.shape[0])), 0
         if self.function is not None:
-            return _call_on_pairs(partial(self.function, **self.params), a, b)
-        return np.ascontiguousarray(SIMILARITIES[self.name].compare(a, b, self.params, self.state), dtype=np.float64)
+            return call_on_pairs(self.function, a, b, self.params, self.symmetric)
+        values = SIMILARITIES[self.name].compare(a, b, self.params, self.state)
+        return np.ascontiguousarray(values, dtype=np.float64), values.size
 
 
 def fit_measure(
@@ -93,7 +100,7 @@ def fit_measure(
     if count_items(items) == 0:
         raise InputError("There are no items to compare.")
     if callable(similarity):
-        name = getattr(similarity, "__name__", type(similarity).__name__)
+        name = name_of(similarity)
         return Measure(name, "distance" if kind == "distance" else "similarity", dict(params or {}), {}, similarity)
     is_auto = isinstance(similarity, str) and similarity == "auto"
     entry = SIMILARITIES[default_similarity(items)[0] if is_auto else similarity]
@@ -130,16 +137,3 @@ def _untouched(items: Any) -> Any:
         return items
     each = (row for _, row in items.iterrows()) if isinstance(items, pd.DataFrame) else iter(items)
     return np.fromiter(each, dtype=object, count=len(items))
-
-
-def _call_on_pairs(function: Callable[[Any, Any], float], a: Any, b: Any) -> np.ndarray:
-    values = np.empty((a.shape[0], b.shape[0]))
-    others = list(b)
-    for row, item in enumerate(a):
-        for column, other in enumerate(others):
-            value = function(item, other)
-            try:
-                values[row, column] = float(value.item() if isinstance(value, np.ndarray) else value)
-            except (TypeError, ValueError):
-                raise InputError(f"The similarity function must return one number, but gave {value!r:.80}.") from None
-    return values

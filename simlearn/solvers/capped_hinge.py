@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from simlearn.progress import report
-from simlearn.solvers.linear_algebra import blas_threads_for
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.solvers.majoriser import Majoriser
 
 _CHECK_EVERY = 10
@@ -23,11 +23,18 @@ _RESTART_GROWTH = 1.3
 _FLOAT32_RESOLUTION = 1e-6
 # The gap is proven in float64 at the end, so leave room for the rounding of the iterations.
 _AIM = 0.97
+# BLAS takes eight rows in two thirds of the time of five, and up to three quicker one at a time.
+_BLAS_WIDTH, _FEW_ROWS = 8, 3
 
 
 def _times(A: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """A times each row, in A's precision and in the layout that BLAS is quickest at."""
-    return np.ascontiguousarray((A @ rows.reshape(-1, len(A)).astype(A.dtype).T).T).reshape(rows.shape)
+    count = rows.size // len(A)
+    if count <= _FEW_ROWS:
+        return np.array([A @ row for row in rows.reshape(count, -1).astype(A.dtype)]).reshape(rows.shape)
+    padded = np.zeros((count + -count % _BLAS_WIDTH, len(A)), dtype=A.dtype)
+    padded[:count] = rows.reshape(count, -1)
+    return np.ascontiguousarray((A @ padded.T).T[:count]).reshape(rows.shape)
 
 
 class _PerTask:
@@ -166,17 +173,17 @@ class CappedHinge:
         is_coarse = least_margin * tol >= _FLOAT32_RESOLUTION * max(matrix.max(), -matrix.min())
         self.dtype = np.float32 if is_coarse else np.float64
         self.A = np.ascontiguousarray(matrix, dtype=self.dtype)
-        with blas_threads_for(len(matrix)):
+        with one_blas_thread():
             self.majoriser = Majoriser.of(self.A)
         self.spread = max(float(matrix[:: 1 + len(matrix) // 200].std()), least_margin)
 
     def weights(self, tasks: Tasks, most_iterations: int) -> np.ndarray:
         """Those of `solve`, without the cost of its proof."""
-        with blas_threads_for(len(self.matrix)):
+        with one_blas_thread():
             return self._iterate(tasks, most_iterations).weights
 
     def solve(self, tasks: Tasks, most_iterations: int) -> Solutions:
-        with blas_threads_for(len(self.matrix)):
+        with one_blas_thread():
             best = self._iterate(tasks, most_iterations)
             exact = np.asarray(self.matrix, dtype=np.float64)
             loss, bound = tasks.loss(exact, best.weights), tasks.lower_bound(exact, best.multipliers)

@@ -6,15 +6,13 @@ outweigh a small solve.
 
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller finds it)
 from scipy.linalg import blas, lapack
 from threadpoolctl import ThreadpoolController
-
-_LEAST_SIDE_FOR_THREADS = 1_000
 
 
 def add_gram(gram: np.ndarray, rows: np.ndarray, sign: float = 1.0) -> None:
@@ -58,7 +56,7 @@ _users = 0
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For runs of small solves: NumPy's and SciPy's thread pools spin against each other, which can cost tenfold.
+    """BLAS threads spin while they wait, against each other and any other work, which can cost tenfold.
 
     The limit is process-wide, so it is counted: the last thread to leave lifts it.
     """
@@ -74,8 +72,3 @@ def one_blas_thread() -> Iterator[None]:
             _users -= 1
             if not _users:
                 _limit.close()
-
-
-def blas_threads_for(side: int) -> AbstractContextManager[None]:
-    """Every thread for a large square matrix, and one for a small one."""
-    return nullcontext() if side >= _LEAST_SIDE_FOR_THREADS else one_blas_thread()

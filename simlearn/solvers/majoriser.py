@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.linalg
 
 _RANK = 128
 _RANGE_PASSES = 2
@@ -53,4 +54,5 @@ class Majoriser:
 
 
 def _orthonormal_rows(rows: np.ndarray) -> np.ndarray:
-    return np.linalg.qr(rows.T)[0].T
+    """NumPy's QR would work in double precision."""
+    return scipy.linalg.qr(rows.T, mode="economic", check_finite=False)[0].T

@@ -60,13 +60,14 @@ class Ridge:
         levels, directions = scipy.linalg.eigh(X.T @ X, driver="evd")
         rotated = np.hstack([X @ directions, self._intercept_columns(blocks, strata)])
         loadings, shrink = rotated.T @ Y, np.ones(rotated.shape[1])
+        squares = rotated**2 if blocks is None else rotated[:0]
         for penalty in penalties:
             shrink[: len(levels)] = 1 / (np.maximum(levels, 0) + max(penalty * levels.mean(), 1e-24))
             slopes = shrink[:, None] * loadings
             # With the hat matrix H, a block's left-out residuals are (I - H_block)^-1 times its own.
             residuals = Y - rotated @ slopes
             if blocks is None:
-                residuals /= np.maximum(1 - rotated**2 @ shrink, 1e-12)[:, None]
+                residuals /= np.maximum(1 - squares @ shrink, 1e-12)[:, None]
             else:
                 for is_own in np.unique(blocks)[:, None] == blocks:
                     own = rotated[is_own]

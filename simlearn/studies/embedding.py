@@ -10,11 +10,13 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.numeric import Task, task_of
 from simlearn.data.reading import counted
+from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed, stratified_sample
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.costly import precompute_pairs
+from simlearn.evaluate.costly import sample_for_models
 from simlearn.evaluate.held_out import Fold, HeldOut, hold_out
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
+from simlearn.learn.curved import CurvedMap
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.maps import name_of
 from simlearn.learn.rule import LandmarkPredictor, Rule
@@ -128,7 +130,7 @@ def view_embedding(
     n_landmarks, sampler, transfer, learner, C, n_pairs, class_weight, unlabelled
         As in `fit`.
     cv, random_state, max_items, n_jobs, progress
-        As in `check_goodness`.
+        As in `sweep_landmarks`.
     so_far : callable, optional
         If there are several folds, called with the view of the first as soon as it is done.
 
@@ -148,25 +150,22 @@ def view_embedding(
     method = LandmarkMethod.of(
         task_of(data), **choices, n_pairs=n_pairs, class_weight=class_weight, unlabelled=unlabelled
     )
-    with reporting_to(progress):
-        on_pairs = 0.5 if getattr(data, "costly", False) else 0.0
-        with step(0.0, on_pairs):
-            data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
+    data = sample_for_models(data, cv, max_items, unlabelled)
+    with reporting_to(progress), pairs_on(n_jobs):
         held_out = hold_out(data, cv, as_seed(random_state)).for_models()
         first = held_out.fold(0)
-        with step(on_pairs, 1.0):
-            with step(0.0, 0.15):
-                count = held_out.fitted(method).comparisons
-            with step(0.15, 0.3):
-                # Under "auto" a fold may take another count than the model does, and the picture shows the model's.
-                is_auto = method.n_landmarks == "auto" and not held_out.is_fixed
-                drawn = held_out.fitted(method.at(count) if is_auto else method, first)
-                picture = _picture(held_out, first, drawn, method)
-            if so_far is not None and len(held_out.splits) > 1:
-                of_the_first = replace(held_out, splits=held_out.splits[:1]).pool([(first, drawn)])
-                so_far(EmbeddingView(**picture, **_scores(data, count, of_the_first)))
-            with step(0.3, 1.0):
-                return EmbeddingView(**picture, **_scores(data, count, held_out.model(method, n_jobs).predictions))
+        with step(0.0, 0.15):
+            count = held_out.fitted(method).comparisons
+        with step(0.15, 0.3):
+            # Under "auto" a fold may take another count than the model does, and the picture shows the model's.
+            is_auto = method.n_landmarks == "auto" and not held_out.is_fixed
+            drawn = held_out.fitted(method.at(count) if is_auto else method, first)
+            picture = _picture(held_out, first, drawn, method)
+        if so_far is not None and len(held_out.splits) > 1:
+            of_the_first = replace(held_out, splits=held_out.splits[:1]).pool([(first, drawn)])
+            so_far(EmbeddingView(**picture, **_scores(data, count, of_the_first)))
+        with step(0.3, 1.0):
+            return EmbeddingView(**picture, **_scores(data, count, held_out.model(method, n_jobs).predictions))
 
 
 def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
@@ -191,7 +190,9 @@ def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method
         notes += (f"The picture shows a sample of {len(rows):,} of the {len(everyone):,} items.",)
     role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, fold.test)], ["landmark", "held out"], "fitted")
     similarities = data.block(rows, drawn_landmarks) if rule.is_local else data.to_landmarks(rows, rule.landmarks)
-    features = rule.features(similarities).astype(np.float32)
+    # The curved map is drawn by the space that it bends in, whose distances its many features only repeat.
+    kind = rule.heads[0].features.kind
+    features = (kind.place if isinstance(kind, CurvedMap) else rule.features)(similarities).astype(np.float32)
     components = _components(features, role != "held out")
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
     differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // _ROWS_FOR_DIFFERENCES]).ravel()

@@ -2,13 +2,14 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.model_selection import KFold, PredefinedSplit
 
 import simlearn as sl
 from simlearn.evaluate.costly import plan_pairs, precompute_pairs
 from simlearn.progress import reporting_to
-from tests.problems import blobs
+from tests.problems import blobs, wave
 
 
 def lopsided(a, b):
@@ -45,17 +46,68 @@ def test_the_computed_matrix_is_the_datas_own(similarity, n_jobs):
     assert computed.labels.tolist() == lazy.labels[rows].tolist()
 
 
-def test_a_slow_similarity_gets_a_stated_sample_and_an_estimate_first():
-    X, y = blobs(900, spread=0.5)
+def counted(X, y, function=lopsided, **options):
+    calls = Counter()
+
+    def similarity(a, b):
+        calls[a, b] += 1
+        return function(X[a], X[b])
+
+    return sl.Dataset.from_items(list(range(len(X))), y, similarity=similarity, **options), calls
+
+
+def test_a_function_of_20_ms_is_checked_on_every_item_against_a_few_landmarks():
+    X, y = blobs(500, spread=2.4)
+    data, calls = counted(X, y)
+    slow, said = taking(data, 0.02), []
+    result = sl.check_goodness(slow, kernel=True, transfer="sign", progress=lambda share, doing: said.append(doing))
+    assert said[0] == "Comparing 500 items with 30 landmarks takes 15,000 pairs, about 5 minutes on one core."
+    assert np.isfinite(result.margins).all()
+    assert "compared with only 30 landmarks" in result.summary
+    sl.diagnose(slow)
+    sl.rank_metadata(slow, pd.DataFrame({"site": np.arange(500) % 3, "size": X[:, 0]}))
+    assert calls.total() == len(calls) <= 500 * 30 + 32**2
+    sl.fit(slow, n_landmarks=20)
+    assert calls.total() <= 500 * 30 + 32**2
+    whole, sample = (sl.check_goodness(slow, max_items=most) for most in (500, 100))
+    assert (result.verdict, whole.verdict, sample.verdict) == ("good", "good", "weak")
+    assert result.balanced_accuracy == pytest.approx(whole.balanced_accuracy, abs=0.02)
+    assert "a sample of 100 of the 500 items" in sample.summary
+    assert "slow" not in whole.summary
+
+
+def test_a_number_and_noise_are_checked_against_landmarks_too():
+    X, y = wave(400)
+    data, calls = counted(X, y, task="regression")
+    assert sl.check_goodness(taking(data, 0.02)).r2 > 0.75
+    assert calls.total() <= 400 * 33 + 32**2
+    assert sl.check_goodness(taking(counted(X, np.arange(400) % 2)[0], 0.02)).verdict == "not good"
+
+
+def test_a_rare_class_has_landmarks_and_very_many_items_are_sampled():
+    X, y = blobs(1_400, spread=0.5)
     y[:6] = 2
     X[:6] -= 5
-    data, said = taking(sl.Dataset.from_items(X, y, similarity=lopsided), 0.015), []
-    result = sl.check_goodness(data, progress=lambda share, doing: said.append(doing))
-    assert said[0] == "Comparing 100 items takes 10,000 pairs, about 2 minutes on one core."
-    assert "a sample of 100 of the 900 items" in result.notes[0]
-    assert (len(result.margins), np.isfinite(result.margins).sum()) == (900, 100)
-    assert result.per_class["items"][2] >= 5
-    assert len(plan_pairs(taking(data, 1e-5)).rows) == 900
+    data = taking(sl.Dataset.from_items(X, y, similarity=lopsided), 0.015)
+    result = sl.check_goodness(data)
+    assert "a sample of 1,000 of the 1,400 items" in result.summary
+    assert (len(result.margins), np.isfinite(result.margins).sum()) == (1_400, 1_000)
+    assert result.per_class["items"][2] >= 5 and result.per_class["recall"][2] == 1
+    assert plan_pairs(taking(data, 1e-5)).landmarks is None
+    assert plan_pairs(taking(data, 1e-3)).landmarks == 100
+
+
+def test_a_distance_that_is_read_as_a_similarity_is_noticed_without_further_calls():
+    data, calls = counted(*blobs(300), lambda a, b: np.abs(a - b).sum())
+    assert "kind" in [step.cause for step in sl.diagnose(taking(data, 0.02)).steps]
+    assert calls.total() <= 300 * 33 + 32**2
+
+
+def test_the_baselines_get_the_same_few_landmarks():
+    data, calls = counted(*blobs(300), lambda a, b: -np.abs(a - b).sum())
+    sweep = sl.sweep_landmarks(taking(data, 0.02), [10], baselines=True)
+    assert any(note.startswith("The baselines were fitted on 2") for note in sweep.notes)
+    assert calls.total() <= 300 * 33 + 32**2
 
 
 def test_a_run_that_is_stopped_keeps_its_pairs():
@@ -63,7 +115,7 @@ def test_a_run_that_is_stopped_keeps_its_pairs():
 
     def similarity(a, b):
         calls[a, b] += 1
-        return -abs(a - b)
+        return -abs(a - b) - 0.1 * b
 
     def stop_half_way(share, doing):
         if share > 0.5:
@@ -80,8 +132,9 @@ def test_a_run_that_is_stopped_keeps_its_pairs():
 @pytest.mark.parametrize("form", [list, iter, lambda _: PredefinedSplit(np.arange(110) % 2)])
 def test_splits_of_the_users_own_get_every_item(form):
     data = taking(sl.Dataset.from_items(*blobs(110), similarity=lambda a, b: -abs(a[0] - b[0])), 1.0)
-    assert len(plan_pairs(data).rows) == 100
-    assert len(precompute_pairs(data, form([(np.arange(60), np.arange(60, 110))]))[1]) == 110
+    assert len(plan_pairs(data, every_pair=True).rows) == 100
+    cv = form([(np.arange(60), np.arange(60, 110))])
+    assert len(plan_pairs(data, cv=cv, every_pair=True).rows) == len(precompute_pairs(data, cv, 50)[1]) == 110
 
 
 @pytest.mark.parametrize("study", [sl.check_goodness, lambda data, **how: sl.tune_similarity(data, "p", [2], **how)])

@@ -1,5 +1,7 @@
 import io
 import tracemalloc
+from functools import partial
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -17,12 +19,12 @@ from tests.problems import blobs, families
 
 
 def islands(n=700, seed=2):
-    """150 tight clusters with arbitrary classes, so that each needs a landmark of its own."""
+    """150 tight clusters with arbitrary classes, in so many dimensions that a few landmarks cannot place them."""
     rng = np.random.default_rng(0)
-    centres, labels = rng.normal(size=(150, 6)), rng.integers(3, size=150)
+    centres, labels = rng.normal(size=(150, 150)), rng.integers(3, size=150)
     rng = np.random.default_rng(seed)
     island = rng.integers(150, size=n)
-    return centres[island] + 0.12 * rng.normal(size=(n, 6)), labels[island]
+    return centres[island] + 0.9 * rng.normal(size=(n, 150)), labels[island]
 
 
 def reloaded(model):
@@ -38,7 +40,7 @@ def test_auto_takes_few_landmarks_where_few_suffice():
 
 def test_auto_takes_many_where_they_are_needed_and_a_budget_is_told_its_cost():
     data, (new, truth) = sl.Dataset.from_items(*islands()), islands(seed=1)
-    free, limited = sl.fit(data), sl.fit(data, n_landmarks=10)
+    free, limited = sl.fit(data, cv=3), sl.fit(data, n_landmarks=10, cv=3)
     right = [np.mean(reloaded(model).predict(new)["prediction"] == truth) for model in (free, limited)]
     assert len(free.landmark_ids) > 100
     assert len(limited.landmark_ids) == 10
@@ -50,10 +52,10 @@ def test_auto_takes_many_where_they_are_needed_and_a_budget_is_told_its_cost():
 
 
 def test_a_large_budget_does_no_worse_than_the_usual_count():
-    """Under a linear similarity, only the ramped pairs can bend a boundary, and past 300 landmarks there are none."""
+    """Under a linear similarity, no linear rule can bend a boundary."""
     X = np.random.default_rng(0).normal(size=(1_200, 3))
     y = X[:, 0] * X[:, 1] * X[:, 2] > 0
-    usual, large = (sl.LandmarkClassifier("linear", n_landmarks=count).fit(X[:900], y[:900]) for count in (100, 310))
+    usual, large = (sl.LandmarkClassifier("linear", n_landmarks=count).fit(X[:900], y[:900]) for count in (100, 850))
     assert large.score(X[900:], y[900:]) >= usual.score(X[900:], y[900:]) - 0.01 > 0.85
 
 
@@ -128,11 +130,16 @@ def test_the_vote_is_the_formula():
         )
 
 
-def test_a_dense_vote_and_a_sharpened_model_survive_side_by_side(monkeypatch):
+def in_turn(places, tried, *_):
+    return tried[next(places)]
+
+
+def test_every_kind_of_dense_model_survives_side_by_side(monkeypatch):
     X, y = blobs(60, classes=3)
     data = {name: sl.Dataset.from_items(X, [*y[:50], *[None] * 10], similarity=name) for name in ("rbf", "manhattan")}
-    for chosen, kind in ((0, "sharpened"), (-1, "vote")):
-        monkeypatch.setattr(landmark_method, "choose", lambda tried, *_, chosen=chosen: tried[chosen])
+    # The curved map competes with the linear rule, and the better of them with the vote.
+    for places, kind in (([0, 0], "curved"), ([1, 0], "sharpened"), ([0, 1], "vote")):
+        monkeypatch.setattr(landmark_method, "choose", partial(in_turn, cycle(places)))
         model = sl.fit(data, n_landmarks=50, cv=2)
         assert kind in model.to_dict()["chosen"]
         np.testing.assert_allclose(reloaded(model).predict_proba(X[50:]), model.predict_proba())

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import simlearn as sl
-from simlearn.learn import linear
+from simlearn.learn import final_fit
 from simlearn.learn.validation import ValidationFold
 from tests.problems import blobs
 
@@ -14,8 +14,8 @@ def test_past_the_memory_limit_the_fit_is_nearly_that_of_all_rows(monkeypatch, s
     exact = model.fit(X[:20_000], y[:20_000]).decision_function(X[20_000:])
 
     sizes, embed_rows = [], ValidationFold.embed_rows
-    monkeypatch.setattr(linear, "_MOST_CELLS", 8 * 6_000)
-    monkeypatch.setattr(linear, "_LEAST_SAMPLE", 0)
+    monkeypatch.setattr(final_fit, "_MOST_CELLS", 8 * 6_000)
+    monkeypatch.setattr(final_fit, "_LEAST_SAMPLE", 0)
     monkeypatch.setattr("simlearn.data.sources.cells._ROWS_PER_BATCH", 1_000)
     monkeypatch.setattr(ValidationFold, "embed_rows", lambda *given: sizes.append(len(given[2])) or embed_rows(*given))
     thinned = model.fit(X[:20_000], y[:20_000]).decision_function(X[20_000:])

@@ -25,7 +25,7 @@ def test_class_weights_are_scikit_learns(class_weight):
 
 
 def test_auto_takes_the_sampler_that_does_better():
-    # Only one of many columns bears on the label, so the centres of clusters miss it.
+    # Only one of many columns bears on the label, so landmarks that are only spread out miss it.
     X = np.random.default_rng(0).normal(size=(400, 30))
     data = sl.Dataset.from_items(X, X[:, 0] > 0)
     rows, held = np.split(np.arange(400), 2)
@@ -33,7 +33,7 @@ def test_auto_takes_the_sampler_that_does_better():
     for sampler in ("auto", *AUTO_SAMPLERS):
         predictor = fitted(data, rows, sampler=sampler, transfer=None, learner="least-squares", n_landmarks=4)
         accuracy[sampler] = np.mean(predicted(predictor, data, held) == data.codes[held])
-    assert accuracy["auto"] == accuracy["greedy"] > accuracy["kmedoids"] + 0.05
+    assert accuracy["auto"] == accuracy["greedy"] > accuracy["spread"] + 0.05
 
 
 def test_with_equal_class_weights_the_confidence_holds_for_equally_common_classes():

@@ -32,13 +32,16 @@ def test_it_is_the_classifier_with_the_same_options():
 
 
 def test_confidences_match_how_often_unlabelled_items_are_right():
-    codes = np.arange(4400) % 3
-    points = RNG.normal(size=(4400, 3)) + 1.2 * np.eye(3)[codes]
-    predicted = sl.fit(sl.Dataset.from_items(points, [*codes[:400], *[None] * 4000]), n_landmarks=10).predict()
-    bands = predicted.assign(right=predicted["prediction"] == codes[400:]).groupby(pd.qcut(predicted["confidence"], 3))
-    means = bands[["confidence", "right"]].mean()
+    """One training set of 400 is off by about 0.025 either way, so five are pooled."""
+    codes, found = np.arange(2400) % 3, []
+    for seed in range(5):
+        points = np.random.default_rng(seed).normal(size=(2400, 3)) + 1.2 * np.eye(3)[codes]
+        own = sl.fit(sl.Dataset.from_items(points, [*codes[:400], *[None] * 2000]), n_landmarks=10).predict()
+        found.append(own.assign(right=own["prediction"] == codes[400:]))
+    predicted = pd.concat(found, ignore_index=True)
+    means = predicted.groupby(pd.qcut(predicted["confidence"], 3))[["confidence", "right"]].mean()
     assert np.ptp(means["right"]) > 0.3
-    np.testing.assert_allclose(means["confidence"], means["right"], atol=0.07)
+    np.testing.assert_allclose(means["confidence"], means["right"], atol=0.05)
 
 
 def test_the_test_side_and_its_groups_are_never_fitted_to():

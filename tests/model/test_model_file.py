@@ -196,14 +196,14 @@ def test_every_array_must_fit_the_others(content):
 
 def test_foreign_newer_and_absurd_files_are_named(content, tmp_path):
     members = members_of(content)
-    newer = members["model.json"].replace(b'"version": 2', b'"version": 3')
+    newer = members["model.json"].replace(b'"version": 3', b'"version": 4')
     huge = npy(np.zeros(1)).replace(b"(1,), }" + b" " * 12, b"(9999999999999,), }")
     for file, complaint in [
         (io.BytesIO(pickle.dumps({})), "not a simlearn model"),
         (zipped({"x.npy": npy(X)}), "not a simlearn model"),
         (zipped({"model.json": "{}"}), "not a simlearn model"),
         (zipped({"model.json": "[" * 100_000}), "damaged"),
-        (zipped({"model.json": newer}), "format 3, from a newer release"),
+        (zipped({"model.json": newer}), "format 4, from a newer release"),
         (zipped(members | {"arrays/0.npy": huge}), "not as long as its shape"),
         (zipped(members | {"arrays/0.npy": bytes(20_000_000)}, zipfile.ZIP_DEFLATED), "would unpack to"),
         (tmp_path / "absent", "no such file"),

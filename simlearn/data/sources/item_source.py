@@ -1,9 +1,8 @@
-"""A function over items as a source of blocks. A costly one computes each pair once, whichever thread asks."""
+"""A similarity of items as a source of blocks."""
 
-import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,163 +10,107 @@ import numpy as np
 
 from simlearn.data.reading import Reading, Topic, found, noted
 from simlearn.data.scale import Filling, UnitMap, fit_filling, fit_scale
+from simlearn.data.sources.pair_memo import PairMemo, pairs_on
 from simlearn.errors import InputError
+from simlearn.progress import step
 from simlearn.similarities import SIMILARITIES, Measure
 from simlearn.similarities.items import spread_sample, take_items
 
-MOST_REMEMBERED = 6000
-"""The most items whose pairs are remembered: 9 bytes a pair, taken only as pages are written."""
-
-Compute = Callable[[np.ndarray, np.ndarray], np.ndarray]
-_UNKNOWN, _CLAIMED, _KNOWN = 0, 1, 2
-
 _SAMPLE = 1000
 _COSTLY_SAMPLE = 32
-
-
-class PairMemo:
-    def __init__(self, count: int, symmetric: bool) -> None:
-        self._symmetric = symmetric
-        self._values = np.zeros((count, count))
-        self._status = np.zeros((count, count), dtype=np.uint8)
-        self._changed = threading.Condition()
-
-    def block(self, rows: np.ndarray, columns: np.ndarray, compute: Compute) -> np.ndarray:
-        """The values of rows x columns, calling `compute` for the pairs that nobody has asked for yet."""
-        distinct_rows, distinct_columns = np.unique(rows), np.unique(columns)
-        wanted = np.ix_(distinct_rows, distinct_columns)
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._has_work_or_is_done(wanted))
-                unknown = self._status[wanted] == _UNKNOWN
-            if not unknown.any():
-                return self._values[np.ix_(rows, columns)]
-            # One line at a time, along the longer side: threads can share a block, and calls stay few.
-            if len(distinct_rows) <= len(distinct_columns):
-                for row in distinct_rows[unknown.any(axis=1)]:
-                    self._fill(np.array([row]), distinct_columns, compute)
-            else:
-                for column in distinct_columns[unknown.any(axis=0)]:
-                    self._fill(distinct_rows, np.array([column]), compute)
-
-    def known(self, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Among `items`: the values, and which of them have been computed."""
-        with self._changed:
-            return self._values[np.ix_(items, items)], self._status[np.ix_(items, items)] == _KNOWN
-
-    def store(self, row: int, columns: np.ndarray, values: np.ndarray) -> None:
-        """Take values that were computed elsewhere."""
-        with self._changed:
-            self._write(self._values, np.array([row]), columns, values)
-            self._write(self._status, np.array([row]), columns, _KNOWN)
-            self._changed.notify_all()
-
-    def __getstate__(self) -> tuple[Any, ...]:
-        with self._changed:
-            known = np.flatnonzero(self._status == _KNOWN)
-            return len(self._values), self._symmetric, known, self._values.flat[known]
-
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        count, symmetric, known, values = state
-        PairMemo.__init__(self, count, symmetric)
-        self._values.flat[known] = values
-        self._status.flat[known] = _KNOWN
-
-    def _has_work_or_is_done(self, wanted: tuple[np.ndarray, ...]) -> bool:
-        status = self._status[wanted]
-        return bool((status == _UNKNOWN).any() or (status == _KNOWN).all())
-
-    def _fill(self, rows: np.ndarray, columns: np.ndarray, compute: Compute) -> None:
-        """Claim what is still unknown of one row or one column, and compute it outside the lock."""
-        with self._changed:
-            unknown = self._status[np.ix_(rows, columns)] == _UNKNOWN
-            rows, columns = rows[unknown.any(axis=1)], columns[unknown.any(axis=0)]
-            self._write(self._status, rows, columns, _CLAIMED)
-        outcome = _UNKNOWN
-        try:
-            self._write(self._values, rows, columns, compute(rows, columns))
-            outcome = _KNOWN
-        finally:
-            with self._changed:
-                self._write(self._status, rows, columns, outcome)
-                self._changed.notify_all()
-
-    def _write(self, table: np.ndarray, rows: np.ndarray, columns: np.ndarray, values: Any) -> None:
-        table[np.ix_(rows, columns)] = values
-        if self._symmetric:
-            table.T[np.ix_(rows, columns)] = values
-
-
-@dataclass(frozen=True, eq=False)
-class Comparisons:
-    """The measure's values between the prepared items, with their gaps."""
-
-    measure: Measure
-    items: Any
-    memo: PairMemo | None
-    all_values: np.ndarray | None = None
-    """Kept for a few strings, which may be whole genomes that every block would read again."""
-
-    def read(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        if self.all_values is not None:
-            return self.all_values[np.ix_(rows, columns)]
-        return self._compute(rows, columns) if self.memo is None else self.memo.block(rows, columns, self._compute)
-
-    def _compute(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self.measure.compare(self.items[rows], self.items[columns])
+# A function that is lopsided in one pair of ten would pass with a chance under 1%.
+_PAIRS_IN_BOTH_DIRECTIONS, _LEAST_TELLING_PAIRS = 48, 8
 
 
 @dataclass(frozen=True, eq=False)
 class ItemSource:
-    comparisons: Comparisons
-    filling: Filling
-    seconds_per_pair: float
+    measure: Measure
+    items: Any
+    """As the measure prepared them."""
     originals: Any
     """The items as they were given."""
+    filling: Filling
+    seconds_per_pair: float
+    memo: PairMemo | None
+    """For a costly measure. Any subset of the items shares it."""
+    places: np.ndarray
+    """Each item's position in `memo` or in `all_values`."""
+    all_values: np.ndarray | None
+    """Kept for a few strings, which may be whole genomes that every block would read again."""
 
     def raw_block(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return self.filling(self.comparisons.read(rows, columns))
+        if self.all_values is not None:
+            return self.filling(self.all_values[np.ix_(self.places[rows], self.places[columns])])
+        if self.memo is not None:
+            return self.filling(self.memo.block(self.places[rows], self.places[columns]))
+        return self.filling(self.measure.compare(self.items[rows], self.items[columns]))
 
     def links(self) -> None:
         return None
 
     def take(self, rows: np.ndarray) -> "ItemSource":
-        comparisons = _comparisons(self.comparisons.measure, self.comparisons.items[rows])
-        if self.comparisons.all_values is not None:
-            comparisons = replace(comparisons, all_values=self.comparisons.read(rows, rows))
-        return replace(self, comparisons=comparisons, originals=take_items(self.originals, rows))
+        return replace(
+            self, items=self.items[rows], originals=take_items(self.originals, rows), places=self.places[rows]
+        )
 
     def contents(self) -> Iterator[Any]:
-        measure = self.comparisons.measure
-        if measure.function is not None:
+        if self.measure.function is not None:
             # What a function depends on cannot be seen, so its dataset shares a digest with no other.
             yield uuid.uuid4().hex
             return
-        yield from (measure.name, repr(measure.params), *measure.state.values(), self.comparisons.items)
+        yield from (self.measure.name, repr(self.measure.params), *self.measure.state.values(), self.items)
 
 
-def _comparisons(measure: Measure, prepared: Any) -> Comparisons:
-    count = prepared.shape[0]
-    is_remembered = measure.costly and count <= MOST_REMEMBERED
-    return Comparisons(measure, prepared, PairMemo(count, measure.symmetric) if is_remembered else None)
+def _cheap_sample(measure: Measure, items: Any) -> tuple[np.ndarray, float]:
+    """Every pair of `items`, and the seconds for one. The first row pays for imports, so the clock starts after it."""
+    first_row, started = measure.compare(items[:1], items), time.perf_counter()
+    others = measure.compare(items[1:], items)
+    return np.vstack([first_row, others]), (time.perf_counter() - started) / max(others.size, 1)
+
+
+def _costly_sample(memo: PairMemo, chosen: np.ndarray) -> tuple[np.ndarray, float]:
+    """The same in as few calls as may be. It also finds out whether a function is symmetric."""
+    is_upper = ~np.tri(len(chosen), k=-1, dtype=bool)
+    memo.block(chosen[:1], chosen[:1])
+    started = time.perf_counter()
+    upper = memo.block(chosen, chosen, is_upper)
+    memo.seconds_per_pair = (time.perf_counter() - started) / is_upper.sum()
+    if not memo.measure.symmetric and _is_symmetric(memo, chosen, upper):
+        memo.take_as_symmetric()
+    return memo.block(chosen, chosen), memo.seconds_per_pair
+
+
+def _is_symmetric(memo: PairMemo, chosen: np.ndarray, upper: np.ndarray) -> bool:
+    """Pairs at the commonest value, such as 0 for no hit, prove little. The others are tried over their whole range."""
+    rows, columns = np.triu_indices(len(chosen), k=1)
+    values = upper[rows, columns]
+    distinct, counts = np.unique(values, return_counts=True)
+    telling = np.flatnonzero(np.isfinite(values) & (values != distinct[counts.argmax()])) if len(values) else rows
+    if len(telling) < _LEAST_TELLING_PAIRS:
+        return False
+    ranks = np.linspace(0, len(telling) - 1, _PAIRS_IN_BOTH_DIRECTIONS).astype(int)
+    tried = telling[np.argsort(values[telling])[ranks]]
+    is_tried = np.zeros(upper.shape, dtype=bool)
+    is_tried[columns[tried], rows[tried]] = True
+    return np.allclose(memo.block(chosen, chosen, is_tried)[is_tried], upper.T[is_tried], rtol=1e-9, atol=0.0)
 
 
 def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, UnitMap, Reading]:
     """Prepare the items, and fit the filling of gaps and the map into [-1, 1] on a sample of their pairs."""
-    comparisons = _comparisons(measure, measure.prepare(items))
-    count, memo = comparisons.items.shape[0], comparisons.memo
-    chosen = spread_sample(count, _COSTLY_SAMPLE if measure.costly else _SAMPLE)
-    # The first row pays for imports, so the clock starts after it.
-    first_row, started = comparisons.read(chosen[:1], chosen), time.perf_counter()
-    sample = np.vstack([first_row, comparisons.read(chosen[1:], chosen)])
-    timed_pairs = len(chosen) * (len(chosen) - 1) / (2 if memo is not None and measure.symmetric else 1)
-    seconds_per_pair = (time.perf_counter() - started) / max(timed_pairs, 1)
+    prepared = measure.prepare(items)
+    count, memo = prepared.shape[0], PairMemo(measure, prepared) if measure.costly else None
+    chosen = spread_sample(count, _SAMPLE if memo is None else _COSTLY_SAMPLE)
+    if memo is None:
+        sample, seconds_per_pair = _cheap_sample(measure, prepared[chosen])
+    else:
+        with pairs_on(1), step(0.0, 0.0):
+            sample, seconds_per_pair = _costly_sample(memo, chosen)
+        measure = memo.measure
     if np.isnan(sample).all():
         raise InputError(
             f"The similarity {measure.name!r} gave NaN for every pair that was tried. It must give numbers."
         )
-    if measure.takes == "strings" and not measure.costly and len(chosen) == count:
-        comparisons = replace(comparisons, all_values=sample)
+    all_values = sample if measure.takes == "strings" and memo is None and len(chosen) == count else None
     values = sample[~np.eye(len(chosen), dtype=bool)]
     reading = Reading()
     if unknown := int((~np.isfinite(values)).sum()):
@@ -179,7 +122,7 @@ def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, Un
         # A sample misses the closest pairs, which matter most: leave room up to an item's likeness to itself.
         values = np.append(values, np.median(sample.diagonal()))
     filling = fit_filling(values, measure.kind, "far")
-    source = ItemSource(comparisons, filling, seconds_per_pair, items)
+    source = ItemSource(measure, prepared, items, filling, seconds_per_pair, memo, np.arange(count), all_values)
     return source, UnitMap(filling, fit_scale(filling(values), measure.kind, scale)), reading
 
 

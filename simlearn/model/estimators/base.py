@@ -1,7 +1,9 @@
 """What the estimators share: from X to a dataset, and from new items to their similarities to the landmarks."""
 
+import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -12,11 +14,13 @@ from sklearn.utils import Tags, check_array
 
 from simlearn.data import Dataset
 from simlearn.data.numeric import Task
+from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.data.target import Target
 from simlearn.errors import InputError, as_input_error
 from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
 from simlearn.learn.method import TrainingSet
+from simlearn.learn.options import USUAL_COUNT
 from simlearn.learn.rule import Rule
 from simlearn.model.estimators.inputs import (
     checked_items,
@@ -26,6 +30,7 @@ from simlearn.model.estimators.inputs import (
     with_unlabelled_items,
 )
 from simlearn.model.landmarks import Landmarks
+from simlearn.progress import duration, progress_bar
 from simlearn.similarities import count_items
 
 
@@ -36,6 +41,7 @@ class LandmarkEstimator(BaseEstimator):
     cv: Any
     n_jobs: int | None
     random_state: Any
+    verbose: bool | int
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -80,9 +86,27 @@ class LandmarkEstimator(BaseEstimator):
         rows, unlabelled = np.flatnonzero(target.codes >= 0), np.flatnonzero(target.codes < 0)
         return TrainingSet.of(data, rows, as_seed(self.random_state), target=target, unlabelled=unlabelled, cv=self.cv)
 
+    @contextmanager
+    def _comparing(self, data: Dataset, method: LandmarkMethod) -> Iterator[None]:
+        """Around a fit: a slow similarity's pairs go to the workers, and its calls are counted."""
+        if self.verbose and data.costly:
+            count = min(method.budget or (USUAL_COUNT if method.n_landmarks else len(data)), len(data))
+            more = " or more" if method.n_landmarks == "auto" or not method.shares_calls else ""
+            print(
+                f"Comparing {len(data):,} items with {count:,}{more} landmarks takes about "
+                f"{duration(len(data) * count * data.seconds_per_pair)}{more} on one core.",
+                file=sys.stderr,
+            )
+        with pairs_on(self.n_jobs), progress_bar(transient=False) if self.verbose else nullcontext():
+            yield
+        self.n_calls_ = data._calls
+        if self.verbose and data.costly:
+            print(f"The similarity was called {self.n_calls_:,} times.", file=sys.stderr)
+
     def _fit_rule(self, method: LandmarkMethod, data: Dataset, target: Target, score: str) -> Rule:
         """It sets the attributes that classes and numbers share. `score` names the column of `validation_`."""
-        predictor = method.fit(self._training_set(data, target))
+        with self._comparing(data, method):
+            predictor = method.fit(self._training_set(data, target))
         if not predictor.calibrated_on:
             warnings.warn(NO_VALIDATION[target.task], stacklevel=3)
         self._rule = rule = predictor.rule

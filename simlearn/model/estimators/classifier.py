@@ -32,12 +32,13 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
     n_landmarks : "auto", int or None
         The most items that a new item is compared with. "auto" takes the fewest that do as well as any number, up to
         all the items. None lets any training item be one.
-    sampler : {"auto", "random", "dselect", "kmedoids", "representative", "greedy"}
-        How the landmarks are chosen.
+    sampler : {"auto", "random", "spread", "dselect", "kmedoids", "representative", "greedy"}
+        How the landmarks are chosen. "auto" takes "spread" or "greedy"; under a slow similarity, always "spread".
     transfer : None, str or callable
         None, "identity", "sign", "ramp:SLOPE", "sigmoid:SLOPE", "ftune-s" or "ftune-m" (add ":sigmoid" for sigmoids),
-        "auto", or an antisymmetric function. It is applied to differences of two similarities. "auto" may instead
-        sharpen the similarity, so that far pairs fade.
+        "auto", or an antisymmetric function. It is applied to differences of two similarities. "curved" instead
+        fits Gaussians in the landmark space, which needs few landmarks. "auto" may take that, or sharpen the similarity
+        so that far pairs fade.
     n_pairs : "all" or int
         With a transfer: the plain similarities and every pair of landmarks, or Kar and Jain's embedding alone, with
         this many (positive, negative) pairs per one-vs-rest task.
@@ -58,9 +59,11 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
     refit : bool
         If False, keep the classifier of the first split's training side, as Kar and Jain's protocol does.
     n_jobs : int or None
-        Workers that compare new items with the landmarks.
+        Workers that compare new items with the landmarks, and training items too under a slow similarity.
     random_state : int, generator or None
         Seeds the folds and the choice of landmarks.
+    verbose : bool
+        Show a progress bar during `fit`. For a slow similarity, first say how long it will take.
 
     Attributes
     ----------
@@ -76,6 +79,8 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
         1 / |w|_1: a decision value of 1 is this margin for the separator at unit L1 norm. NaN for "dboost" and a vote.
     validation_ : DataFrame
         FTUNE's validation accuracy for each function of its family.
+    n_calls_ : int
+        How often `fit` called a function or another slow similarity. Pairs that `cached` knew do not count.
 
     Examples
     --------
@@ -101,6 +106,7 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
     refit: bool = True
     n_jobs: int | None = None
     random_state: Any = 0
+    verbose: bool | int = False
 
     def fit(self, X: Any, y: Any, groups: Any = None, unlabelled: Any = None) -> Self:
         """Choose the landmarks and fit the classifier.

@@ -13,10 +13,12 @@ from simlearn.data import Dataset
 from simlearn.data.splits import as_seed
 from simlearn.data.target import Target
 from simlearn.errors import InputError
+from simlearn.learn.curved import Curved
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.landmarks import LandmarkChooser
-from simlearn.learn.maps import FeatureMap, name_of, side_by_side
+from simlearn.learn.maps import PLAIN, FeatureMap, name_of, side_by_side
 from simlearn.learn.samplers import Pool
+from simlearn.learn.validation import CENTRES_FOR_A_SLOW_LEARNER, MOST_CENTRES
 from simlearn.model.estimators.base import LandmarkEstimator
 from simlearn.model.estimators.inputs import checked_items, encoded_labels, is_precomputed, with_unlabelled_columns
 from simlearn.similarities import count_items
@@ -29,7 +31,7 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
 
     Without a transfer this is Balcan, Blum and Srebro's embedding, K(x, landmark). With one, Kar and Jain's features
     f(K(x, a) - K(x, b)) follow for every pair of landmarks, or stand alone for `n_pairs` pairs per one-vs-rest task.
-    With k similarities, each landmark has k columns.
+    With k similarities, each landmark has k columns. The transfer "curved" gives 300 Gaussians in the landmark space.
 
     Parameters
     ----------
@@ -40,9 +42,11 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
     cv : int, splitter or list of index pairs
         The validation folds of "auto" and FTUNE.
     n_jobs : int or None
-        Workers that compare new items with the landmarks.
+        Workers that compare new items with the landmarks, and training items too under a slow similarity.
     random_state : int, generator or None
         Seeds the folds and the choice of landmarks.
+    verbose : bool
+        Show a progress bar during `fit`. For a slow similarity, first say how long it will take.
 
     Attributes
     ----------
@@ -54,6 +58,8 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         The sampler that was used.
     transfer_ : list of str
         The function of each run of pairs.
+    n_calls_ : int
+        How often `fit` called a function or another slow similarity. Pairs that `cached` knew do not count.
 
     Examples
     --------
@@ -73,6 +79,7 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
     cv: Any = 5
     n_jobs: int | None = None
     random_state: Any = 0
+    verbose: bool | int = False
 
     def fit(self, X: Any, y: Any = None, groups: Any = None, unlabelled: Any = None) -> Self:
         """Choose the landmarks and their pairs.
@@ -100,7 +107,7 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
             self.sampler == "dselect" and y is not None and type_of_target(y) in ("binary", "multiclass")
         )
         data = self._dataset(X, encoded_labels(y)[1] if uses_labels else None, groups, unlabelled)
-        with one_blas_thread():
+        with one_blas_thread(), self._comparing(data, method):
             landmarks, self.sampler_, self._maps = (self._tune if has_to_choose else self._draw)(data, method)
 
         self._keep_landmarks(data, landmarks)
@@ -140,11 +147,12 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         pool = Pool(data, Target.of(data), np.arange(len(data)))
         chooser = LandmarkChooser(pool, (as_seed(self.random_state), 0), data.blend.width)
         chosen = chooser.choose(method.landmark_plan(method.sampler, method.budget))
-        return (
-            chosen.positions,
-            method.sampler.name,
-            [pairs.under(method.transfer.candidates[0]) for pairs in chosen.maps],
-        )
+        kind, seed = method.transfer.candidates[0], chooser.seed[0]
+        if not isinstance(kind, Curved):
+            return chosen.positions, method.sampler.name, [pairs.under(kind) for pairs in chosen.maps]
+        rows = np.random.default_rng(seed).permutation(len(data))[:MOST_CENTRES]
+        curved = kind.fit(data.to_landmarks(rows, chosen.positions), CENTRES_FOR_A_SLOW_LEARNER, seed)
+        return chosen.positions, method.sampler.name, [PLAIN.under(curved)]
 
     def _tune(self, data: Dataset, method: LandmarkMethod) -> tuple[np.ndarray, str, list[FeatureMap]]:
         rule = method.fit(self._training_set(data, Target.of(data))).rule

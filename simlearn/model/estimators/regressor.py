@@ -24,11 +24,11 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
 
     Parameters
     ----------
-    similarity, n_landmarks, similarity_params, kind, cv, refit, n_jobs, random_state
+    similarity, n_landmarks, similarity_params, kind, cv, refit, n_jobs, random_state, verbose
         As in `LandmarkClassifier`.
-    sampler : {"auto", "greedy", "kmedoids", "random", "dselect"}
+    sampler : {"auto", "greedy", "spread", "kmedoids", "random", "dselect"}
         How the landmarks are chosen. "greedy" is the paper's sparse choice: each is the one that best explains what is
-        left of the target. "auto" takes that or "kmedoids".
+        left of the target. "auto" takes that or "spread".
     transfer : None, str or callable
         As in `LandmarkClassifier`, but for "ftune-m", which needs classes.
     learner : {"least-squares", "lasso"}
@@ -44,6 +44,8 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
         Positions among the training items, followed by any unlabelled ones.
     sampler_, learner_, transfer_, C_
         What was used.
+    n_calls_ : int
+        As in `LandmarkClassifier`.
     validation_ : DataFrame
         FTUNE's validation R² for each function of its family.
 
@@ -70,6 +72,7 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
     refit: bool = True
     n_jobs: int | None = None
     random_state: Any = 0
+    verbose: bool | int = False
 
     def fit(self, X: Any, y: Any, groups: Any = None, unlabelled: Any = None) -> Self:
         """Choose the landmarks and fit the regressor.

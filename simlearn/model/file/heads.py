@@ -9,15 +9,16 @@ import numpy as np
 
 from simlearn.data.target import Classes, Numbers
 from simlearn.errors import InputError
+from simlearn.learn.curved import CurvedMap
 from simlearn.learn.learners import Boosted, Scorer
 from simlearn.learn.maps import FeatureMap, Sharpened
 from simlearn.learn.rule import Head
 from simlearn.learn.sharpening import Sharpening
 from simlearn.learn.transfers import FAMILIES, IDENTITY, SIGN, Transfer, plan_transfer
 from simlearn.learn.vote import Vote
-from simlearn.model.file.fields import Field, floats, integers
 from simlearn.solvers.ridge import Linear
 from simlearn.solvers.stumps import Stumps
+from simlearn.stored.fields import Field, floats, integers
 
 _FIXED = {"identity": IDENTITY, "sign": SIGN}
 _DIFFERENCES = np.array([[0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0]])
@@ -34,6 +35,13 @@ def write_head(head: Head) -> dict[str, Any]:
     }
     if isinstance(features.kind, Sharpened):
         written["sharpened"] = [{"top": float(own.top), "width": float(own.width)} for own in features.kind.views]
+    if isinstance(curved := features.kind, CurvedMap):
+        written["curved"] = {
+            "ceilings": floats(curved.ceilings),
+            "mean": floats(curved.mean),
+            "axes": floats(curved.axes),
+            "centres": floats(curved.centres),
+        }
     if isinstance(scorer, Vote):
         return written | {"vote": _write_vote(scorer)}
     if isinstance(scorer, Linear):
@@ -68,6 +76,10 @@ def _read_head(field: Field, classes: int, landmarks: int, views: int, function:
         each = (Sharpening(view["top"].number(), view["width"].number(above=0)) for view in stored.entries(views))
         features = features.under(Sharpened(tuple(each)))
     width = columns if features.transfer is None else (columns if features.plain else 0) + len(features.pairs)
+    if stored := field.optional("curved"):
+        field.require(features.kind is None, "has two maps")
+        features = features.under(curved := _read_curved(stored, columns))
+        width = len(curved.centres)
     scorer: Scorer
     if "vote" in field:
         scorer = _read_vote(field["vote"], classes, landmarks)
@@ -76,6 +88,12 @@ def _read_head(field: Field, classes: int, landmarks: int, views: int, function:
     else:
         scorer = Linear(field["weights"].floats(width, len(own)), field["intercepts"].floats(len(own)))
     return Head(own, features, scorer, np.nan if field["C"].is_null else field["C"].number())
+
+
+def _read_curved(field: Field, columns: int) -> CurvedMap:
+    axes = field["axes"].floats(columns, None)
+    ceilings, mean = field["ceilings"].floats(columns), field["mean"].floats(columns)
+    return CurvedMap(ceilings, mean, axes, field["centres"].floats(None, axes.shape[1]))
 
 
 def _write_vote(vote: Vote) -> dict[str, Any]:
@@ -131,7 +149,7 @@ def _read_transfer(field: Field, function: Callable[[Any], Any] | None) -> Trans
             "Pass it again: load_model(path, transfer=...)."
         )
     transfer = plan_transfer(function).candidates[0]
-    assert transfer is not None
+    assert isinstance(transfer, Transfer)
     warn_if_changed(name, transfer(_DIFFERENCES.copy()), check)
     return transfer
 

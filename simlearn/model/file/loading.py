@@ -13,14 +13,14 @@ from simlearn.io import PathOrFile
 from simlearn.io.input_file import in_brief, is_damage
 from simlearn.learn.rule import Rule
 from simlearn.learn.transfers import plan_transfer
-from simlearn.model.file.archive import unpack
-from simlearn.model.file.fields import Field, read_plain
 from simlearn.model.file.heads import read_heads
 from simlearn.model.file.quality import read_errors, read_familiarity, read_held_out, read_spread
 from simlearn.model.file.views import read_form, read_function, read_measure
 from simlearn.model.landmarks import Landmarks, View
 from simlearn.model.new_items import Form, MatrixForm, TableForm, file_name, naming
 from simlearn.model.parts import FitSummary, Parts
+from simlearn.stored.archive import unpack
+from simlearn.stored.fields import Field, read_plain
 
 Function = Callable[..., Any]
 

@@ -7,7 +7,7 @@ import numpy as np
 from simlearn.learn.calibration import Spread
 from simlearn.model.accuracy import CONFIDENCES, ClassScores, NumberScores, ScoredOn
 from simlearn.model.familiar import Familiarity, Patterns
-from simlearn.model.file.fields import Field, floats, integers
+from simlearn.stored.fields import Field, floats, integers
 
 
 def write_held_out(held: ClassScores) -> dict[str, Any]:

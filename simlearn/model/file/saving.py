@@ -3,12 +3,12 @@
 from typing import Any
 
 from simlearn.data import UnitMap
-from simlearn.model.file.archive import pack
-from simlearn.model.file.fields import integers, write_plain
 from simlearn.model.file.heads import write_head
 from simlearn.model.file.quality import write_errors, write_familiarity, write_held_out, write_spread
 from simlearn.model.file.views import write_form, write_measure
 from simlearn.model.parts import Parts
+from simlearn.stored.archive import pack
+from simlearn.stored.fields import integers, write_plain
 
 
 def to_bytes(parts: Parts) -> bytes:

@@ -10,12 +10,12 @@ from scipy import sparse
 from simlearn.errors import InputError
 from simlearn.io import Kind
 from simlearn.io.options import FileOptions
-from simlearn.model.file.fields import Field, floats, integers, read_plain, sparse_rows, write_plain
 from simlearn.model.file.heads import warn_if_changed
 from simlearn.model.new_items import Form, GraphForm, MatrixForm, TableForm
 from simlearn.model.new_items.forms import ColumnType, Unlisted
 from simlearn.similarities import SIMILARITIES, Measure, Nodes, fit_measure
 from simlearn.similarities.entry import Prepared, State, Stored
+from simlearn.stored.fields import Field, floats, integers, read_plain, sparse_rows, write_plain
 
 _Keys = dict[str, tuple[str, Callable[[Field], Any]]]
 """For each key of the file that holds a plain value: the form's attribute, and how it is read."""

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.data.scale import Scale
 from simlearn.data.splits import Split, stratified_sample
 from simlearn.errors import InputError
 from simlearn.evaluate.intervals import Verdict
 from simlearn.evaluate.predictions import Predictions
+from simlearn.learn.sharpening import mapped
 from simlearn.progress import each, step
 from simlearn.similarities import SIMILARITIES, fit_measure, suitable_similarities
 from simlearn.studies.diagnosis.suspects import positions_of
@@ -132,6 +134,8 @@ def _alternatives(present: Dataset, loaded: Dataset) -> Iterator[Alternative]:
 
 
 def _read_as(data: Dataset, kind: str) -> Dataset:
+    if data._is_comparable is not None:  # there is no matrix to read again
+        return mapped(data, Scale("linear", 0.0, -1.0))
     everyone = np.arange(len(data))
     return Dataset.from_matrix(data.raw_block(everyone, everyone), None, kind=kind)._with_info(data._info)
 

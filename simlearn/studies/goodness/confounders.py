@@ -41,7 +41,7 @@ class Suspect:
 def find_suspects(held_out: HeldOut) -> list[Suspect]:
     """The strongest first, by the neighbours' vote. A mere consequence of the label is none."""
     data, suspects = held_out.data, []
-    rows = np.intersect1d(held_out.rows, held_out.graph.pool)
+    rows = np.intersect1d(held_out.rows, held_out.graph.pool) if data._is_comparable is None else held_out.usable
     if not (associated := sorted(_associated(data, rows), key=lambda found: -found[2])[:_MOST_TRIED]):
         return []
     labels = label_codes(data, min(_MOST_RANGES, len(rows) // _ITEMS_PER_RANGE + 2))

@@ -66,7 +66,8 @@ class HeldOutR:
         rng, rows, usable = np.random.default_rng(held_out.seed), held_out.rows, held_out.usable
         codes = self.target.codes
         kinds = codes[usable] if focus is None else 1 * (codes[usable] == focus)
-        sample = stratified_sample(kinds, most_candidates or MOST_CANDIDATES, rng)
+        eligible = np.flatnonzero(np.isin(usable, held_out.data._comparable(usable)))
+        sample = eligible[stratified_sample(kinds[eligible], most_candidates or MOST_CANDIDATES, rng)]
         self.candidates = usable[sample]
         if not all(np.isin(self.candidates, train).any() for train, _ in held_out.splits):
             raise InputError("A split has too few training rows, beside its test rows, to find R among them.")

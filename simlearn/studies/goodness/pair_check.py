@@ -78,7 +78,7 @@ def single_transfer(choice: Any, loss: str) -> Transfer | None:
     """Check the options before any long work."""
     LOSSES[loss]
     plan = plan_transfer(choice, for_goodness=True)
-    if len(plan.candidates) != 1:
+    if len(plan.candidates) != 1 or not isinstance(plan.candidates[0], Transfer | None):
         raise InputError(f"Goodness is measured under one transfer function, such as 'ramp:5', but got {plan.name!r}.")
     return plan.candidates[0]
 

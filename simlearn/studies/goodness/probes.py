@@ -20,8 +20,10 @@ from simlearn.learn.choosing import best, choose
 from simlearn.learn.method import Guess
 from simlearn.learn.probes import FittedProbe, NeighbourProbe, RidgeProbe
 from simlearn.learn.sharpening import Sharpening, fit_sharpening, mapped
-from simlearn.progress import report, step
+from simlearn.parallel import together
+from simlearn.progress import each, report, step
 from simlearn.registry import Registry
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.studies.goodness.held_out_r import MOST_CANDIDATES, HeldOutR
 
 
@@ -80,7 +82,10 @@ class Probes:
         """For a number there is no `r`: ridge regression on the similarity as it is takes its place."""
         self.held_out, self._r = held_out, r
         usable, target, rng = held_out.usable, held_out.target, np.random.default_rng(held_out.seed)
-        self.sample = r.candidates if r else usable[stratified_sample(target.codes[usable], MOST_CANDIDATES, rng)]
+        if r and held_out.data._is_comparable is None:
+            self.sample = r.candidates
+        else:
+            self.sample = usable[stratified_sample(target.codes[usable], MOST_CANDIDATES, rng)]
         """The rows on which probes are tried."""
         for_classes = min(_LEAST_LANDMARKS + _LANDMARKS_PER_CLASS * target.outputs, _MOST_LANDMARKS)
         self._landmarks = for_classes if r else _LANDMARKS_FOR_A_NUMBER
@@ -89,13 +94,22 @@ class Probes:
     def sharpening(self) -> Sharpening:
         return fit_sharpening(self.held_out.data, self.held_out.usable, self.held_out.seed)
 
+    @one_blas_thread()
     def run(self, wanted: str = "auto") -> Probed:
         held_out, scored, of_r = self.held_out, self.held_out.scored, None
-        if self._r and wanted in ("auto", "r"):
-            with step(0.0, 0.6):
-                of_r = (self._r_with_an_offset if wanted == "auto" else self._r).predictions()
-        with step(0.6 if of_r else 0.0, 0.9):
-            choices = list(held_out.run(lambda fold: self._choose(fold, wanted)))
+
+        def on_close_pairs() -> list[_Choice]:
+            return list(held_out.run(lambda fold: self._on_close_pairs(fold, wanted)))
+
+        with step(0.0, 0.8):
+            if self._r and wanted in ("auto", "r"):
+                r = self._r_with_an_offset if wanted == "auto" else self._r
+                of_r, choices = together(r.predictions, on_close_pairs)
+            else:
+                choices = on_close_pairs()
+        if wanted in ("auto", "r"):
+            with step(0.8, 0.9):
+                choices = [self._against_the_plain(choice, wanted) for choice in each(choices)]
         with step(0.9, 1.0):
             found = held_out.pool([(one.fold, one.chosen) for one in choices])
             plain = None
@@ -114,25 +128,26 @@ class Probes:
         found = row_by_row([*options, guesses], np.where(is_guess, len(options), of_fold[scored.folds]))
         return Probed(held_out, found, by_fold, [one.training_score for one in choices], is_unlinked, plain)
 
-    def _choose(self, fold: Fold, wanted: str) -> _Choice:
+    def _on_close_pairs(self, fold: Fold, wanted: str) -> _Choice:
         report(0.0, "Trying the close pairs")
         held_out, sample = self.held_out, self.sample[np.isin(self.sample, fold.train)]
         graph = (
             held_out.graph if fold.data is held_out.data else NeighbourGraph(fold.data, held_out.usable, held_out.seed)
         )
-        chosen = plain = close = self._on_close_pairs(fold, graph, sample, wanted)
-        if wanted in ("auto", "r"):
-            chosen = plain = self._as_it_is(fold, sample, close, competes=wanted == "auto")
-        if wanted == "auto":  # the similarity as it is comes first: it is the paper's, and the simplest to explain
-            chosen = choose([plain, close])
-
+        close = self._best_on_close_pairs(fold, graph, sample, wanted)
         is_known, is_unlinked = np.isin(fold.test, graph.pool), np.zeros(len(fold.test), dtype=bool)
         is_unlinked[is_known] = graph.voters(fold.test[is_known], fold.train).positions[:, 0] < 0
-        # R's errors may come from fits that saw this fold.
-        unseen = close if self._r else best([close, plain])
-        return _Choice(fold, chosen, plain, 1 - float(unseen.errors.sum()), is_unlinked)
+        return _Choice(fold, close, close, 1 - float(close.errors.sum()), is_unlinked)
 
-    def _on_close_pairs(self, fold: Fold, graph: NeighbourGraph, sample: np.ndarray, wanted: str) -> FittedProbe:
+    def _against_the_plain(self, choice: _Choice, wanted: str) -> _Choice:
+        """The similarity as it is comes first: it is the paper's, and the simplest to explain."""
+        close, sample = choice.chosen, self.sample[np.isin(self.sample, choice.fold.train)]
+        plain = self._as_it_is(choice.fold, sample, close, competes=wanted == "auto")
+        unseen = close if self._r else best([close, plain])  # R's errors may come from fits that saw this fold
+        chosen = choose([plain, close]) if wanted == "auto" else plain
+        return replace(choice, chosen=chosen, plain=plain, training_score=1 - float(unseen.errors.sum()))
+
+    def _best_on_close_pairs(self, fold: Fold, graph: NeighbourGraph, sample: np.ndarray, wanted: str) -> FittedProbe:
         """The better of the neighbours and the sharpened similarity, unless one of them is `wanted`."""
         neighbours = NeighbourProbe(graph, sample).fit(fold.training)
         # Least squares would learn as well from a distance that is read as a similarity, where near means unlike.

@@ -18,7 +18,10 @@ from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, P
 from simlearn.evaluate.scored_rows import strata_name
 from simlearn.learn.method import Guess
 from simlearn.learn.sharpening import mapped
+from simlearn.parallel import together
 from simlearn.progress import report, step
+from simlearn.results.notes import has_note
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.studies.goodness.cautions import Caution, Recheck, find_cautions, lowers_the_score
 from simlearn.studies.goodness.held_out_r import HeldOutR
 from simlearn.studies.goodness.probes import PROBES, Probed, Probes
@@ -92,6 +95,7 @@ class GoodnessStudy:
     def unadjusted(self) -> Predictions | None:
         return None if self.data.strata is None else self.again(stratified(self.data, None))
 
+    @one_blas_thread()
     def report(self, gamma: float | None = None, tau: float | None = None, focus: Any = None) -> Goodness:
         share = 0.8 if tau is None else 0.5
         with step(0.0, share):
@@ -133,12 +137,14 @@ class GoodnessStudy:
         per_class = self._per_class(gamma, tau)
         worst = per_class["balanced_error"].argmax() if len(per_class) > 2 else np.bincount(self.scored.codes).argmin()
         code = int(worst) if focus is None else self.held_out.code_of(focus)
-        chosen = self.of_class(code, gamma, tau)
+        sharpened, chosen = together(
+            lambda: None if self.probed.name == "r" else self.sharpened(code), lambda: self.of_class(code, gamma, tau)
+        )
         return {
             "balanced_accuracy": found.score,
             "accuracy_interval": found.interval,
             "auc": found.auc,
-            "sharpened": None if self.probed.name == "r" else self.sharpened(code),
+            "sharpened": sharpened,
             "balanced_error": of_r.error,
             "interval": of_r.interval,
             **{name: getattr(chosen.triple, name) for name in ("epsilon", "gamma", "tau", "hinge")},
@@ -157,6 +163,10 @@ class GoodnessStudy:
             yield "That may be too optimistic: see the warning."
         if scored < classes:
             yield f"This covers only {scored:,} of the {classes:,} classes."
+        yield from (note for note in self.data.reading.notes if has_note([note], "slow_sample"))
+        if self.data._is_comparable is not None:
+            count = np.count_nonzero(self.data._is_comparable)
+            yield f"The similarity is slow, so each item was compared with only {count:,} landmarks."
 
     def notes(self) -> tuple[str, ...]:
         found, held_out = self.predictions, self.held_out
@@ -164,6 +174,8 @@ class GoodnessStudy:
         total, pool = len(held_out.usable), len(held_out.graph.pool)
         if self.classes and self.r.is_even:
             notes.append("The similarity is sparse and large, so R weighs all items of a side alike.")
+        elif self.data._is_comparable is not None:
+            notes.append(f"To compare every pair, set max_items to {len(self.data):,}. The score may then rise.")
         elif (sample := len(self._probes.sample)) < total:
             what = "R was sought in" if self.classes else "The regression was fitted to"
             neighbours = f" Neighbours were sought among {pool:,}." if pool < total else ""
@@ -247,7 +259,7 @@ def _by_the_paper(fold: Fold) -> tuple[np.ndarray, float]:
     """Kar and Jain's weighted mean for the fold's items, and the bound B on its weights."""
     report(0.0, "Finding ε and B")
     values, rows = fold.training.target.labels, np.random.default_rng(fold.training.seed).permutation(fold.train)
-    rows, landmarks = rows[:_ROWS_FOR_B], rows[:_LANDMARKS_FOR_B]
+    rows, landmarks = rows[:_ROWS_FOR_B], fold.data._comparable(rows)[:_LANDMARKS_FOR_B]
     f = fit_weighted_mean(fold.data.block(rows, landmarks), values[rows], values[landmarks])
     blocks = (fold.data.block(fold.test[batch], landmarks) for batch in batches(len(fold.test), len(landmarks)))
     return np.concatenate([f(block) for block in blocks]), f.B

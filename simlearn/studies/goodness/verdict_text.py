@@ -83,6 +83,14 @@ def about_the_figures(found: Goodness, p_value: float | None = None) -> str:
     )
 
 
+def beyond_the_check(found: Goodness, model_score: float) -> tuple[str, ...]:
+    """A sentence, if the model's score lies above the check's interval. An adjusted check measures something else."""
+    high = (found.accuracy_interval if found.task == "classification" else found.r2_interval)[1]
+    if found.unadjusted is not None or model_score <= high + _LARGE_GAIN / 2:
+        return ()
+    return ("The model does clearly better than the check: the values carry the label, though not as a likeness.",)
+
+
 def about_the_bound(epsilon: float, B: float) -> str:
     return (
         f"On held-out items that weighted mean is off by ε = {epsilon:.3g} on average, with weights up to B = {B:.3g}."

@@ -171,7 +171,7 @@ def _figures(point: Point) -> dict[str, Any]:
 
 
 def _by_split(points: list[Point]) -> pd.DataFrame:
-    def rows_of(point: Point) -> pd.DataFrame:
+    def rows_of(point: Point) -> dict[str, Any]:
         found, options = point.predictions, point.options
         about: dict[str, Any] = {"method": point.name, "is_baseline": options is None}
         if options is None:
@@ -184,6 +184,9 @@ def _by_split(points: list[Point]) -> pd.DataFrame:
             }
             about |= {"n_landmarks": point.count, "chosen": found.choices}
         about |= {"comparisons": found.comparisons, "split": range(len(found.comparisons))}
-        return pd.DataFrame(about).join(found.figures_by_fold())
+        about |= found.figures_by_fold().to_dict("list")
+        return {name: own if np.ndim(own) else [own] * len(found.comparisons) for name, own in about.items()}
 
-    return pd.concat(map(rows_of, points)).sort_values("split", kind="stable")
+    each = [rows_of(point) for point in points]
+    table = pd.DataFrame({name: [value for own in each for value in own[name]] for name in each[0]})
+    return table.sort_values("split", kind="stable")

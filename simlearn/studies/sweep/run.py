@@ -9,9 +9,10 @@ import numpy as np
 
 from simlearn.data import Dataset
 from simlearn.data.numeric import task_of
+from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
-from simlearn.evaluate.costly import precompute_pairs
+from simlearn.evaluate.costly import precompute_pairs, sample_for_models
 from simlearn.evaluate.held_out import HeldOut, hold_out
 from simlearn.learn.baselines import BASELINES_OF, MOST_BASELINE_ROWS
 from simlearn.learn.landmark_method import COUNTS, WELL_BELOW, LandmarkMethod
@@ -72,13 +73,13 @@ def sweep_landmarks(
     cv : int, splitter or list of index pairs
         The folds, as in scikit-learn, over the labelled rows.
     n_jobs : int or None
-        Workers that take the folds, and the pairs of a slow similarity.
+        Workers that take the folds, or the pairs of a slow similarity.
     random_state : int, generator or None
         Seeds the folds and the choice of landmarks.
     unlabelled : bool
         Let unlabelled items be landmarks.
     max_items : int, optional
-        The most items on which a slow similarity is computed; by default, a few minutes' worth.
+        Study a slow similarity on a sample of so many items. By default, all are compared with the landmarks.
     progress : callable, optional
         Called with the share done and what is being done.
     so_far : callable, optional
@@ -108,10 +109,13 @@ def sweep_landmarks(
         [LandmarkMethod.of(task_of(data), **dict(zip(lists, one, strict=True)), **shared) for one in combinations]
     )
 
-    with reporting_to(progress):
-        on_pairs, end = 0.5 if getattr(data, "costly", False) else 0.0, 0.7 if baselines else 1.0
-        with step(0.0, on_pairs):
-            data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
+    with reporting_to(progress), pairs_on(n_jobs):
+        on_pairs, end = 0.5 if baselines and getattr(data, "costly", False) else 0.0, 0.7 if baselines else 1.0
+        if baselines:
+            with step(0.0, on_pairs):
+                data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
+        else:
+            data = sample_for_models(data, cv, max_items, unlabelled)
         curves = _Curves(hold_out(data, cv, as_seed(random_state)).for_models(), methods, n_jobs, so_far)
         with step(on_pairs, end):
             with step(0.0, 0.4 if has_a_model else 1.0):
@@ -142,9 +146,11 @@ class _Curves:
         self._any = next(iter(methods.values()))
         self.points: dict[tuple[str, int], Point] = {}
         self.baselines: list[Point] = []
-        self.notes = held_out.notes
+        # Whoever gives the folds has settled what they keep apart.
+        self.notes = held_out.notes if isinstance(held_out.cv, int) else held_out.data_notes
         # A fold remembers its samplers' choices from one count to the next. A worker could not hand them back.
-        self._folds = held_out.folds() if is_serial(n_jobs) and len(held_out.splits) <= _MOST_FOLDS_KEPT else None
+        is_here = is_serial(n_jobs) or held_out.data.costly
+        self._folds = held_out.folds() if is_here and len(held_out.splits) <= _MOST_FOLDS_KEPT else None
         self._smallest = held_out.fold(int(np.argmin([len(train) for train, _ in held_out.splits]))).training
         self.available = len(self._smallest.rows) + (len(self._smallest.unlabelled) if self._any.unlabelled else 0)
 
@@ -211,10 +217,10 @@ class _Curves:
         methods = [replace(one, class_weight=self._any.class_weight) for one in BASELINES_OF[self.held_out.target.task]]
         for method, found in zip(methods, self.held_out.predictions(methods, self._n_jobs), strict=True):
             self.baselines.append(Point(method.name, max(found.comparisons), found))
-        if max(len(train) for train, _ in self.held_out.splits) > MOST_BASELINE_ROWS:
-            self.notes += (
-                f"The baselines were fitted on {MOST_BASELINE_ROWS:,} training items; on all they may do better.",
-            )
+        trains = [train for train, _ in self.held_out.splits]
+        fitted = min(MOST_BASELINE_ROWS, max(len(self.held_out.data._comparable(train)) for train in trains))
+        if max(map(len, trains)) > fitted:
+            self.notes += (f"The baselines were fitted on {fitted:,} training items; on all they may do better.",)
 
     def _show_so_far(self) -> None:
         if self._so_far is not None and self.points:

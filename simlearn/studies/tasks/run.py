@@ -111,7 +111,7 @@ def _score_fold(codes: np.ndarray, counts: list[int], n_candidates: int, fold: F
 
 def _precomputed(tasks: TaskSet, cv: Any, max_items: int | None, n_jobs: int | None) -> TaskSet:
     """Each pair of a slow similarity is computed once, for all the tasks."""
-    plan = plan_pairs(tasks.together, max_items, cv=cv)
+    plan = plan_pairs(tasks.together, max_items, cv=cv, every_pair=True)
     if plan is None:
         return tasks
     with step(doing=plan.estimate):

@@ -21,6 +21,7 @@ from simlearn.studies.goodness.kernel_check import KernelGoodness, check_kernel
 from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.theorem_counts import theorem_counts
+from simlearn.studies.goodness.verdict_text import beyond_the_check
 from simlearn.ui.state import loading, work
 from simlearn.ui.state.workspace import chosen
 from simlearn.ui.widgets import show
@@ -55,7 +56,7 @@ def precomputed(data: sl.Dataset, unlabelled: bool = False) -> sl.Dataset | None
 def max_items(data: sl.Dataset, unlabelled: bool = False) -> int | None:
     """The size of a slow similarity's sample, which would otherwise depend on the machine."""
     plan = plan_pairs(data, unlabelled=unlabelled)
-    return len(plan.rows) if plan is not None and plan.notes else None
+    return len(plan.rows) if plan is not None and plan.notes and plan.landmarks is None else None
 
 
 def long_plan(data: sl.Dataset) -> PairPlan | None:
@@ -75,6 +76,14 @@ def goodness_study(data: sl.Dataset) -> GoodnessStudy:
 def goodness(data: sl.Dataset) -> Goodness:
     """The check with its defaults."""
     return work.result(data, "goodness", lambda: goodness_study(data).report())
+
+
+def beside_the_check(data: sl.Dataset, model_score: float) -> tuple[str, ...]:
+    """What to say if the model does clearly better. Some data has a model but no check."""
+    try:
+        return beyond_the_check(goodness(data), model_score)
+    except sl.InputError:
+        return ()
 
 
 def p_by_shuffling(data: sl.Dataset) -> float:

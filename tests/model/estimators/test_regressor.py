@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import simlearn as sl
 from simlearn.data.neighbours import VOTERS
 from simlearn.data.target import Numbers
-from simlearn.learn import linear
+from simlearn.learn import final_fit
 from simlearn.learn.calibration import Spread
 from simlearn.learn.vote import Vote
 from simlearn.solvers import lasso
@@ -119,8 +119,8 @@ def test_other_rows_values_change_nothing():
 
 
 def test_too_many_rows_are_sampled(monkeypatch):
-    monkeypatch.setattr(linear, "_MOST_CELLS", 20 * 250)
-    monkeypatch.setattr(linear, "_LEAST_SAMPLE", 1)
+    monkeypatch.setattr(final_fit, "_MOST_CELLS", 20 * 250)
+    monkeypatch.setattr(final_fit, "_LEAST_SAMPLE", 1)
     assert sl.LandmarkRegressor("precomputed", **PLAIN).fit(K, Y).score(K, Y) > 0.8
 
 

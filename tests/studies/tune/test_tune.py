@@ -121,7 +121,7 @@ def test_a_function_is_tuned_and_every_value_counts_towards_its_cost(monkeypatch
     assert shares[-1] == 1
     monkeypatch.setattr(sl.Dataset, "seconds_per_pair", 1e-3)
     assert costly.plan_pairs(data).notes == ()
-    assert (len(members.plan().rows), members.plan().pairs) == (100, 7 * 100**2)
+    assert (len(members.plan().rows), members.plan().pairs) == (100, 7 * 100 * 101 // 2)
 
 
 def test_default_grids():

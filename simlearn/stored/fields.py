@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.errors import InputError
-from simlearn.model.file.archive import Archive, Damaged
+from simlearn.stored.archive import Archive, Damaged
 
 Shape = tuple[int | None, ...]
 """None for a side of any length."""

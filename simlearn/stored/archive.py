@@ -14,7 +14,7 @@ from numpy.lib import format as npy
 from simlearn.errors import InputError
 from simlearn.io.input_file import InputFile, PathOrFile
 
-FORMAT, VERSION = "simlearn model", 2
+FORMAT, VERSION = "simlearn model", 3
 
 _DOCUMENT = "model.json"
 # A model is written unpacked. One that was zipped again may grow this much, and no further.
