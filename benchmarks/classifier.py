@@ -63,7 +63,7 @@ def counts(folder: Path, *names: str) -> Iterator[Row]:
         for seed in range(TABLE_SPLITS[name]):
             sides = train_test_split(X, y, test_size=0.3, stratify=y, random_state=seed)
             runs.append({"method": "SVC", **svc(*sides)})
-            for count in (30, 100, 400, 1_600, "auto") if name == "letter" else (30, "auto"):
+            for count in (30, 100, 400, "auto") if name == "letter" else (30, "auto"):
                 model = sl.LandmarkClassifier(n_landmarks=count, random_state=seed).fit(sides[0], sides[2])
                 accuracy = model.score(sides[1], sides[3])
                 runs.append({"method": count, "accuracy": accuracy, "comparisons": len(model.landmark_indices_)})

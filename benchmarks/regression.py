@@ -64,7 +64,7 @@ def peers(folder: Path, *names: str) -> Iterator[Row]:
         K, splits = data.block(everyone, everyone), list(KFold(5, shuffle=True, random_state=0).split(y))
         found, counts = pd.DataFrame(index=everyone, dtype=float), []
         for rows, test in splits:
-            for count in (30, "auto"):
+            for count in (30, 100, "auto"):
                 model = LandmarkMethod.of("regression", n_landmarks=count).fit(TrainingSet.of(data, rows))
                 found.loc[test, f"at {count}"] = predicted = model.scores(data, test)[:, 0]
             lower, upper = model.rule.spread.interval(predicted, 0.9).T
