@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from simlearn.learn.curved import ceilings_of
 from simlearn.data import Dataset
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.sources.cells import batches
@@ -69,6 +70,8 @@ class RidgeProbe:
     features: Callable[[np.ndarray], np.ndarray]
     count: int
     sample: np.ndarray
+    is_capped: bool = False
+    """Whether a landmark's value against itself is cut. Under a soft function it would drown the small differences."""
 
     def fit(self, training: TrainingSet) -> FittedProbe:
         return best(self._at_each_penalty(training))
@@ -78,13 +81,19 @@ class RidgeProbe:
         target = training.target.known(rows)
         eligible = training.data._comparable(rows)
         landmarks = eligible[stratified_sample(target.codes[eligible], self.count, rng)]
-        X = self.features(training.fitted_data.block(rows, landmarks))
+        similarities = training.fitted_data.block(rows, landmarks)
+        ceilings = ceilings_of(similarities) if self.is_capped else None
+
+        def features(block: np.ndarray) -> np.ndarray:
+            return self.features(block if ceilings is None else np.minimum(block, ceilings))
+
+        X = features(similarities)
         # Classes are adjusted for strata by their weights, and a number by an intercept for each stratum.
         strata = None if target.classes or target.strata is None else target.strata[rows]
         ridge = Ridge(
             X if strata is None else centred_within(X, strata), target.perfect_scores(rows), target.weights(rows)
         )
-        blocks = _blocks(training.data, target.codes[rows], rows, strata, rng)
+        blocks = _blocks(training.data, target, rows, strata, rng)
 
         for left_out, linear in ridge.leave_out(PENALTIES[target.task], blocks, strata):
             if isinstance(target, Numbers):
@@ -97,23 +106,28 @@ class RidgeProbe:
                 data: Dataset, asked: np.ndarray, linear: Callable = linear, finish: _Finish = finish
             ) -> np.ndarray:
                 blocks = (data.block(asked[batch], landmarks) for batch in batches(len(asked), len(landmarks)))
-                return finish(np.vstack([linear(self.features(block)) for block in blocks]), asked)
+                return finish(np.vstack([linear(features(block)) for block in blocks]), asked)
 
             errors = target.errors(left_out, rows)
             yield FittedProbe(scores, np.arange(target.outputs), len(landmarks), self.name, errors=errors)
 
 
 def _blocks(
-    data: Dataset, codes: np.ndarray, rows: np.ndarray, strata: np.ndarray | None, rng: np.random.Generator
+    data: Dataset, target: Target, rows: np.ndarray, strata: np.ndarray | None, rng: np.random.Generator
 ) -> np.ndarray | None:
-    """Groups are left out together. So are small strata: the others' deviations would give an item's own away."""
+    """Groups are left out together. So are small strata: the others' deviations would give an item's own away.
+
+    And so are random blocks, for a discriminant: a score without one item bears that item's label, which it would read.
+    """
     if data.groups is not None:
         units = data.groups[rows]
     elif strata is not None and len(rows) < _SMALL_STRATUM * len(np.unique(strata)):
         units = strata
+    elif _takes_a_discriminant(target, rows):
+        return assign_folds(target.codes[rows], None, _MOST_BLOCKS, rng)
     else:
         return None
-    return assign_folds(codes, units, _MOST_BLOCKS, rng) if len(np.unique(units)) > 1 else None
+    return assign_folds(target.codes[rows], units, _MOST_BLOCKS, rng) if len(np.unique(units)) > 1 else None
 
 
 def _within_range(target: Numbers, fitted: np.ndarray, rows: np.ndarray) -> _Finish:
@@ -131,10 +145,15 @@ def _within_range(target: Numbers, fitted: np.ndarray, rows: np.ndarray) -> _Fin
     return finish
 
 
+def _takes_a_discriminant(target: Target, rows: np.ndarray) -> bool:
+    classes = target.outputs
+    return classes > 2 and len(rows) >= _ROWS_PER_PAIR_OF_CLASSES * classes**2 and len(target.seen) == classes
+
+
 def _discriminant(target: Target, scores: np.ndarray, rows: np.ndarray) -> _Finish:
     """Least squares rarely names a class that lies between two others. Fisher's discriminant of its scores does."""
     classes, codes = target.outputs, target.codes[rows]
-    if classes <= 2 or len(rows) < _ROWS_PER_PAIR_OF_CLASSES * classes**2 or len(target.seen) < classes:
+    if not _takes_a_discriminant(target, rows):
         return lambda new, _: new
     means = np.array([scores[codes == code].mean(axis=0) for code in range(classes)])
     within = (scores - means[codes]).T * target.weights(rows) @ (scores - means[codes])

@@ -44,6 +44,8 @@ PROBES = Registry(
 _LEAST_LANDMARKS, _LANDMARKS_PER_CLASS, _MOST_LANDMARKS = 250, 25, 1_300
 _LANDMARKS_FOR_A_NUMBER = 600
 _LEAST_SKILL = 0.05
+# Few rows leave an item few close pairs, so these shares of the usual steepness are tried too.
+_FEW_ROWS, _SOFTER = 800, (1 / 3, 1 / 100)
 _INNER_FOLDS, _INNER_CANDIDATES = 4, 1_000
 # A mean under this many standard deviations is no offset. On more cells x classes, the other probes make up for that.
 _CENTRED, _MOST_WITH_AN_OFFSET = 0.25, 2_000_000
@@ -159,7 +161,10 @@ class Probes:
         sharpening = (
             self.sharpening if is_shared else fit_sharpening(fold.data, self.held_out.usable, self.held_out.seed)
         )
-        sharpened = RidgeProbe("sharpened", sharpening, self._landmarks, sample).fit(fold.training)
+        ridges = [RidgeProbe("sharpened", sharpening, self._landmarks, sample)]
+        if len(sample) <= _FEW_ROWS:
+            ridges += [replace(ridges[0], features=sharpening.steeper(times), is_capped=True) for times in _SOFTER]
+        sharpened = best(ridge.fit(fold.training) for ridge in ridges)
         return sharpened if wanted == "sharpened" else best([sharpened, neighbours])
 
     def _as_it_is(self, fold: Fold, sample: np.ndarray, rival: FittedProbe, competes: bool) -> FittedProbe:

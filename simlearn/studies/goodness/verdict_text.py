@@ -115,7 +115,7 @@ def _about_the_probe(name: str, score: float, plain: float | None, metric: Metri
         return best
     return (
         f"{best} If distant items count too, the score falls to {metric.text(plain, rough=True)}. "
-        "Its close pairs carry the signal, so expect to need many landmarks."
+        "Its close pairs carry the signal."
     )
 
 
