@@ -151,21 +151,25 @@ class HeldOut:
         if self.whole is not None:
             return self.whole.leaks_by(landmarks)
 
-        def search() -> list[Leak]:
-            if not self.data.costly and (self.data.links is not None or len(self.usable) <= LEAST_POOL):
-                return find_leaks(self.graph, self.target, self.splits, self.seed)
-            if landmarks is not None and self.data.costly:
-                chosen = landmarks[:LANDMARKS_FOR_LEAKS]
-            elif self.data._is_comparable is not None:
-                chosen = spread_landmarks(
-                    TrainingSet.of(self.data, np.flatnonzero(self.data.codes >= 0)), LANDMARKS_FOR_LEAKS
-                )
-            else:
-                chosen = spread_landmarks(self.final_training_set(), LANDMARKS_FOR_LEAKS)
-            return find_leaks_in_landmark_space(self.data, self.target, self.splits, self.seed, chosen)
-
+        data, memory = self.data, self.data._memory
+        if not data.costly and (data.links is not None or len(self.usable) <= LEAST_POOL):
+            return memory.once((self._key, Leak), lambda: find_leaks(self.graph, self.target, self.splits, self.seed))
         with step(0.0, 0.0):
-            return self.data._memory.once((self._key, Leak), search)
+            if landmarks is None or not data.costly:
+                # Where the check has paid for a few columns, it chose them under the default folds and seed.
+                is_limited = data._is_comparable is not None
+                training = (
+                    TrainingSet.of(data, np.flatnonzero(data.codes >= 0)) if is_limited else self.final_training_set()
+                )
+                landmarks = spread_landmarks(training, LANDMARKS_FOR_LEAKS)
+            chosen = landmarks[:LANDMARKS_FOR_LEAKS]
+            search = partial(find_leaks_in_landmark_space, data, self.target, self.splits, self.seed, chosen)
+            return memory.once((self._key, Leak, chosen.tobytes()), search)
+
+    def notes_by(self, method: LandmarkMethod) -> tuple[str, ...]:
+        """`notes`, at no more calls of a slow similarity than the method makes."""
+        landmarks = self.fitted(method).rule.landmarks if self.data.costly else None
+        return self.data_notes + leak_notes(self.leaks_by(landmarks))
 
     @property
     def warnings(self) -> tuple[str, ...]:

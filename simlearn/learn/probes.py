@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from simlearn.learn.curved import ceilings_of
 from simlearn.data import Dataset
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.sources.cells import batches
 from simlearn.data.splits import assign_folds, stratified_sample
 from simlearn.data.target import Numbers, Target, centred_within
 from simlearn.learn.choosing import best
+from simlearn.learn.curved import ceilings_of
 from simlearn.learn.method import ScoreFunction, TrainingSet
 from simlearn.learn.vote import POWERS, Vote
 from simlearn.solvers.ridge import Ridge

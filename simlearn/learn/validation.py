@@ -200,22 +200,24 @@ class Validation:
         """Without `refit`, the first fold stands for the whole."""
         self.training, self.target, self.weights = training, training.target, weights
         self._unlabelled = training.unlabelled if with_unlabelled else training.unlabelled[:0]
-        self._lender: LandmarkChooser | None = None
+        self._for_all, self._refit = chooser_for_all(training, with_unlabelled), refit
+        rows = WeightedRows(training.rows, weights)
         if refit or not self.folds:
-            rows, chooser = WeightedRows(training.rows, weights), chooser_for_all(training, with_unlabelled)
-            self.whole = ValidationFold(training, ValidationSplit(rows, rows.take(slice(0)), rows), chooser, None)
-            self._lender = chooser if training.data.costly_to_predict else None
+            self.whole = ValidationFold(training, ValidationSplit(rows, rows.take(slice(0)), rows), self._for_all, None)
         else:
             self.whole = self.folds[0]
 
     @cached_property
     def folds(self) -> list[ValidationFold]:
-        folds = []
+        """Under a slow similarity they borrow the landmarks of the whole."""
+        folds: list[ValidationFold] = []
         for number, split in enumerate(validation_splits(self.training, self.weights), start=1):
             data = self.training.data.fitted_on(split.fitted.positions)
             pool = Pool(data, self.target, np.append(split.fitted.positions, self._unlabelled))
-            chooser = LandmarkChooser(pool, (self.training.seed, number), data.blend.width)
-            folds.append(ValidationFold(self.training, split, chooser, self._lender))
+            parent = self._for_all if data.costly_to_predict else None
+            chooser = LandmarkChooser(pool, (self.training.seed, number), data.blend.width, parent)
+            lender = parent if self._refit or parent is None else folds[0].chooser if folds else None
+            folds.append(ValidationFold(self.training, split, chooser, lender))
         return folds
 
     def judge(self, scores: np.ndarray) -> Validated:

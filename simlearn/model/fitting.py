@@ -13,7 +13,6 @@ from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.held_out import all_labels, hold_out
-from simlearn.evaluate.leaks import leak_notes
 from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
 from simlearn.learn.method import TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
@@ -148,8 +147,7 @@ def _fit_and_score(
         why = (f"The model has no held-out score. {error}",) if predictor.calibrated_on else ()
         return predictor, None, data.reading.notes + why
     model = held_out.model(method, n_jobs)
-    leaks = held_out.leaks_by(model.predictor.rule.landmarks)
-    return model.predictor, scores_of(model, held_out), held_out.data_notes + leak_notes(leaks)
+    return model.predictor, scores_of(model, held_out), held_out.notes_by(method)
 
 
 def _summary(

@@ -1,6 +1,5 @@
 """A user's own function of two items: calling it on many pairs, and `cached`, which remembers its answers."""
 
-import io
 import math
 import os
 import tempfile
@@ -15,11 +14,8 @@ import numpy as np
 
 from simlearn.errors import InputError
 from simlearn.similarities.entry import Params
-from simlearn.similarities.pair_store import PairStore, key_of
-from simlearn.stored.archive import pack, unpack
-from simlearn.stored.fields import Field, read_plain, write_plain
+from simlearn.similarities.pair_store import CHECKS, PairStore, key_of, packed, unpacked
 
-_CHECKS = 5
 _SECONDS_BETWEEN_WRITES = 1.0
 
 
@@ -54,6 +50,10 @@ def cached(function: Callable[..., float], path: str | os.PathLike[str] | None =
     return remembering
 
 
+class _AnotherFunction(InputError):
+    """The file holds another function's values."""
+
+
 class CachedFunction:
     """What `cached` returns.
 
@@ -70,9 +70,13 @@ class CachedFunction:
         self.function, self.__name__ = function, name_of(function)
         self.calls = 0
         self._store = PairStore(path, self.__name__)
-        self._checked_values = {value for value, _ in self._store.checks()}
         self._keeps_checks = keeps_checks and path is not None
+        self._passed: set[float] = set()
+        """The values of the file's checks that this function is known to give."""
+        self._is_trusted = False
         self._hits_to_check = 0
+        self._on_trial: set[tuple[bytes, bytes]] = set()
+        """What was added to a file that may yet turn out to be another function's."""
 
     def __repr__(self) -> str:
         return f"cached({self.__name__})"
@@ -86,11 +90,13 @@ class CachedFunction:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Worker processes can only share pairs through a file, so those in memory move to a temporary one."""
+        self._refuse_another_function()
         if self._store.path is None:
             handle, name = tempfile.mkstemp(prefix="simlearn-", suffix=".pairs")
             os.close(handle)
             self._store.copy_to(Path(name))
             self._store = PairStore(Path(name), self.__name__)
+            self._is_trusted = True
             weakref.finalize(self._store, Path(name).unlink, missing_ok=True)
         return _in_a_worker, (self.function, self._store.path, self._keeps_checks)
 
@@ -98,12 +104,14 @@ class CachedFunction:
         self, firsts: Sequence[Any], seconds: Sequence[Any], params: Params, symmetric: bool = False
     ) -> tuple[np.ndarray, int]:
         """The value of each first item with each second, and the number of calls that it took."""
+        self._refuse_another_function()  # one may have written to the file since it was opened
         values, keys, calls = np.empty((len(firsts), len(seconds))), [key_of(one, params) for one in seconds], 0
         new: dict[tuple[bytes, bytes], float] = {}
         written = time.monotonic()
 
         def write() -> None:
             self._store.add([(*pair, value) for pair, value in new.items()])
+            self._is_trusted |= bool(new)
             new.clear()
 
         try:
@@ -118,13 +126,19 @@ class CachedFunction:
                         value = new[pair] = self._call(first, second, params)
                         calls += 1
                         self._keep_as_a_check(value, [first, second, params])
-                    elif self._hits_to_check and key != keys[column]:
+                        if self._hits_to_check:
+                            self._on_trial.add(pair)
+                    elif self._hits_to_check and key != pair[1] and self._on_trial.isdisjoint([pair, pair[::-1]]):
                         self._check(value, [first, second, params])
                         self._hits_to_check -= 1
                     values[row, column] = value
                     if time.monotonic() - written > _SECONDS_BETWEEN_WRITES:
                         write()
                         written = time.monotonic()
+        except _AnotherFunction:
+            new.clear()
+            self._store.remove(self._on_trial)
+            raise
         finally:
             write()
         return values, calls
@@ -135,27 +149,24 @@ class CachedFunction:
 
     def _keep_as_a_check(self, value: float, arguments: list[Any]) -> None:
         """Only values that differ count, since two functions may well agree on zeros."""
-        if not self._keeps_checks or len(self._checked_values) >= _CHECKS:
-            return
-        if math.isfinite(value) and value not in self._checked_values:
-            try:
-                packed = pack({"arguments": write_plain(arguments, "items")})
-            except InputError:  # such items could only be kept as pickles, which run code when they are read
+        if self._keeps_checks and len(self._passed) < CHECKS and math.isfinite(value) and value not in self._passed:
+            if (content := packed(arguments)) is None:
                 self._keeps_checks = False
-                return
-            self._store.add_check(value, packed)
-            self._checked_values.add(value)
+            else:
+                self._passed.add(value)
+                self._store.add_check(value, content)
 
     def _refuse_another_function(self) -> None:
         """Where the file could keep no items, the name must do, until the first stored pairs are asked for."""
         checks = self._store.checks()
-        for value, packed in checks:
-            archive = unpack(io.BytesIO(packed))
-            self._check(value, read_plain(Field(archive.document, "check", archive)["arguments"]))
-        if not checks and not self._store.is_empty:
+        for value, content in checks:
+            if value not in self._passed:
+                self._check(value, unpacked(content))
+                self._passed.add(value)
+        if not (checks or self._is_trusted or self._store.is_empty):
             if self._store.name != self.__name__:
                 raise self._refusal(f"that was called {self._store.name!r}")
-            self._hits_to_check = _CHECKS
+            self._is_trusted, self._hits_to_check = True, CHECKS
 
     def _check(self, stored: float, arguments: list[Any]) -> None:
         try:
@@ -166,15 +177,17 @@ class CachedFunction:
             raise self._refusal(f"for a stored pair, this one gives {value:.8g} and not {stored:.8g}")
 
     def _refusal(self, evidence: str) -> InputError:
-        return InputError(
+        return _AnotherFunction(
             f"The cache {self._store.path} was made by another function: {evidence}. "
             "It was left as it is. Give another path, or delete the file."
         )
 
 
 def _in_a_worker(function: Callable[..., float], path: Path, keeps_checks: bool) -> CachedFunction:
-    """A worker on another machine may not see the file."""
-    return CachedFunction(function, path if path.exists() else None, keeps_checks)
+    """A worker on another machine may not see the file. Whoever sent the function has checked it."""
+    copy = CachedFunction(function, path if path.exists() else None, keeps_checks)
+    copy._passed, copy._is_trusted = {value for value, _ in copy._store.checks()}, True
+    return copy
 
 
 def name_of(function: Callable[..., float]) -> str:

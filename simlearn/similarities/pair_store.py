@@ -1,10 +1,11 @@
 """The SQLite file behind `cached`. docs/slow-functions.md describes the format, which may never change."""
 
 import hashlib
+import io
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,12 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.errors import InputError
+from simlearn.stored.archive import pack, unpack
+from simlearn.stored.fields import Field, read_plain, write_plain
 
 VERSION = 1
+CHECKS = 5
+"""How many stored pairs are computed again, to tell whether a function made the file."""
 _APPLICATION_ID = int.from_bytes(b"SimP")
 _SECONDS_TO_WAIT_FOR_A_WRITER = 120
 _TABLES = (
@@ -76,6 +81,10 @@ class PairStore:
             with self._transaction() as db:
                 db.executemany("INSERT OR REPLACE INTO pairs VALUES (?, ?, ?)", pairs)
 
+    def remove(self, pairs: Iterable[tuple[bytes, bytes]]) -> None:
+        with self._transaction() as db:
+            db.executemany("DELETE FROM pairs WHERE first = ? AND second = ?", pairs)
+
     def checks(self) -> list[tuple[float, bytes]]:
         """A few different values, each with the packed arguments that gave it."""
         with self._transaction() as db:
@@ -83,7 +92,8 @@ class PairStore:
 
     def add_check(self, value: float, arguments: bytes) -> None:
         with self._transaction() as db:
-            db.execute("INSERT OR IGNORE INTO checks VALUES (?, ?)", (value, arguments))
+            room = f"(SELECT count(*) FROM checks) < {CHECKS}"
+            db.execute(f"INSERT OR IGNORE INTO checks SELECT ?, ? WHERE {room}", (value, arguments))
 
     def copy_to(self, path: Path) -> None:
         with self._transaction() as db, closing(sqlite3.connect(path)) as copy:
@@ -109,6 +119,31 @@ class PairStore:
             raise InputError(
                 f"{self.path} cannot be used as a cache ({error}). Give a new file, in a folder that exists."
             ) from error
+
+
+def packed(arguments: list[Any]) -> bytes | None:
+    """None if they would not come back as they are. A pickle would, but it runs code when it is read."""
+    dtypes = [own.dtype.str if isinstance(own, np.ndarray | np.generic) else None for own in arguments]
+    try:
+        content = pack({"arguments": write_plain(arguments, "items"), "dtypes": dtypes})
+    except InputError:
+        return None
+    return content if _types(unpacked(content)) == _types(arguments) else None
+
+
+def unpacked(content: bytes) -> list[Any]:
+    archive = unpack(io.BytesIO(content))
+    field = Field(archive.document, "check", archive)
+    dtypes = [own.text_or_none() for own in field["dtypes"].entries()]
+    arguments = zip(read_plain(field["arguments"]), dtypes, strict=True)
+    return [own if dtype is None else np.asarray(own, dtype)[()] for own, dtype in arguments]
+
+
+def _types(value: Any) -> tuple[Any, ...]:
+    entries: Iterable[Any] = value.items() if isinstance(value, dict) else ()
+    if isinstance(value, list | tuple | set | frozenset) or getattr(value, "dtype", None) == np.dtype(object):
+        entries = value.ravel() if isinstance(value, np.ndarray) else value
+    return type(value), str(getattr(value, "dtype", "")), frozenset(map(_types, entries))
 
 
 def key_of(item: Any, params: dict[str, Any]) -> bytes:

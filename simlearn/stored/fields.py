@@ -153,7 +153,7 @@ def write_plain(value: Any, what: str) -> Any:
         return {kind.__name__: [write_plain(entry, what) for entry in value]}
     if kind is dict:
         return {"dict": [[write_plain(key, what), write_plain(entry, what)] for key, entry in value.items()]}
-    if sparse.issparse(value):
+    if sparse.issparse(value) and value.ndim == 2:
         return {"sparse": sparse_rows(value.tocsr()), "is_matrix": sparse.isspmatrix(value)}
     if kind is pd.Series:
         index, name = write_plain(value.index.tolist(), what), write_plain(value.name, what)

@@ -183,7 +183,7 @@ def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
 @one_blas_thread()
 def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method: LandmarkMethod) -> dict[str, Any]:
     """The fields that come from one fold's model."""
-    data, rule, rng, notes = fold.data, predictor.rule, np.random.default_rng(held_out.seed), held_out.notes
+    data, rule, rng, notes = fold.data, predictor.rule, np.random.default_rng(held_out.seed), held_out.notes_by(method)
     everyone, drawn_landmarks = np.union1d(fold.train, fold.test), rule.landmarks[:_MOST_POINTS]
     rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], drawn_landmarks)
     if len(rows) < len(everyone):

@@ -87,6 +87,21 @@ def test_a_model_with_its_held_out_score_takes_at_most_half_more(count, task, gr
     assert function.calls.total() <= 1.5 * N * count
 
 
+def test_other_ways_in_cost_no_more():
+    X, y = blobs(N)
+    for job in (
+        lambda f: sl.LandmarkClassifier(f, n_landmarks=10, refit=False).fit(ITEMS, y),
+        lambda f: sl.LandmarkEmbedding(f, n_landmarks=10, sampler="spread").fit_transform(ITEMS),
+        lambda f: sl.sweep_landmarks(sl.Dataset.from_items(ITEMS, y, similarity=f), [2, 10]),
+    ):
+        job(function := Counted(X))
+        assert function.calls.total() <= 1.5 * N * 10
+    embedding = sl.LandmarkEmbedding(Counted(X), n_landmarks=4, transfer="sign")
+    np.testing.assert_array_equal(
+        embedding.fit_transform(ITEMS[:50], unlabelled=ITEMS[50:60]), embedding.transform(ITEMS[:50])
+    )
+
+
 def test_a_sweep_costs_what_its_largest_count_does_and_agrees_with_the_whole_matrix():
     X, y = blobs(200, classes=3, spread=1.5)
     lazy, eager = (sl.Dataset.from_items(ITEMS[:200], y, similarity=Counted(X)) for _ in range(2))

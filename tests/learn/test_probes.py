@@ -31,8 +31,8 @@ def test_a_capped_probe_does_not_depend_on_how_like_itself_an_item_is():
 
 def test_on_few_items_a_softer_similarity_withstands_wrong_close_pairs(monkeypatch):
     rng, (X, y) = np.random.default_rng(0), blobs(200, classes=4, spread=0.9)
-    is_wrong = np.triu(rng.random((200, 200)) < 0.03, 1)
-    data = sl.Dataset.from_matrix(np.where(is_wrong | is_wrong.T, 0.8, cdist(X, X)), y, kind="distance")
+    is_wrong = np.triu(rng.random((200, 200)) < 0.08, 1)
+    data = sl.Dataset.from_matrix(np.where(is_wrong | is_wrong.T, 0.0, cdist(X, X)), y, kind="distance")
     softer = sl.check_goodness(data, probe="sharpened").balanced_accuracy
     monkeypatch.setattr(probes, "_FEW_ROWS", 0)
     assert softer > sl.check_goodness(data, probe="sharpened").balanced_accuracy + 0.02

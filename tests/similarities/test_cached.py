@@ -119,6 +119,48 @@ def test_items_that_cannot_be_stored_are_checked_when_they_come_again(tmp_path):
         sl.cached(manhattan, tmp_path / "pairs")
 
 
+def test_two_functions_that_open_one_new_file_do_not_share_it(tmp_path):
+    for number, item in enumerate((float, Opaque)):
+        path, a, b = tmp_path / str(number), item(2), item(5)
+        first, second = (sl.cached(lambda a, b, n=n: n * len(repr(a)), path) for n in (1, 2))
+        first(a, b)
+        with pytest.raises(sl.InputError, match="made by another function"):
+            second(a, b)
+
+
+def test_a_late_refusal_takes_back_what_was_added(tmp_path):
+    items = [Opaque(value) for value in range(3)]
+    first = sl.cached(lambda a, b: a.value - b.value, tmp_path / "pairs")
+    first(*items[:2])
+    other = sl.cached(lambda a, b: 100 * (a.value - b.value), tmp_path / "pairs")
+    assert [other(*items[1:]) for _ in range(9)] == [-100] * 9
+    with pytest.raises(sl.InputError, match="made by another function"):
+        other(*items[:2])
+    assert first(*items[1:]) == -1
+
+
+@pytest.mark.parametrize(
+    ("items", "function", "has_checks"),
+    [
+        (np.arange(9.0), lambda a, b: (a - b).item(), True),
+        (
+            np.array([list("aAbBc"[:: 1 - 2 * (n % 2)]) for n in range(9)]),
+            lambda a, b: sum(np.char.lower(a) == b),
+            True,
+        ),
+        ([[np.float32(n)] for n in range(9)], lambda a, b: (a[0] - b[0]).item(), False),
+        (sparse.csr_array(np.diag(np.arange(9.0))), lambda a, b: abs(a - b).sum(), False),
+        (pd.DataFrame({"age": range(9), "site": "gut"}), lambda a, b: a["age"] - b.name, True),
+    ],
+)
+def test_a_function_is_never_refused_its_own_file(items, function, has_checks, tmp_path):
+    for _ in range(2):
+        remembering = sl.cached(function, tmp_path / "pairs")
+        on_opening = remembering.calls
+        sl.Dataset.from_items(items, None, similarity=remembering)
+    assert (on_opening > 0, remembering.calls <= 5) == (has_checks, True)
+
+
 def test_a_file_of_format_1_opens_whole(tmp_path):
     remembering = sl.cached(of_kinds, shutil.copy(FORMAT_1, tmp_path))
     for params in ({}, {"times": 3}):

@@ -91,12 +91,10 @@ class LandmarkEstimator(BaseEstimator):
         """Around a fit: a slow similarity's pairs go to the workers, and its calls are counted."""
         if self.verbose and data.costly:
             count = min(method.budget or (USUAL_COUNT if method.n_landmarks else len(data)), len(data))
-            more = " or more" if method.n_landmarks == "auto" or not method.shares_calls else ""
-            print(
-                f"Comparing {len(data):,} items with {count:,}{more} landmarks takes about "
-                f"{duration(len(data) * count * data.seconds_per_pair)}{more} on one core.",
-                file=sys.stderr,
-            )
+            at_least = "at least" if method.n_landmarks == "auto" or not method.shares_calls else "about"
+            time = duration(len(data) * count * data.seconds_per_pair)
+            work = f"Comparing {len(data):,} items with {count:,} landmarks"
+            print(f"{work} takes {at_least} {time} on one core.", file=sys.stderr)
         with pairs_on(self.n_jobs), progress_bar(transient=False) if self.verbose else nullcontext():
             yield
         self.n_calls_ = data._calls

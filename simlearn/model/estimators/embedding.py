@@ -91,6 +91,13 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         y : array of shape (n_items,), optional
             The labels. Only "auto", FTUNE, `n_pairs`, and the "greedy" and "representative" samplers need them.
         """
+        self._fit(X, y, groups, unlabelled)
+        return self
+
+    def _fit(
+        self, X: Any, y: Any, groups: Any = None, unlabelled: Any = None, embeds: bool = False
+    ) -> np.ndarray | None:
+        """If it `embeds` under a slow similarity: the features of X, from the calls that were made already."""
         method = replace(self._method("classification"), calibrate=False, is_embedding=True)
         X = checked_items(self, X, reset=True)
         has_to_choose = method.has_choices
@@ -109,13 +116,14 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         data = self._dataset(X, encoded_labels(y)[1] if uses_labels else None, groups, unlabelled)
         with one_blas_thread(), self._comparing(data, method):
             landmarks, self.sampler_, self._maps = (self._tune if has_to_choose else self._draw)(data, method)
+            known = data.to_landmarks(np.arange(count_items(X)), landmarks) if embeds and data.costly else None
 
         self._keep_landmarks(data, landmarks)
         self.transfer_ = [name_of(features.kind) for features in self._maps]
         pairs = [features.pairs for features in self._maps if features.transfer is not None]
         self.pairs_ = landmarks[np.concatenate([np.empty((0, 2), dtype=int), *pairs]) // data.blend.width]
         self._n_features_out = side_by_side(self._maps, np.zeros((1, data.blend.width * len(landmarks)))).shape[1]
-        return self
+        return None if known is None else side_by_side(self._maps, known)
 
     def transform(self, X: Any) -> np.ndarray:
         """The features of each item.
@@ -136,7 +144,8 @@ class LandmarkEmbedding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Landm
         X, y, **fit_params
             The arguments of `fit`.
         """
-        self.fit(X, y, **fit_params)
+        if (features := self._fit(X, y, embeds=True, **fit_params)) is not None:
+            return features
         unlabelled = fit_params.get("unlabelled")
         if is_precomputed(self.similarity) and unlabelled is not None and np.size(unlabelled):
             X = with_unlabelled_columns(X, unlabelled)[: count_items(unlabelled)]

@@ -13,7 +13,7 @@ from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import precompute_pairs, sample_for_models
-from simlearn.evaluate.held_out import HeldOut, hold_out
+from simlearn.evaluate.held_out import LANDMARKS_FOR_LEAKS, HeldOut, hold_out
 from simlearn.learn.baselines import BASELINES_OF, MOST_BASELINE_ROWS
 from simlearn.learn.landmark_method import COUNTS, WELL_BELOW, LandmarkMethod
 from simlearn.learn.options import whole_number
@@ -119,7 +119,11 @@ def sweep_landmarks(
         curves = _Curves(hold_out(data, cv, as_seed(random_state)).for_models(), methods, n_jobs, so_far)
         with step(on_pairs, end):
             with step(0.0, 0.4 if has_a_model else 1.0):
-                curves.add(curves.first_counts(given, may_grow))
+                first = curves.first_counts(given, may_grow)
+                with step(0.0, 0.1):
+                    curves.look_for_leaks(*first[-1])
+                with step(0.1, 1.0):
+                    curves.add(first)
             if has_a_model:
                 with step(0.4, 0.7):
                     curves.add_the_models()
@@ -146,8 +150,7 @@ class _Curves:
         self._any = next(iter(methods.values()))
         self.points: dict[tuple[str, int], Point] = {}
         self.baselines: list[Point] = []
-        # Whoever gives the folds has settled what they keep apart.
-        self.notes = held_out.notes if isinstance(held_out.cv, int) else held_out.data_notes
+        self.notes = held_out.data_notes
         # A fold remembers its samplers' choices from one count to the next. A worker could not hand them back.
         is_here = is_serial(n_jobs) or held_out.data.costly
         self._folds = held_out.folds() if is_here and len(held_out.splits) <= _MOST_FOLDS_KEPT else None
@@ -179,6 +182,13 @@ class _Curves:
             self.notes += ("Every score is held out, but the best of several scores is slightly optimistic.",)
         return [(name, count) for count in counts for name in self.methods if count >= leasts[name]]
 
+    def look_for_leaks(self, name: str, count: int) -> None:
+        """Not on folds that were given: whoever gives them has settled what they keep apart."""
+        if isinstance(self.held_out.cv, int):
+            method = self.methods[name]
+            fewer = method.at(count if method.n_pairs else min(count, LANDMARKS_FOR_LEAKS)).uncalibrated()
+            self.notes = self.held_out.notes_by(fewer) + self.notes
+
     def add(self, wanted: list[tuple[str, int]]) -> None:
         """Each is a method's name and a count. For someone who watches, the counts are done one at a time."""
         wanted = [key for key in wanted if key not in self.points]
@@ -203,11 +213,11 @@ class _Curves:
             self.points[name, model.count] = Point(name, model.count, model.predictions, method, True, bool(is_capped))
 
     def add_larger_counts(self) -> None:
-        """Up to twice what "auto" takes, so that the curve shows what more would bring."""
+        """Up to twice what "auto" takes, so that the curve shows what more would bring. Slow calls are too dear."""
         wanted = []
         for name, method in self.methods.items():
             with step(0.0, 0.0):
-                reach = 2 * self.held_out.fitted(method.at("auto")).comparisons
+                reach = (1 if self.held_out.data.costly else 2) * self.held_out.fitted(method.at("auto")).comparisons
             most = min(method.most_landmarks(self._smallest), self.available)
             counts = [*(count for count in COUNTS if count < WELL_BELOW * most), most]
             wanted += [(name, count) for count in counts if FIRST_COUNTS[-1] < count <= reach]
