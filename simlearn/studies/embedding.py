@@ -28,6 +28,8 @@ from simlearn.solvers.ridge import Linear
 # Few enough for plain SVG, which needs no graphics card to be quick.
 _MOST_POINTS = 1_000
 _ROWS_FOR_DIFFERENCES = 200
+# The curved map's centres come in random order, so the first give the same picture as all.
+_CENTRES_DRAWN = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -190,9 +192,8 @@ def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method
         notes += (f"The picture shows a sample of {len(rows):,} of the {len(everyone):,} items.",)
     role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, fold.test)], ["landmark", "held out"], "fitted")
     similarities = data.block(rows, drawn_landmarks) if rule.is_local else data.to_landmarks(rows, rule.landmarks)
-    # The curved map is drawn by the space that it bends in, whose distances its many features only repeat.
-    kind = rule.heads[0].features.kind
-    features = (kind.place if isinstance(kind, CurvedMap) else rule.features)(similarities).astype(np.float32)
+    is_curved = isinstance(rule.heads[0].features.kind, CurvedMap)
+    features = rule.features(similarities)[:, : _CENTRES_DRAWN if is_curved else None].astype(np.float32)
     components = _components(features, role != "held out")
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
     differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // _ROWS_FOR_DIFFERENCES]).ravel()
