@@ -69,7 +69,7 @@ def test_borrowed_labels_an_open_file_and_another_similarity(tmp_path, monkeypat
 def test_an_earlier_result_is_replaced_even_under_the_name_of_an_upload():
     upload = io.BytesIO(Path("data.csv").read_bytes())
     upload.name = "upload.csv"
-    Path("upload.csv").write_text("old")
+    sl.fit(sl.load("other.csv", labels="labels.csv"), n_landmarks=2, **QUICK).save("upload.csv")
     save(sl.load(upload, labels="labels.csv"), "upload.csv")
     assert len(sl.load_model("upload.csv").landmark_ids) == 3
 
@@ -88,3 +88,25 @@ def test_an_earlier_result_is_replaced_even_under_the_name_of_an_upload():
 def test_on_the_command_line(command, name):
     with pytest.raises(sl.InputError, match="read-only" if name == "locked" else "overwrite"):
         CliRunner().invoke(app, [*command.split(), name, "data.csv", "--labels", "labels.csv"], catch_exceptions=False)
+
+
+def test_a_result_replaces_only_a_file_of_its_own_type():
+    data, commands = sl.load("data.csv", labels="labels.csv"), CliRunner()
+
+    def predict(_, path):
+        result = commands.invoke(app, ["predict", "first", "other.csv", "-o", path])
+        if result.exception:
+            raise sl.InputError(str(result.exception) + result.output)
+
+    save(data, "first")
+    Path("notes.txt").write_text("Dear diary")
+    for write, own in ((save, "a.model"), (report, "a.html"), (predict, "a.out")):
+        Path(own).touch()
+        write(data, own)
+        write(data, own)
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    for write, others in ((save, "a.html a.out other.csv"), (report, "a.model other.csv"), (predict, "a.model a.html")):
+        for other in (*others.split(), "notes.txt"):
+            with pytest.raises(sl.InputError, match="so it was not replaced"):
+                write(data, other)
+    assert {path: path.read_bytes() for path in before} == before

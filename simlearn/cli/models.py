@@ -54,7 +54,10 @@ def fit(
     from simlearn.data.reading import counted
     from simlearn.io.writing import check_outputs
 
-    check_outputs([output, predictions, landmark_ids], [*files, loading.get("labels"), loading.get("ids")])
+    check_outputs(
+        [(output, "model"), (predictions, "table"), (landmark_ids, "table")],
+        [*files, loading.get("labels"), loading.get("ids")],
+    )
     datasets = load_each(files, loading)
     with progress_bar():
         model = sl.fit(
@@ -109,7 +112,7 @@ def predict(
     from simlearn.io.writing import check_outputs
     from simlearn.model.summary import describe_predictions
 
-    check_outputs([output], [model, *new])
+    check_outputs([(output, "table")], [model, *new])
     with progress_bar():
         predicted = sl.load_model(model).predict(
             *new, name=name, min_confidence=min_confidence, coverage=coverage, n_jobs=n_jobs
@@ -123,4 +126,4 @@ def predict(
 def _write(path: Path, frame: "pd.DataFrame") -> None:
     from simlearn.io.writing import to_csv, write_whole
 
-    write_whole(path, to_csv(frame))
+    write_whole(path, to_csv(frame), "table")

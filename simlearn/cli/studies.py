@@ -195,7 +195,7 @@ def compare(
     from simlearn.results.names import IN_A_COMPARISON, title_of
     from simlearn.studies.compare.result import MIX_IS_OPTIMISTIC, check_matrix_size, for_display, main_columns
 
-    check_outputs([save_mix], [*files, loading.get("labels"), loading.get("ids")])
+    check_outputs([(save_mix, "table")], [*files, loading.get("labels"), loading.get("ids")])
     datasets = load_each(files, loading)
     if len(datasets) < 2:
         raise InputError("There is only one similarity. Give a second file, or several names: --similarity rbf,cosine.")
@@ -216,7 +216,7 @@ def compare(
         print_table(result.contributions)
         print_notes(result.notes if save_mix is None else [*result.notes, MIX_IS_OPTIMISTIC])
     if save_mix is not None:  # last, so that a failure to write does not lose the answer
-        write_whole(save_mix, to_csv(result.mix_matrix().reset_index(names="")))
+        write_whole(save_mix, to_csv(result.mix_matrix().reset_index(names="")), "table")
 
 
 @with_study_options
@@ -295,7 +295,7 @@ def report(
     """Write the reading, verdict, suspects, landmark curve and methods as one HTML file."""
     from simlearn.io.writing import check_outputs
 
-    check_outputs([output], [file, loading.get("labels"), loading.get("ids")])
+    check_outputs([(output, "report")], [file, loading.get("labels"), loading.get("ids")])
     options = {"sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": listed(n_pairs)[0]}
     options |= {"n_landmarks": one_value(n_landmarks)}
     options |= {"C": C if C == "auto" else listed(C)} | ({} if counts is None else {"counts": listed(counts)})

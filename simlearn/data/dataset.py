@@ -21,10 +21,13 @@ from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_ma
 from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind, absent_distance
+from simlearn.io.patterns import kind_from_diagonal
 from simlearn.results.plain import glance
 from simlearn.similarities import Measure, Nodes, count_items, fit_measure
+from simlearn.similarities.items import spread_sample
 
 _CELLS_IN_CACHE = 100_000
+_ITEMS_FOR_THE_KIND = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,7 +93,7 @@ class Dataset(Labelled):
         K: Any,
         y: Any,
         *,
-        kind: str = "similarity",
+        kind: str | None = None,
         ids: Any = None,
         groups: Any = None,
         split: Any = None,
@@ -109,8 +112,8 @@ class Dataset(Labelled):
             with such an index is aligned.
         y : array of shape (n,) or None
             The labels. None, NaN or a blank leaves its item unlabelled, and `y=None` leaves them all so.
-        kind : {"similarity", "distance"}
-            Whether larger values are more alike, or less.
+        kind : {"similarity", "distance"}, optional
+            Whether larger values are more alike, or less. By default the diagonal tells, and otherwise a similarity.
         ids, groups : array of shape (n,), optional
             Each item's name, and its group. The items of one group stay in one fold.
         split : array of shape (n,), optional
@@ -131,9 +134,10 @@ class Dataset(Labelled):
             column_of = None if K.index.equals(K.columns) else K.columns.get_indexer(K.index)
         info = info_for(K, values.shape[0], y, ids, groups, split, task, strata)
         cells = Cells(values, column_of)
+        kind, why = _kind_of(cells) if kind is None else (kind, "As given.")
         if cells.is_sparse and kind == "distance":
             cells = replace(cells, absent=absent_distance(values) if gaps == "auto" else np.nan)
-        return _with_index(matrix_dataset(cells, info, kind, gaps, symmetrize, scale), K)
+        return _with_index(matrix_dataset(cells, info, kind, gaps, symmetrize, scale, why), K)
 
     @classmethod
     def from_items(
@@ -164,7 +168,7 @@ class Dataset(Labelled):
         similarity_params : dict, optional
             Such as {"width": 2}. A function gets them as keywords.
         kind : {"similarity", "distance"}, optional
-            What a function gives; by default a similarity.
+            What a function gives. By default an item's value against itself tells, and otherwise a similarity.
 
         Examples
         --------
@@ -386,18 +390,29 @@ class Dataset(Labelled):
         return replace(self, reading=reading + self.reading)
 
 
-def matrix_dataset(cells: Cells, info: ItemInfo, kind: str, gaps: str, symmetrize: bool, scale: str) -> Dataset:
+def matrix_dataset(
+    cells: Cells, info: ItemInfo, kind: str, gaps: str, symmetrize: bool, scale: str, why: str = "As given."
+) -> Dataset:
     if kind not in ("similarity", "distance"):
         raise InputError(f"Unknown kind {kind!r} for a matrix. Choose one of: similarity, distance.")
     source, to_unit, about_cells = open_matrix(cells, kind, gaps, bool(symmetrize), scale)
-    reading = found(Topic.SIZE, f"{len(cells):,} x {len(cells):,}") + found(Topic.KIND, kind, "As given.")
+    reading = found(Topic.SIZE, f"{len(cells):,} x {len(cells):,}") + found(Topic.KIND, kind, why)
     reading += info.reading + about_cells + describe_scale(to_unit.scale, scale)
     origin = Origin(ids=info.ids, matrix=source, gaps=gaps)
     return Dataset("distance" if kind == "distance" else "similarity", to_unit, reading, info, source, origin=origin)
 
 
+def _kind_of(cells: Cells) -> tuple[str, str]:
+    """Items without a value against themselves, such as an estimator's unlabelled ones, have no say."""
+    known = np.flatnonzero(np.isfinite(cells.diagonal()))
+    some = known[spread_sample(len(known), _ITEMS_FOR_THE_KIND)]
+    kind, why = kind_from_diagonal(cells.read(some, some)) if len(some) else (None, "There is no diagonal.")
+    return (kind, why) if kind else ("similarity", f"{why} If smaller values mean more alike, set kind to 'distance'.")
+
+
 def item_dataset(items: Any, measure: Measure, info: ItemInfo, scale: str) -> Dataset:
     source, to_unit, about_pairs = open_items(measure, items, scale)
+    measure = source.measure
     reading = found(Topic.SIZE, counted(len(info.codes), "item")) + info.reading + describe_measure(measure)
     reading += about_pairs + describe_scale(to_unit.scale, scale)
     nodes = (items if isinstance(items, Nodes) else Nodes.of(items)) if measure.takes == "nodes" else None

@@ -172,11 +172,21 @@ def gather_info(
 def info_for(
     data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any, task: str | None, strata: Any
 ) -> ItemInfo:
-    """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned."""
+    """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned.
+
+    Numbered rows are aligned too, if the Series has every number. Otherwise the two were numbered apart.
+    """
     if isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique and data.index.inferred_type == "string":
         ids = data.index if ids is None else ids
         y, groups, split, strata = (_aligned(values, data.index) for values in (y, groups, split, strata))
+    elif isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique:
+        y, ids, groups, split, strata = (_in_order(values, data.index) for values in (y, ids, groups, split, strata))
     return gather_info(count, y, ids, groups, split, task, strata)
+
+
+def _in_order(values: Any, index: pd.Index) -> Any:
+    is_indexed = isinstance(values, pd.Series | pd.DataFrame) and values.index.is_unique
+    return values.reindex(index) if is_indexed and index.isin(values.index).all() else values
 
 
 def _aligned(values: Any, index: pd.Index) -> Any:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.item_info import NOT_ADJUSTED
-from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
+from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.sources.base import digest_of
 from simlearn.data.splits import Split, fixed_split, make_splits
 from simlearn.data.target import Target
@@ -35,7 +35,9 @@ ENOUGH_FOR_A_MODEL = 3_000
 
 _LEAST_NUMBERS = 6
 _FEW_GROUPS = 15
-LANDMARKS_FOR_LEAKS = 20
+# Up to so many items, the search for leaks is as quick on the whole matrix as in landmark space.
+_MOST_SEARCHED_EXACTLY = 6_000
+LANDMARKS_FOR_LEAKS, _CHEAP_LANDMARKS_FOR_LEAKS = 20, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,8 +154,9 @@ class HeldOut:
             return self.whole.leaks_by(landmarks)
 
         data, memory = self.data, self.data._memory
-        if not data.costly and (data.links is not None or len(self.usable) <= LEAST_POOL):
+        if not data.costly and (data.links is not None or len(self.usable) <= _MOST_SEARCHED_EXACTLY):
             return memory.once((self._key, Leak), lambda: find_leaks(self.graph, self.target, self.splits, self.seed))
+        count = LANDMARKS_FOR_LEAKS if data.costly else _CHEAP_LANDMARKS_FOR_LEAKS
         with step(0.0, 0.0):
             if landmarks is None or not data.costly:
                 # Where the check has paid for a few columns, it chose them under the default folds and seed.
@@ -161,8 +164,8 @@ class HeldOut:
                 training = (
                     TrainingSet.of(data, np.flatnonzero(data.codes >= 0)) if is_limited else self.final_training_set()
                 )
-                landmarks = spread_landmarks(training, LANDMARKS_FOR_LEAKS)
-            chosen = landmarks[:LANDMARKS_FOR_LEAKS]
+                landmarks = spread_landmarks(training, count)
+            chosen = landmarks[:count]
             search = partial(find_leaks_in_landmark_space, data, self.target, self.splits, self.seed, chosen)
             return memory.once((self._key, Leak, chosen.tobytes()), search)
 

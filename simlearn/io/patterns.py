@@ -19,6 +19,9 @@ _WORDS: dict[Kind, str] = {
     r"|weights?|adj(acency)?",
 }
 
+# Over the number of rows: a correlation of about five times what noise gives.
+_CLEAR_CORRELATION = 12
+
 NOT_A_MATRIX = "Read as a table with a row per item, since its columns do not stand for the same items as its rows."
 
 
@@ -53,7 +56,10 @@ def kind_from_diagonal(values: np.ndarray) -> KindGuess:
         return None, "There are no values to compare the diagonal with."
     slack = 1e-5 * np.abs(others).max()
     if (np.abs(diagonal) <= slack).all():
-        return _kind_under_zero_diagonal(others, slack)
+        kind, reason = _kind_under_zero_diagonal(others, slack)
+        if kind == "distance" and _joins_alike_rows(block):
+            return None, "The diagonal is 0, but the largest values lie between rows that are alike."
+        return kind, reason
     is_largest = ~(block > diagonal[:, None] + slack).any(axis=1)
     if is_largest.mean() >= 0.9:
         return "similarity", "The diagonal holds the largest values: each item is most like itself."
@@ -64,6 +70,17 @@ def kind_from_diagonal(values: np.ndarray) -> KindGuess:
     if (diagonal >= -slack).all() and not (block <= diagonal[:, None]).any():
         return "distance", "The diagonal holds the smallest values: each item is nearest to itself."
     return None, "The diagonal holds neither the largest nor the smallest values."
+
+
+def _joins_alike_rows(block: np.ndarray) -> bool:
+    """A similarity whose diagonal was set to 0 does. Under a distance, rows that are alike have a small value."""
+    is_known = ~np.isnan(block)
+    centred = np.where(is_known, block - block[is_known].mean(), 0.0)
+    centred -= centred.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    centred /= np.linalg.norm(centred) or 1.0
+    values, overlaps = centred[is_known], (centred @ centred.T)[is_known]
+    return bool(values @ overlaps > _CLEAR_CORRELATION / len(block) * np.linalg.norm(values) * np.linalg.norm(overlaps))
 
 
 def _kind_under_zero_diagonal(others: np.ndarray, slack: float) -> KindGuess:

@@ -1,4 +1,4 @@
-"""Writing: CSV that no spreadsheet runs, and files that appear whole and never replace an input."""
+"""Writing: CSV that no spreadsheet runs, and files that appear whole and replace no input or other type of file."""
 
 import io
 import os
@@ -8,13 +8,15 @@ import stat
 import uuid
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from simlearn.errors import InputError
 
 _Place = str | os.PathLike[str] | None
+
+FileType = Literal["model", "report", "table"]
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")
@@ -45,9 +47,9 @@ def _holds_returns(frame: pd.DataFrame) -> bool:
     return any("\r" in cell for cells in texts for cell in cells if isinstance(cell, str))
 
 
-def write_whole(path: str | os.PathLike[str], content: bytes, inputs: Iterable[str] = ()) -> None:
+def write_whole(path: str | os.PathLike[str], content: bytes, holds: FileType, inputs: Iterable[str] = ()) -> None:
     """Write beside `path` and then rename, so that a failure leaves what was there. `inputs` are never replaced."""
-    check_outputs([path], inputs)
+    check_outputs([(path, holds)], inputs)
     given = Path(path).expanduser()
     draft = None
     try:
@@ -70,10 +72,12 @@ def write_whole(path: str | os.PathLike[str], content: bytes, inputs: Iterable[s
             draft.unlink()
 
 
-def check_outputs(outputs: Iterable[_Place], inputs: Iterable[_Place] = ()) -> None:
+def check_outputs(outputs: Iterable[tuple[_Place, FileType]], inputs: Iterable[_Place] = ()) -> None:
     """Call it before the work too, so that a slip costs neither the wait nor a file."""
     taken = [_real(path) for path in inputs if path is not None]
-    for path in (path for path in outputs if path is not None):
+    for path, holds in outputs:
+        if path is None:
+            continue
         place = _real(path)
         try:
             if any(_is_same(place, other) for other in taken):
@@ -83,9 +87,21 @@ def check_outputs(outputs: Iterable[_Place], inputs: Iterable[_Place] = ()) -> N
             # The mode itself is asked, since a rename would replace the file anyway, and root may write anything.
             if place.is_file() and not (place.stat().st_mode & stat.S_IWUSR and os.access(place, os.W_OK)):
                 raise InputError(f"{path} cannot be written: it is read-only. Choose another name.")
+            if place.is_file() and place.stat().st_size and _type_of(place) != holds:
+                raise InputError(f"{path} is not a {holds}, so it was not replaced. Choose another name, or delete it.")
         except OSError as error:
             raise InputError(f"{path} cannot be written ({error.strerror or error}). Choose another place.") from error
         taken.append(place)
+
+
+def _type_of(place: Path) -> FileType | None:
+    with place.open("rb") as stream:
+        head = stream.read(200)
+    if head.startswith(b"PK"):
+        return "model" if b"model.json" in head else None
+    if head.lstrip().lower().startswith(b"<!doctype html"):
+        return "report"
+    return "table" if place.suffix.lower() in (".csv", ".tsv") or head.startswith((b"id,", b"id\n", b",")) else None
 
 
 def paths_of(*files: object) -> tuple[str, ...]:

@@ -38,8 +38,8 @@ _MANY_ROWS = 1_000
 _MAY_CATCH_UP = 1.15
 # The curved map's widths. The usual one is seldom far from the best, so another must clearly beat it.
 _USUAL_WIDTH, _OTHER_WIDTHS = Curved(), (Curved(6.0), Curved(0.4))
-# A ratio of losses. The curved map's loss is flat under a small C, while its accuracy falls.
-_AS_GOOD_IF_CURVED = 1.005
+# `Validated.as_good` and `past_peak`. The curved map's loss has one dip, and is flat where a small C costs accuracy.
+_IF_CURVED = (1.005, 1.03)
 # Under a small C its scores grow with the rows. So that the calibration holds, the final fit keeps a fold's C x rows.
 _ROWS_OF_A_FOLD = 0.8
 # Least squares hides a class that lies between two others, as ordered classes do. A hinge costs a fit per class.
@@ -276,12 +276,12 @@ class LinearModels:
         trials = self.validation.try_each_C(plan, kind, learner, Cs)
         for C in each(Cs):
             found = next(trials)
-            is_past_peak = bool(tuned) and found.loss > found.past_peak * _least_loss(tuned).loss
+            as_good, past_peak = _IF_CURVED if isinstance(kind, Curved) else (found.as_good, found.past_peak)
+            is_past_peak = bool(tuned) and found.loss > past_peak * _least_loss(tuned).loss
             tuned.append(_Tuned(kind, C, found, is_past_peak))
             if is_past_peak:
                 break
         # Where the loss is flat, the least C is the safest.
-        as_good = _AS_GOOD_IF_CURVED if isinstance(kind, Curved) else found.as_good
         least = next(one for one in tuned if one.loss <= as_good * _least_loss(tuned).loss)
         return replace(least, is_past_peak=is_past_peak)
 

@@ -241,11 +241,11 @@ class Model:
         Parameters
         ----------
         path : path or binary file
-            Where to write. A read-only file is refused, and so is any that the training data was read from.
+            Where to write. It replaces only another model, and none that is read-only.
         """
         content = file.to_bytes(self._parts)
         if isinstance(path, str | os.PathLike):
-            write_whole(path, content, self._files)
+            write_whole(path, content, "model", self._files)
         else:
             path.write(content)
 

@@ -62,11 +62,11 @@ def write_report(
     'good'
     """
     inputs = data.files if isinstance(data, Dataset) else ()
-    check_outputs([path], inputs)
+    check_outputs([(path, "report")], inputs)
     recipe = {"sampler": sampler, "transfer": transfer, "learner": learner, "C": C, "n_pairs": n_pairs}
     recipe["class_weight"] = class_weight
     options = {"counts": counts, "n_landmarks": n_landmarks, **recipe, "baselines": baselines, "unlabelled": unlabelled}
     with reporting_to(progress):
         report = study_all(data, options, cv, random_state, max_items, n_jobs)
-    write_whole(path, render(report, title), inputs)
+    write_whole(path, render(report, title), "report", inputs)
     return report

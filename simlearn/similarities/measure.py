@@ -30,6 +30,8 @@ class Measure:
     function: Callable[..., float] | None = None
     fitted: tuple[str, ...] = ()
     """The parameters that were fitted to the items. They go stale when another parameter changes."""
+    kind_is_open: bool = False
+    """Whether nobody has said what a function gives, so that its values must tell."""
     tested_symmetric: bool = False
     """Whether a function gave the same value in both directions, on a sample of the items."""
 
@@ -87,7 +89,7 @@ def fit_measure(
 ) -> Measure:
     """Fit "auto", a name from `SIMILARITIES` or a function f(a, b, **params) to the training items.
 
-    `kind` says whether a function is a "similarity" (the default) or a "distance". A name knows its own.
+    `kind` says whether a function is a "similarity" or a "distance". A name knows its own.
 
     >>> measure = fit_measure("edit", ["kitten", "sitting"])
     >>> measure.compare(measure.prepare(["kitten"]), measure.prepare(["sitting", "mitten"]))
@@ -101,7 +103,8 @@ def fit_measure(
         raise InputError("There are no items to compare.")
     if callable(similarity):
         name = name_of(similarity)
-        return Measure(name, "distance" if kind == "distance" else "similarity", dict(params or {}), {}, similarity)
+        told: Kind = "distance" if kind == "distance" else "similarity"
+        return Measure(name, told, dict(params or {}), {}, similarity, kind_is_open=kind is None)
     is_auto = isinstance(similarity, str) and similarity == "auto"
     entry = SIMILARITIES[default_similarity(items)[0] if is_auto else similarity]
     resolved = entry.resolve(params or {})

@@ -27,6 +27,10 @@ _MOST_BATCHES = 16  # Each hashes every string again.
 LONG_STRING = 250
 """From this mean length on, an edit distance takes longer than looking one up."""
 
+_COMPLEMENTS = str.maketrans("ACGTRYKMBVDH", "TGCAYRMKVBHD")
+# Of the letters. Ambiguity codes are rare in nucleotides, while these make up about a third of a protein.
+_NUCLEOTIDES, _SHARE_OF_NUCLEOTIDES = "ACGTUN-", 0.95
+
 _WORD = r"\w+"
 _LETTERS_SAMPLED = 10_000
 
@@ -34,20 +38,20 @@ NEEDS_RDKIT = "'morgan' compares SMILES as molecules, and needs RDKit: run `pip 
 _MOST_NAMED = 20
 
 
-def kmer_sets(items: Any, k: int) -> sparse.csr_array:
+def kmer_sets(items: Any, k: int, canonical: bool = False) -> sparse.csr_array:
     """A row per string, with a 1 at the hash of each k-mer. A model's file holds its landmarks so."""
-    hashes, starts = _sets_within(items, k, 0, 2**HASH_BITS)
+    hashes, starts = _sets_within(items, k, canonical, 0, 2**HASH_BITS)
     return sparse.csr_array((np.ones(len(hashes)), hashes, starts), shape=(items.shape[0], 2**HASH_BITS))
 
 
-def kmer_overlaps(a: Any, b: Any, k: int) -> np.ndarray:
+def kmer_overlaps(a: Any, b: Any, k: int, canonical: bool = False) -> np.ndarray:
     """Jaccard's index between the sets of k-mers. Each side is an array of strings, or their `kmer_sets`."""
     letters = sum(side.nnz if sparse.issparse(side) else sum(map(len, side)) for side in (a, b))
     batches = min(math.ceil((letters + 1) / _KMERS_PER_BATCH), _MOST_BATCHES)
     shared = np.zeros((a.shape[0], b.shape[0]))
     sizes_a, sizes_b = np.zeros(a.shape[0]), np.zeros(b.shape[0])
     for low, high in pairwise(2**HASH_BITS * step // batches for step in range(batches + 1)):
-        (hashes_a, starts_a), (hashes_b, starts_b) = (_sets_within(side, k, low, high) for side in (a, b))
+        (hashes_a, starts_a), (hashes_b, starts_b) = (_sets_within(side, k, canonical, low, high) for side in (a, b))
         codes, distinct = pd.factorize(np.concatenate([hashes_a, hashes_b]))
         sets_a = _ones(codes[: len(hashes_a)], starts_a, len(distinct))
         sets_b = _ones(codes[len(hashes_a) :], starts_b, len(distinct))
@@ -70,14 +74,20 @@ def _hashes(string: str, k: int) -> np.ndarray:
     return hashes.view(np.int64)
 
 
-def _sets_within(items: Any, k: int, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
+def _canonical_hashes(string: str, k: int) -> np.ndarray:
+    """A k-mer and its reverse complement are one, as in Mash, so that either strand gives the same set."""
+    forward = string.upper().replace("U", "T")
+    return np.minimum(_hashes(forward, k), _hashes(forward.translate(_COMPLEMENTS)[::-1], k)[::-1])
+
+
+def _sets_within(items: Any, k: int, canonical: bool, low: int, high: int) -> tuple[np.ndarray, np.ndarray]:
     """Each item's distinct hashes from `low` up to `high`, end to end, and where each item's start."""
     if sparse.issparse(items):
         kept = np.flatnonzero((items.indices >= low) & (items.indices < high))
         return items.indices[kept], np.searchsorted(kept, items.indptr)
     sets = []
     for string in items:
-        hashes = _hashes(string, k)
+        hashes = (_canonical_hashes if canonical else _hashes)(string, k)
         hashes = np.sort(hashes.compress((hashes >= low) & (hashes < high)))
         sets.append(hashes.compress(np.concatenate([[True], hashes[1:] != hashes[:-1]])[: len(hashes)]))
     return np.concatenate([np.empty(0, dtype=np.int64), *sets]), np.cumsum([0, *map(len, sets)])
@@ -102,15 +112,17 @@ def _edit_distances(a: np.ndarray, b: np.ndarray, params: Params, _: State) -> n
 
 def _fit_kmers(items: Any, params: Params) -> tuple[Params, State]:
     strings = as_strings(items)
-    k = params["k"]
+    k, canonical, sample = params["k"], params["canonical"], strings[spread_sample(len(strings), 200)]
+    counts = Counter("".join(string[:: len(string) // _LETTERS_SAMPLED + 1] for string in sample).upper())
     if k is None:
         # The shortest k at which a k-mer is unlikely (1 in 10) to turn up in a string by chance.
-        sample = strings[spread_sample(len(strings), 200)]
-        text = "".join(string[:: len(string) // _LETTERS_SAMPLED + 1] for string in sample).upper()
-        shares = np.array(list(Counter(text).values())) / max(len(text), 1)
+        shares = np.array(list(counts.values())) / max(counts.total(), 1)
         letters, length = max(1 / max(np.sum(shares**2), 1e-9), 2), max(mean_length(strings), 1)
         k = int(np.clip(np.ceil(np.log(10 * length) / np.log(letters)), 1, max(length // 2, 1)))
-    return {"k": k}, {"k": k}
+    if canonical is None and sum(counts[letter] for letter in _NUCLEOTIDES) > _SHARE_OF_NUCLEOTIDES * counts.total():
+        canonical = True
+    fitted = {"k": k} if canonical is None else {"k": k, "canonical": canonical}
+    return fitted, dict(fitted)
 
 
 def _ks(current: int, items: Any) -> list[int]:
@@ -141,6 +153,9 @@ def _weighted_words(items: Any, state: State) -> sparse.csr_array:
 
 _on_strings = partial(Similarity, takes="strings", suits=("strings", "smiles"), gaps="each is an empty string")
 _K = Parameter("k", "the substrings' length; by default too long to match by chance", int, None, (1, 64), _ks)
+_CANONICAL = Parameter(
+    "canonical", "count a k-mer and its reverse complement as one; by default for DNA and RNA", bool, to_try=None
+)
 
 EDIT = _on_strings(
     name="edit",
@@ -158,14 +173,15 @@ KMER = _on_strings(
     name="kmer",
     description="the share of their substrings of length k that two strings have in common, whatever the case",
     kind="similarity",
-    parameters=(_K,),
+    parameters=(_K, _CANONICAL),
     fit=_fit_kmers,
     prepare=lambda items, _: as_strings(items),
-    compare=lambda a, b, _, state: kmer_overlaps(a, b, state["k"]),
-    as_stored=lambda items, state: kmer_sets(items, state["k"]),
-    stores={"k": "count"},
+    compare=lambda a, b, _, state: kmer_overlaps(a, b, **state),
+    as_stored=lambda items, state: kmer_sets(items, **state),
+    stores={"k": "count", "canonical": "flag"},
+    optional=("canonical",),
     prepared=lambda _: Prepared("sparse", 2**HASH_BITS),
-    is_consistent=lambda params, state: params["k"] == state["k"],
+    is_consistent=lambda params, state: params == state,
 )
 TFIDF = _on_strings(
     name="tfidf",

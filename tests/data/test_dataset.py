@@ -51,7 +51,7 @@ def test_a_series_is_aligned_by_text_ids():
 
 
 def test_the_map_ignores_the_diagonal_and_the_labels():
-    plain = Dataset.from_matrix(DISTANCES, LABELS)
+    plain = Dataset.from_matrix(DISTANCES, LABELS, kind="similarity")
     assert Dataset.from_matrix(DISTANCES + 1e9 * np.eye(8), None).scale == plain.scale
 
 

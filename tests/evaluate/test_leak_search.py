@@ -33,7 +33,7 @@ def test_the_nearest_points_by_brute_force(size, count):
 
 def test_many_items_are_searched_once_and_in_landmark_space(monkeypatch):
     searched, find = [], leaks.find_leaks
-    monkeypatch.setattr(held_out, "LEAST_POOL", 100)
+    monkeypatch.setattr(held_out, "_MOST_SEARCHED_EXACTLY", 100)
     monkeypatch.setattr(leaks, "find_leaks", lambda graph, *rest: searched.append(graph.data) or find(graph, *rest))
     data, quick = sl.Dataset.from_items(*subjects(80, 4)), {"sampler": "random", "transfer": None}
     for result in (

@@ -29,18 +29,18 @@ def test_a_carriage_return_starts_no_row():
 
 
 def test_a_failed_write_loses_nothing(tmp_path, monkeypatch):
-    write_whole(tmp_path / "kept", b"old")
+    write_whole(tmp_path / "kept.csv", b"old", "table")
 
     def fail(descriptor):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(InputError, match="No space left"):
-        write_whole(tmp_path / "kept", b"new")
-    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"kept": b"old"}
+        write_whole(tmp_path / "kept.csv", b"new", "table")
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"kept.csv": b"old"}
 
 
 @pytest.mark.parametrize("place", ["absent/file", "."])
 def test_a_place_that_cannot_be_written_is_named(tmp_path, place):
     with pytest.raises(InputError, match="cannot be written"):
-        write_whole(tmp_path / place, b"")
+        write_whole(tmp_path / place, b"", "table")

@@ -100,9 +100,9 @@ def test_other_functions_are_noticed():
         sl.load_model(file, similarity=functions)
     with pytest.raises(sl.InputError, match=r"similarity=\{'one': ..., 'other': ...\}"):
         sl.load_model(file, similarity=functions["one"], transfer=np.cbrt)
-    with pytest.warns(UserWarning, match="does not give the values"):
+    with pytest.raises(sl.InputError, match="does not give the values"):
         sl.load_model(file, similarity=functions, transfer=np.tanh)
-    with pytest.warns(UserWarning, match="does not give the values"):
+    with pytest.raises(sl.InputError, match="does not give the values"):
         sl.load_model(file, similarity=functions | {"other": functions["one"]}, transfer=np.cbrt)
 
 

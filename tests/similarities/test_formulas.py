@@ -127,7 +127,7 @@ def test_kmer_overlap_counts_the_unseen_kmers_of_new_strings(k, per_batch, rng, 
         a, b = ({string.upper()[i : i + k] for i in range(len(string) - k + 1)} for string in strings)
         return len(a & b) / len(a | b)
 
-    np.testing.assert_allclose(matrix("kmer", train, new, k=k), by_loop(jaccard, train, new))
+    np.testing.assert_allclose(matrix("kmer", train, new, k=k, canonical=False), by_loop(jaccard, train, new))
     as_in_a_file = strings.kmer_sets(np.array(train, dtype=object), k)
     np.testing.assert_allclose(strings.kmer_overlaps(np.array(new), as_in_a_file, k), by_loop(jaccard, train, new))
 
@@ -144,7 +144,10 @@ def test_kmers_of_long_strings_are_never_all_in_memory(rng, monkeypatch):
 
 def test_kmers_are_longer_for_a_smaller_alphabet(rng):
     dna, protein = (["".join(rng.choice(list(x), 300)) for _ in range(5)] for x in ("ACGT", "ACDEFGHIKLMNPQRSTVWY"))
-    assert (fit_measure("kmer", dna).params, fit_measure("kmer", protein).params) == ({"k": 6}, {"k": 3})
+    assert (fit_measure("kmer", dna).params, fit_measure("kmer", protein).params) == (
+        {"k": 6, "canonical": True},
+        {"k": 3},
+    )
 
 
 def test_tfidf():

@@ -176,13 +176,16 @@ def _compared(
     params = options.similarity_params
     if isinstance(similarity, str) and isinstance(params, Mapping | None):
         given = {name: value for name, value in (params or {}).items() if value is not None}
-        params = {**(params or {}), **SIMILARITIES[similarity].settled_by(hints), **given}
+        # Raw counts would also measure how deeply each sample was sequenced.
+        as_shares = {"relative": True} if (similarity, why) == DEFAULTS["abundances"] else {}
+        params = {**(params or {}), **SIMILARITIES[similarity].settled_by(hints), **as_shares, **given}
     measure = fit_measure(similarity, items, params, kind=None if options.kind == "items" else options.kind)
-    reading = describe_measure(measure, why)
+    data = item_dataset(items, measure, info, options.scale)
+    reading = describe_measure(data.measure or measure, why)
     if measure.function is None:
         names = tuple(name for name in SIMILARITIES.names if name in suitable or name == measure.name)
         reading += offered(Choice("similarity", "Similarity", "How two items are compared.", measure.name, names))
-    return item_dataset(items, measure, info, options.scale).explained_by(reading)
+    return data.explained_by(reading)
 
 
 def _is_smooth(rows: np.ndarray) -> bool:

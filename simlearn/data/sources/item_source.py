@@ -12,6 +12,7 @@ from simlearn.data.reading import Reading, Topic, found, noted
 from simlearn.data.scale import Filling, UnitMap, fit_filling, fit_scale
 from simlearn.data.sources.pair_memo import PairMemo, pairs_on
 from simlearn.errors import InputError
+from simlearn.io.patterns import kind_from_diagonal
 from simlearn.progress import step
 from simlearn.similarities import SIMILARITIES, Measure
 from simlearn.similarities.items import spread_sample, take_items
@@ -110,6 +111,8 @@ def open_items(measure: Measure, items: Any, scale: str) -> tuple[ItemSource, Un
         raise InputError(
             f"The similarity {measure.name!r} gave NaN for every pair that was tried. It must give numbers."
         )
+    if measure.kind_is_open:
+        measure = replace(measure, kind=kind_from_diagonal(sample)[0] or "similarity", kind_is_open=False)
     all_values = sample if measure.takes == "strings" and memo is None and len(chosen) == count else None
     values = sample[~np.eye(len(chosen), dtype=bool)]
     reading = Reading()

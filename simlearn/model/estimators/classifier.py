@@ -53,7 +53,8 @@ class LandmarkClassifier(ClassifierMixin, LandmarkEstimator):
     similarity_params : dict or None
         Such as {"width": 2}. With several similarities, one dict for all or a list.
     kind : None, "similarity" or "distance"
-        What a function or a precomputed matrix gives. None is a similarity. With several, one for all or a list.
+        What a function or a precomputed matrix gives. With None, an item's value against itself tells, and otherwise
+        it is a similarity. With several, one for all or a list.
     cv : int, splitter or list of index pairs
         The validation folds, for every choice and for calibration.
     refit : bool

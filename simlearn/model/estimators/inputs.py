@@ -107,7 +107,7 @@ def dataset_under(
     if is_precomputed(similarity):
         matrices = list(np.moveaxis(X, 2, 0)) if X.ndim > 2 else [X]
         datasets = [
-            Dataset.from_matrix(K, y, kind=own_kind or "similarity", **about)
+            Dataset.from_matrix(K, y, kind=own_kind, **about)
             for K, own_kind in zip(matrices, _one_each("kind", kind, len(matrices)), strict=True)
         ]
     else:

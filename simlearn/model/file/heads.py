@@ -1,6 +1,5 @@
 """The rule in the file: for each group of tasks, its pairs, its transfer function and its scorer."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -21,6 +20,7 @@ from simlearn.solvers.stumps import Stumps
 from simlearn.stored.fields import Field, floats, integers
 
 _FIXED = {"identity": IDENTITY, "sign": SIGN}
+_TIMES_ITS_NOISE = 5
 _DIFFERENCES = np.array([[0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 2.0]])
 
 
@@ -150,15 +150,18 @@ def _read_transfer(field: Field, function: Callable[[Any], Any] | None) -> Trans
         )
     transfer = plan_transfer(function).candidates[0]
     assert isinstance(transfer, Transfer)
-    warn_if_changed(name, transfer(_DIFFERENCES.copy()), check)
+    refuse_if_changed(name, lambda: transfer(_DIFFERENCES.copy()), check)
     return transfer
 
 
-def warn_if_changed(name: str, values: np.ndarray, check: np.ndarray) -> None:
-    """No error, since a function may be random or have been improved on purpose."""
-    if not np.allclose(values, check, rtol=1e-5, atol=1e-9, equal_nan=True):
-        warnings.warn(
-            f"The function given for {name!r} does not give the values that it gave when the model was saved. "
-            "If it is another function, the predictions will be wrong.",
-            stacklevel=2,
+def refuse_if_changed(name: str, compute: Callable[[], np.ndarray], check: np.ndarray) -> None:
+    """A random function, such as one that samples, may differ by several times what it differs from itself."""
+    values = compute()
+    if np.allclose(values, check, rtol=1e-5, atol=1e-9, equal_nan=True):
+        return
+    noise = np.abs(np.nan_to_num(compute()) - np.nan_to_num(values)).max()
+    if not np.allclose(values, check, rtol=1e-5, atol=_TIMES_ITS_NOISE * noise, equal_nan=True):
+        raise InputError(
+            f"The function given for {name!r} does not give the values that it gave when the model was saved, so the "
+            "predictions would be wrong. Pass the function that it was fitted with, or fit it again."
         )

@@ -10,7 +10,7 @@ from scipy import sparse
 from simlearn.errors import InputError
 from simlearn.io import Kind
 from simlearn.io.options import FileOptions
-from simlearn.model.file.heads import warn_if_changed
+from simlearn.model.file.heads import refuse_if_changed
 from simlearn.model.new_items import Form, GraphForm, MatrixForm, TableForm
 from simlearn.model.new_items.forms import ColumnType, Unlisted
 from simlearn.similarities import SIMILARITIES, Measure, Nodes, fit_measure
@@ -154,11 +154,14 @@ def read_function(field: Field, kind: Kind, count: int, function: Callable[..., 
     field.require(isinstance(params, dict) and getattr(landmarks, "shape", ())[:1] == (count,), "lacks its landmarks")
     measure, some = Measure(name, kind, params, {}, function), landmarks[:_LANDMARKS_IN_A_CHECK]
     check = field["check"].floats(some.shape[0], some.shape[0], finite=False)
-    try:
-        values = measure.compare(some, some)
-    except Exception as error:
-        raise InputError(f"The function given for {name!r} fails on the model's landmarks: {error!r}") from error
-    warn_if_changed(name, values, check)
+
+    def compute() -> np.ndarray:
+        try:
+            return measure.compare(some, some)
+        except Exception as error:
+            raise InputError(f"The function given for {name!r} fails on the model's landmarks: {error!r}") from error
+
+    refuse_if_changed(name, compute, check)
     return measure, landmarks
 
 

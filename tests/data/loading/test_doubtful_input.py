@@ -97,7 +97,9 @@ def assert_the_step_can_be_taken(path, **options):
 
 def test_a_function_can_be_called_a_distance(tmp_path):
     path = written(tmp_path, pd.DataFrame(POINTS[:45], columns=["f1", "f2"]).assign(label=SPECIES[:45]))
-    data = assert_the_step_can_be_taken(path, similarity=lambda a, b: np.abs(a.to_numpy() - b.to_numpy()).sum())
+    data = assert_the_step_can_be_taken(
+        path, kind="similarity", similarity=lambda a, b: np.abs(a.to_numpy() - b.to_numpy()).sum()
+    )
     np.testing.assert_allclose(data.raw_block([0], [1, 2]), cdist(POINTS[:1], POINTS[1:3], "cityblock"))
     assert [choice.value for choice in data.reading.choices if choice.option == "kind"] == ["distance"]
 
