@@ -78,8 +78,8 @@ def draw(found: pd.DataFrame) -> None:
     }
     for name, (columns, colour) in lines.items():
         figure.add_scatter(x=COUNTS, y=mean[columns], name=name, line_color=colour)
-    for name, symbol in zip(PEERS, ("square", "diamond", "triangle-up"), strict=True):
-        marker = {"symbol": symbol, "size": 11, "color": "#D55E00"}
+    for name, symbol in zip(PEERS, ("square-open", "circle-open", "x-thin-open"), strict=True):
+        marker = {"symbol": symbol, "size": 12, "color": "#D55E00", "line_width": 2}
         figure.add_scatter(x=[0.8 * mean["items"]], y=[mean[name]], name=name, mode="markers", marker=marker)
     figure.update_xaxes(title="comparisons per new item", type="log", tickvals=[*COUNTS, 1000])
     figure.update_yaxes(title=f"balanced accuracy, mean of {len(found)} sets", tickformat=".0%")

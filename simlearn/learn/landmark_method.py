@@ -125,13 +125,13 @@ class _Search:
             return choose([curved, self.linear.candidate(options, count)])
 
     def _while_it_pays(self, rival: Candidate, options: ModelOptions) -> list[Candidate]:
-        """Each further landmark of a slow similarity costs a call per item. So the count doubles only after a gain."""
+        """Each further landmark of a slow similarity costs a call per item. So the count doubles only after a clear gain."""
         most = max(self.most_linear(options), self.most_voters if self.may_be_local(options) else 0)
         if not (counts := self._counts_between(rival.count, most)):
             return []
         tried = [rival.at(rival.count // 2 if options.n_pairs is None else rival.count), rival]
         for count in each(counts):
-            if tried[-2].validated.error - tried[-1].validated.error < NEGLIGIBLE and tried[-2].count < tried[-1].count:
+            if tried[-2].count < tried[-1].count and choose(tried[-2:]) is tried[-2]:
                 break
             with step(doing=f"Trying {count:,} landmarks"):
                 tried.append(self._within(options, count))
