@@ -18,6 +18,8 @@ from simlearn.progress import each, report, step
 # Rows x features: 480 MB, of which a learner makes a copy. With more, it is fitted to a sample.
 _MOST_CELLS, _LEAST_SAMPLE = 60_000_000, 10_000
 _PILOT_SHARE, _SHARE_FOR_HARD_ROWS = 0.25, 0.8
+# Of the curved map on a sample. Every row is screened against each of the pilot's centres.
+_ROWS_PER_CENTRE = 5
 
 Setting = tuple[np.ndarray, MapKind, float]
 """Some tasks, their map and their C."""
@@ -50,7 +52,11 @@ class FinalFit:
         if is_curved := any(isinstance(kind, Curved) for _, kind, _ in settings):
             width = max(width, MOST_CENTRES)
         if len(self.whole.fitted) > (room := max(_MOST_CELLS // width, _LEAST_SAMPLE)):
-            return landmarks.positions, fit_to_a_sample(self.whole, landmarks, room, fit)
+
+            def on_fewer_centres(sample: Embedded) -> tuple[Head, ...]:
+                return fit(replace(sample, most_centres=len(sample.y) // _ROWS_PER_CENTRE))
+
+            return landmarks.positions, fit_to_a_sample(self.whole, landmarks, room, on_fewer_centres)
         embedded = self.whole.embed(plan)[0]
         heads = fit(embedded, self._last_scores)
         self._last_scores = None if is_curved else score_heads(heads, embedded.similarities)
