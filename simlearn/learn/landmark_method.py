@@ -125,7 +125,7 @@ class _Search:
             return choose([curved, self.linear.candidate(options, count)])
 
     def _while_it_pays(self, rival: Candidate, options: ModelOptions) -> list[Candidate]:
-        """Each further landmark of a slow similarity costs a call per item. So the count doubles only after a clear gain."""
+        """A landmark of a slow similarity costs a call per item, so the count doubles only after a clear gain."""
         most = max(self.most_linear(options), self.most_voters if self.may_be_local(options) else 0)
         if not (counts := self._counts_between(rival.count, most)):
             return []
