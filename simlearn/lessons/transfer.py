@@ -80,9 +80,9 @@ def _dataset(case: str, seed: int) -> Dataset:
     K = _UNIT * points @ points.T
     if case == "spikes":
         spikes = np.triu(rng.uniform(-0.4, 0.4, K.shape) * (rng.random(K.shape) < _WILD_SHARE), 1)
-        return Dataset.from_matrix(K + spikes + spikes.T, codes)
+        return Dataset.from_matrix(K + spikes + spikes.T, codes, kind="similarity")
     popularity = rng.uniform(-0.4, 0.4, count)
-    return Dataset.from_matrix(K + popularity + popularity[:, None], codes)
+    return Dataset.from_matrix(K + popularity + popularity[:, None], codes, kind="similarity")
 
 
 # The two experiments are remembered apart, since most settings change only one of them or neither.

@@ -98,7 +98,7 @@ def test_a_rare_class_has_landmarks_and_very_many_items_are_sampled():
 
 
 def test_a_distance_that_is_read_as_a_similarity_is_noticed_without_further_calls():
-    data, calls = counted(*blobs(300), lambda a, b: np.abs(a - b).sum())
+    data, calls = counted(*blobs(300), lambda a, b: np.abs(a - b).sum(), kind="similarity")
     assert "kind" in [step.cause for step in sl.diagnose(taking(data, 0.02)).steps]
     assert calls.total() <= 300 * 33 + 32**2
 

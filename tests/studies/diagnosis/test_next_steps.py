@@ -31,9 +31,9 @@ def links(within, across, n=200):
 @pytest.mark.parametrize(
     ("data", "kind"),
     [
-        (matrix(cdist(X, X), Y), "distance"),
+        (matrix(cdist(X, X), Y, kind="similarity"), "distance"),
         (matrix(gaussian(X), Y, kind="distance"), "similarity"),
-        (items(X[:40], Y[:40], similarity=lambda a, b: abs(a - b).sum()), "distance"),
+        (items(X[:40], Y[:40], similarity=lambda a, b: abs(a - b).sum(), kind="similarity"), "distance"),
     ],
 )
 def test_the_wrong_kind(data, kind):

@@ -88,7 +88,7 @@ def test_a_class_that_is_one_group_is_named_and_left_out():
 def test_few_groups_and_a_distance_taken_for_a_similarity_are_pointed_out(problem):
     K, y = problem
     assert "only 3" in sl.check_goodness(sl.Dataset.from_matrix(K, y, groups=np.arange(120) // 40)).notes[0]
-    assert "wrong way round" in sl.check_goodness(sl.Dataset.from_matrix(1 - K, y)).notes[0]
+    assert "wrong way round" in sl.check_goodness(sl.Dataset.from_matrix(1 - K, y, kind="similarity")).notes[0]
 
 
 def test_a_fixed_split_is_respected(problem):
