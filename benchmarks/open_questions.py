@@ -121,7 +121,7 @@ def tasks(folder: Path) -> Iterator[Row]:
         seconds = round(time.process_time() - started, 1)
         for count, rows in curves.set_index("method").groupby("n_landmarks"):
             gain = rows.loc["alone, pooled", ["gain_low", "gain_high"]]
-            yield {"set": name, "landmarks": count, **rows["accuracy"], **gain, "CPU seconds": seconds}
+            yield {"set": name, "landmarks": count, **rows["balanced_accuracy"], **gain, "CPU seconds": seconds}
 
 
 if __name__ == "__main__":

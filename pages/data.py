@@ -11,7 +11,7 @@ from simlearn.data.reading import counted, for_display
 from simlearn.ui.shell import router, sidebar
 from simlearn.ui.state import loading, studies
 from simlearn.ui.state.requests import LoadRequest
-from simlearn.ui.state.workspace import kept
+from simlearn.ui.state.workspace import choose, chosen, kept
 from simlearn.ui.widgets import show, snippets, uploads
 
 _CONTROLS_ACROSS = 4
@@ -28,6 +28,7 @@ def draw(data: sl.Dataset) -> None:
         onward = "This is example data: upload your own file below, or get this one's verdict."
     show.answer(f"{request.title}: {size}. {onward}")
     show.notes(data.reading.notes)
+    ask_about_sources(data, request)
     uploads.data_and_labels()
     uploads.reading_options(data)
 
@@ -57,6 +58,23 @@ def draw(data: sl.Dataset) -> None:
         with spectrum:
             st.caption(seen.summary)
             show.figure(plots.spectrum(seen))
+
+
+def ask_about_sources(data: sl.Dataset, request: LoadRequest) -> None:
+    """Samples of one subject can be as unlike as those of two, and then no search finds them. Only the user knows."""
+    key = f"sources {request.file.digest}"
+    if request.sample is not None or request.mixed or "group" in request.options or chosen(key):
+        return
+    with st.container(border=True):
+        st.markdown("**Do several items come from one source, such as a patient, an animal or a site?**")
+        st.caption(
+            "If so, choose its column under Groups, or add one to the labels file. Otherwise the score can be too kind."
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for choice in data.reading.choices:
+                if choice.option == "group":
+                    loading.control(choice, request, "sources")
+            st.button("No, each is its own", on_click=choose, args=[key, True])
 
 
 def show_choices(data: sl.Dataset, request: LoadRequest) -> None:

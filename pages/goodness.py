@@ -49,12 +49,13 @@ def draw(data: sl.Dataset) -> None:
     for_steps = st.container()
     views = {
         **_IN_PRACTICE[data.task],
+        "By nearness": diagnosis_tabs.by_nearness,
         **diagnosis_tabs.metadata_if_any(data),
         **(_PAPERS_FOR_A_NUMBER if data.task == "regression" else _PAPERS_FOR_CLASSES),
     }
     code = show.tabs("goodness_tab", {name: partial(view, data, result) for name, view in views.items()})
     show_snippet(code, result, studies.was_shuffled(data))
-    if result.verdict != "good":
+    if result.verdict != "good" and result.confounder is None:
         with for_steps:  # last, since it tries other settings and the rest of the page need not wait
             verdict.next_steps(data)
 

@@ -52,9 +52,17 @@ def test_the_reference(run):
 
 def test_numbers_and_batches(run):
     names = run("numbers-and-batches.md")
-    assert names["goodness"].warnings[0].options == {"strata": "run"}
+    assert names["goodness"].warnings[0].cause == "confounder"
     assert names["adjusted"].r2 < names["adjusted"].unadjusted == names["goodness"].r2
-    assert list(pd.read_csv("predictions.csv")) == ["id", "prediction", "lower", "upper", "familiar"]
+    assert list(pd.read_csv("predictions.csv")) == [
+        "id",
+        "prediction",
+        "lower",
+        "upper",
+        "familiar",
+        "nearness",
+        "nearest",
+    ]
 
 
 def test_several_similarities(run):
@@ -66,7 +74,7 @@ def test_the_guide_and_the_figures_that_it_quotes(run, tmp_path):
     few_random, _, few_greedy, _ = run("guide.md")["sweep"].curves["balanced_accuracy"]
     assert few_greedy > few_random
     assert len(pd.read_csv("landmarks.csv")) == 20
-    assert list(pd.read_csv("predictions.csv")) == ["id", "prediction", "confidence", "familiar"]
+    assert list(pd.read_csv("predictions.csv"))[:4] == ["id", "prediction", "confidence", "familiar"]
     report = (tmp_path / "digits.html").read_text(encoding="utf-8")
     assert re.search(r"balanced accuracy of (\S+%)", PAGES["guide.md"])[1] in report.partition("</p>")[0]
     assert " ".join(re.findall(r"^> (.*)", PAGES["guide.md"], re.MULTILINE)) in html.unescape(report)

@@ -19,6 +19,7 @@ from simlearn.cli.options import (
     listed,
     load_each,
     one_value,
+    weighting,
     with_data_options,
 )
 from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
@@ -42,7 +43,7 @@ def fit(
     learner: Annotated[str, Option(help="Such as svm or l1-margin.")] = "svm",
     C: Penalty = "auto",
     n_pairs: Pairs = "all",
-    class_weight: ClassWeight = None,
+    class_weight: ClassWeight = "auto",
     unlabelled: Unlabelled = False,
     cv: Annotated[int, Option(help="The number of folds, for every choice and for calibration.")] = 5,
     random_state: Seed = 0,
@@ -68,7 +69,7 @@ def fit(
             learner=learner,
             C=C if C == "auto" else listed(C),
             n_pairs=listed(n_pairs)[0],
-            class_weight=class_weight,
+            class_weight=weighting(class_weight),
             unlabelled=unlabelled,
             cv=cv,
             random_state=random_state,
@@ -99,7 +100,7 @@ def predict(
     new: Annotated[list[Path], Argument(help="The new items: a file for each that was fitted to.", metavar="NEW...")],
     output: Annotated[
         Path,
-        Option("--output", "-o", help="A CSV file: id, prediction, confidence or interval, familiar.", metavar="OUT"),
+        Option("--output", "-o", help="A CSV file: id, prediction, confidence or interval, nearness.", metavar="OUT"),
     ],
     name: Annotated[str | None, Option(help="The sheet, variable or value column to read.")] = None,
     min_confidence: Annotated[float | None, Option(help="From 0 to 1. Below it, leave the prediction empty.")] = None,

@@ -18,9 +18,10 @@ _LOAD_OPTIONS: dict[str, tuple[Any, str]] = {
     "labels": (Path | None, "A second file with the labels, joined by id."),
     "label": (str | None, "The column or variable that holds the classes or the number."),
     "task": (str | None, "classification, or regression to predict a number."),
-    "group": (str | None, "A column whose equal values stay in one fold."),
-    "strata": (str | None, "A column such as the batch. The verdict then compares items that share its value."),
-    "split": (str | None, "A column that marks each item train or test."),
+    "group": (str | None, "A column whose equal values stay in one fold. none keeps random folds."),
+    "strata": (str | None, "A column such as the batch, to compare only items that share its value; or none."),
+    "apart": (float | None, "A cut-off: no held-out item is as near as this to one that was trained on."),
+    "split": (str | None, "A column that marks each item train or test. none gives folds."),
     "kind": (str | None, "similarity or distance for a matrix; items for a table or a graph."),
     "similarity": (str | None, "How items are compared. `simlearn choices` lists the names."),
     "similarity_params": (list[str] | None, "A parameter of the similarity, as NAME=VALUE. May be repeated."),
@@ -53,9 +54,7 @@ Pairs = Annotated[str, Option(help="all, or the pairs per task of Kar and Jain's
 Unlabelled = Annotated[bool, Option("--unlabelled", help="Let unlabelled items be landmarks.")]
 Landmarks = Annotated[str, Option(help="The most items that the model compares a new item with, or auto.")]
 Counts = Annotated[str | None, Option(help="The curve's counts, such as 10,30,100. By default, until it is flat.")]
-ClassWeight = Annotated[
-    str | None, Option(help="balanced lets every class count equally. By default the aim is overall accuracy.")
-]
+ClassWeight = Annotated[str, Option(help="By default every class counts equally. none aims at overall accuracy.")]
 Loading = dict[str, Any]
 
 
@@ -147,6 +146,10 @@ class Study:
 def with_study_options(command: Command) -> Command:
     """Give a command the options of `Study` as its argument `study`, and those of `load` as `loading`."""
     return with_data_options(with_group(command, "study", list(signature(Study).parameters.values()), Study))
+
+
+def weighting(class_weight: str) -> str | None:
+    return None if class_weight.lower() == "none" else class_weight
 
 
 def one_value(text: str) -> Any:

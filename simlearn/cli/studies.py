@@ -21,6 +21,7 @@ from simlearn.cli.options import (
     listed,
     load_each,
     one_value,
+    weighting,
     with_study_options,
 )
 from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
@@ -74,7 +75,7 @@ def _print_answer(result: "Goodness", details: bool) -> None:
 
     say(result.summary, "bold")
     for warning in result.warnings:
-        say(f"Warning: {warning.text}", "bold yellow")
+        say(warning.text, "bold yellow")
     say(about_the_figures(result))
     if result.task == "regression":
         say(f"Kar and Jain predict by a weighted mean. {about_the_bound(result.epsilon, result.B)}")
@@ -144,7 +145,7 @@ def sweep(
     learner: Annotated[str, Option(help="One or several, such as svm,l1-margin.")] = "svm",
     C: Penalty = "auto",
     n_pairs: Pairs = "all",
-    class_weight: ClassWeight = None,
+    class_weight: ClassWeight = "auto",
     baselines: Annotated[bool, Option("--baselines", help="Add nearest neighbours and SVMs on the matrix.")] = False,
     unlabelled: Unlabelled = False,
     as_json: Json = False,
@@ -154,7 +155,7 @@ def sweep(
 
     lists = {"counts": counts, "sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": n_pairs}
     options: dict[str, Any] = {name: listed(text) for name, text in lists.items() if text is not None}
-    options |= {"n_landmarks": one_value(n_landmarks), "class_weight": class_weight}
+    options |= {"n_landmarks": one_value(n_landmarks), "class_weight": weighting(class_weight)}
     data = sl.load(file, **loading)
     with study.running(data) as shared:
         result = sl.sweep_landmarks(
@@ -176,7 +177,7 @@ def compare(
     study: Study,
     files: Files,
     n_landmarks: Landmarks = "auto",
-    class_weight: ClassWeight = None,
+    class_weight: ClassWeight = "auto",
     learner: Annotated[str, Option(help="The learner of the row 'all', which sees them side by side.")] = "l1-margin",
     drop_costs: Annotated[bool, Option("--drop-costs", help="Measure what leaving out each would cost.")] = False,
     save_mix: Annotated[
@@ -193,7 +194,7 @@ def compare(
     from simlearn.data.combination import align
     from simlearn.io.writing import check_outputs, to_csv, write_whole
     from simlearn.results.names import IN_A_COMPARISON, title_of
-    from simlearn.studies.compare.result import MIX_IS_OPTIMISTIC, check_matrix_size, for_display, main_columns
+    from simlearn.studies.compare.result import check_matrix_size, for_display, main_columns
 
     check_outputs([(save_mix, "table")], [*files, loading.get("labels"), loading.get("ids")])
     datasets = load_each(files, loading)
@@ -203,7 +204,7 @@ def compare(
     together = side_by_side(aligned)
     if save_mix is not None:
         check_matrix_size(len(together))
-    options = {"n_landmarks": one_value(n_landmarks), "class_weight": class_weight, "learner": learner}
+    options = {"n_landmarks": one_value(n_landmarks), "class_weight": weighting(class_weight), "learner": learner}
     with study.running(together) as shared:
         result = sl.compare_similarities(aligned, drop_costs=drop_costs, **options, **shared)
     if as_json:
@@ -214,9 +215,9 @@ def compare(
         table = for_display(result.ranking()).filter([*titles, "epsilon", "gamma", "tau", "B"])
         print_table(table.rename(columns=titles))
         print_table(result.contributions)
-        print_notes(result.notes if save_mix is None else [*result.notes, MIX_IS_OPTIMISTIC])
+        print_notes(result.notes)
     if save_mix is not None:  # last, so that a failure to write does not lose the answer
-        write_whole(save_mix, to_csv(result.mix_matrix().reset_index(names="")), "table")
+        write_whole(save_mix, to_csv(result.mix_matrix().reset_index()), "table")
 
 
 @with_study_options
@@ -269,7 +270,7 @@ def tasks(
     if as_json:
         return print_json(result.to_dict())
     say(result.summary, "bold")
-    print_table(result.curves[["method", "n_landmarks", "comparisons", "accuracy", "low", "high", "balanced_accuracy"]])
+    print_table(result.curves[["method", "n_landmarks", "comparisons", "balanced_accuracy", "low", "high", "accuracy"]])
     print_table(result.per_task)
     return print_notes(result.notes)
 
@@ -287,7 +288,7 @@ def report(
     learner: Annotated[str, Option(help="The learner.")] = "svm",
     C: Penalty = "auto",
     n_pairs: Pairs = "all",
-    class_weight: ClassWeight = None,
+    class_weight: ClassWeight = "auto",
     baselines: Annotated[bool, Option(help="Nearest neighbours and SVMs on the matrix.")] = True,
     unlabelled: Unlabelled = False,
     as_json: Json = False,
@@ -299,7 +300,7 @@ def report(
     options = {"sampler": sampler, "transfer": transfer, "learner": learner, "n_pairs": listed(n_pairs)[0]}
     options |= {"n_landmarks": one_value(n_landmarks)}
     options |= {"C": C if C == "auto" else listed(C)} | ({} if counts is None else {"counts": listed(counts)})
-    options["class_weight"] = class_weight
+    options["class_weight"] = weighting(class_weight)
     data = sl.load(file, **loading)
     with study.running(data) as shared:
         found = sl.write_report(

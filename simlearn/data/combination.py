@@ -15,6 +15,7 @@ from simlearn.data.dataset import Dataset
 from simlearn.data.item_info import ItemInfo, gather_info
 from simlearn.data.reading import Reading, Topic, counted, found, noted
 from simlearn.data.scale import Filling, Scale, UnitMap
+from simlearn.data.separation import Separation
 from simlearn.data.sources.base import Links
 from simlearn.errors import InputError, name_some
 from simlearn.progress import each
@@ -71,6 +72,8 @@ def align(datasets: Mapping[str, Dataset] | Aligned) -> Aligned:
         metadata=metadata.loc[:, ~metadata.columns.duplicated()],
         compared=frozenset().union(*(data._info.compared for data in named.values())),
         strata_column=next((named[name]._info.strata_column for name in layered), None),
+        has_no_batch=any(data._info.has_no_batch for data in named.values()),
+        separation=Separation.of_all([data._info.separation.at(rows[name]) for name, data in named.items()]),
     )
 
     sizes = np.array([len(data) for data in named.values()])

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.blend import Blend
+from simlearn.data.cut_off import with_cut_off
 from simlearn.data.item_info import ItemInfo, Labelled, gather_info, info_for
 from simlearn.data.memory import Memory
 from simlearn.data.origin import Origin
@@ -19,6 +20,7 @@ from simlearn.data.sources.cells import Cells
 from simlearn.data.sources.item_source import ItemSource, describe_measure, open_items
 from simlearn.data.sources.matrix_source import MatrixSource, as_square, open_matrix
 from simlearn.data.sources.pair_memo import pairs_on
+from simlearn.data.tuned import TunedParams, Tuning
 from simlearn.errors import InputError
 from simlearn.io.contents import Kind, absent_distance
 from simlearn.io.patterns import kind_from_diagonal
@@ -86,6 +88,7 @@ class Dataset(Labelled):
     _was_costly: bool = field(default=False, kw_only=True)
     _is_comparable: np.ndarray | None = field(default=None, kw_only=True)
     """Where all pairs would take too long: whether each item is one of the few that the check compares others with."""
+    _tuning: Tuning | None = field(default=None, kw_only=True)
 
     @classmethod
     def from_matrix(
@@ -102,6 +105,8 @@ class Dataset(Labelled):
         scale: str = "auto",
         task: str | None = None,
         strata: Any = None,
+        apart: float | None = None,
+        missing: Any = None,
     ) -> "Dataset":
         """A dataset over a precomputed matrix.
 
@@ -115,7 +120,8 @@ class Dataset(Labelled):
         kind : {"similarity", "distance"}, optional
             Whether larger values are more alike, or less. By default the diagonal tells, and otherwise a similarity.
         ids, groups : array of shape (n,), optional
-            Each item's name, and its group. The items of one group stay in one fold.
+            Each item's name, and its group. The items of one group stay in one fold. So do near-duplicates and
+            adjacent rows, where they prove to flatter the score, unless `groups` is "none".
         split : array of shape (n,), optional
             "train" or "test" for each item, or True for a test item.
         gaps : {"auto", "far", "reverse", "typical"}
@@ -127,17 +133,21 @@ class Dataset(Labelled):
         task : {"classification", "regression"}, optional
             Whether `y` holds classes, as by default, or a number to predict.
         strata : array of shape (n,), optional
-            Each item's batch, site or the like. The verdict is then about items of the same stratum.
+            Each item's batch, site or the like. Every fit and score then compares items of the same stratum.
+        apart : float, optional
+            A cut-off in the values' own unit. No held-out item is as near as this to one that was trained on.
+        missing : value or list of values, optional
+            Labels that mean unlabelled, such as -999. "none" says that there are none.
         """
         values, column_of = as_square(K), None
         if isinstance(K, pd.DataFrame) and K.columns.is_unique and set(K.index) == set(K.columns):
             column_of = None if K.index.equals(K.columns) else K.columns.get_indexer(K.index)
-        info = info_for(K, values.shape[0], y, ids, groups, split, task, strata)
+        info = info_for(K, values.shape[0], y, ids, groups, split, task, strata, missing)
         cells = Cells(values, column_of)
         kind, why = _kind_of(cells) if kind is None else (kind, "As given.")
         if cells.is_sparse and kind == "distance":
             cells = replace(cells, absent=absent_distance(values) if gaps == "auto" else np.nan)
-        return _with_index(matrix_dataset(cells, info, kind, gaps, symmetrize, scale, why), K)
+        return with_cut_off(_with_index(matrix_dataset(cells, info, kind, gaps, symmetrize, scale, why), K), apart)
 
     @classmethod
     def from_items(
@@ -154,6 +164,8 @@ class Dataset(Labelled):
         scale: str = "auto",
         task: str | None = None,
         strata: Any = None,
+        apart: float | None = None,
+        missing: Any = None,
     ) -> "Dataset":
         """A dataset whose similarities are computed on demand.
 
@@ -161,7 +173,7 @@ class Dataset(Labelled):
         ----------
         X : array, DataFrame, sparse matrix or list
             A row or a string per item; or anything, if `similarity` is a function.
-        y, ids, groups, split, scale, task, strata
+        y, ids, groups, split, scale, task, strata, apart, missing
             As in `from_matrix`.
         similarity : str or callable
             A name such as "rbf", a function f(a, b) of two items, or "auto" for the usual one for these items.
@@ -175,8 +187,9 @@ class Dataset(Labelled):
         >>> Dataset.from_items(["kitten", "mitten", "sitting"], ["noun", "noun", "verb"])
         <Dataset of 3 items in 2 classes, under the edit distance>
         """
-        info = info_for(X, count_items(X), y, ids, groups, split, task, strata)
-        return _with_index(item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), info, scale), X)
+        info = info_for(X, count_items(X), y, ids, groups, split, task, strata, missing)
+        data = item_dataset(X, fit_measure(similarity, X, similarity_params, kind=kind), info, scale)
+        return with_cut_off(_with_index(data, X), apart)
 
     def __repr__(self) -> str:
         target = f"in {counted(len(self.classes), 'class')}" if self.values is None else "with a numeric target"
@@ -256,7 +269,7 @@ class Dataset(Labelled):
         rows : array of int
             Positions of the training items.
         """
-        return self
+        return self if self._tuning is None else self._tuning.fitted_on(self, rows)
 
     def take(self, rows: np.ndarray, info: ItemInfo | None = None) -> "Dataset":
         """The items at `rows`, under the same map.
@@ -291,14 +304,16 @@ class Dataset(Labelled):
         Parameters
         ----------
         params : dict
-            The new values by name. None stands for the default.
+            The new values by name. None stands for the default. Given a tuning's `params`, every study chooses the
+            value again inside each fold.
         """
         if (measure := self.measure) is None:
             raise InputError(f"The data is compared by {self.compared_by}, which has no parameter to change.")
         similarity = measure.function or measure.name
         changed = fit_measure(similarity, self.originals, {**measure.given, **params}, kind=measure.kind)
         scale = next(choice.value for choice in self.reading.choices if choice.option == "scale")
-        return replace(item_dataset(self.originals, changed, self._info, scale), origin=self.origin)
+        tuning = params.tuning if isinstance(params, TunedParams) else None
+        return replace(item_dataset(self.originals, changed, self._info, scale), origin=self.origin, _tuning=tuning)
 
     def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None) -> "Dataset":
         """The items at `rows` as a matrix under the same map, with further notes. The last one is kept.
@@ -338,7 +353,10 @@ class Dataset(Labelled):
     @cached_property
     def digest(self) -> str:
         per_item = (self._info.ids, self.codes, self.values, self.groups, self.strata, self.is_test, self.metadata)
-        return digest_of([self.kind, self.to_unit, self.reading, self.classes, *per_item, *self._source.contents()])
+        settings = (self.kind, self.to_unit, self.reading, self._info.has_no_batch, *self._info.separation.contents())
+        return digest_of(
+            [*settings, self._tuning and self._tuning.about, self.classes, *per_item, *self._source.contents()]
+        )
 
     def block(self, rows: Any, columns: Any) -> np.ndarray:
         """The similarities of `rows` to `columns`, in [-1, 1], as a fresh float64 array.

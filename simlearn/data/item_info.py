@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
@@ -16,13 +16,16 @@ from simlearn.data.numeric import (
     as_scale,
     as_target,
     as_task,
+    ask_about_marks,
     describe_target,
-    note_on_measurements,
+    look_measured,
     range_names,
     ranges,
+    which_task,
     whole_ranges,
 )
 from simlearn.data.reading import Reading, Topic, counted, found, noted
+from simlearn.data.separation import Separation, says_none
 from simlearn.errors import InputError, LabelsUnusable, name_some
 from simlearn.similarities.items import as_text
 
@@ -36,7 +39,6 @@ _TEST_WORDS = frozenset({"test", "testing", "holdout", "held-out", "true", "1"})
 _TRAIN_WORDS = frozenset({"train", "training", "false", "0"})
 _VALIDATION_WORDS = frozenset({"val", "valid", "validation", "dev"})
 SPLIT_WORDS = _TEST_WORDS | _TRAIN_WORDS | _VALIDATION_WORDS
-NOT_ADJUSTED = "Only the verdict is adjusted for batches (strata). A model's scores are not, and may be optimistic."
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,9 @@ class ItemInfo:
     """A numeric target. `codes` are then its ranges, which folds and samples keep in proportion as they do classes."""
     strata: np.ndarray | None = None
     strata_column: str | None = None
+    has_no_batch: bool = False
+    """Whether the user has said that no column is one."""
+    separation: Separation = field(default_factory=Separation)
 
     def with_values(self, values: np.ndarray) -> "ItemInfo":
         return replace(self, values=values, codes=ranges(values))
@@ -119,7 +124,10 @@ class Labelled:
     def _info_at(self, rows: np.ndarray) -> ItemInfo:
         optional = {name: getattr(self, name) for name in ("groups", "is_test", "values", "strata")}
         per_item: dict[str, Any] = {name: None if own is None else own[rows] for name, own in optional.items()}
-        metadata = self.metadata.iloc[rows].reset_index(drop=True)
+        metadata, per_item["separation"] = (
+            self.metadata.iloc[rows].reset_index(drop=True),
+            self._info.separation.at(rows),
+        )
         return replace(self._info, ids=self.ids[rows], codes=self.codes[rows], metadata=metadata, **per_item)
 
 
@@ -147,13 +155,14 @@ def gather_info(
     """Check and encode the per-item arguments of a dataset of `count` items."""
     group_codes = is_test = values = None
     classes: tuple[Any, ...] = ()
+    answers: dict[str, Any] = {"has_no_batch": says_none(strata), "separation": Separation(says_none(groups))}
+    groups, strata = (None if says_none(given) else given for given in (groups, strata))
     if as_task(task) == "regression" and y is not None:
         values = as_target(_per_item(y, count, "labels"))
         codes, reading = ranges(values), describe_target(values)
     else:
         classes, codes = ((), np.full(count, -1)) if y is None else _encode_labels(_per_item(y, count, "labels"))
         reading = _describe_classes(classes, codes)
-        reading += note_on_measurements(classes, np.bincount(codes[codes >= 0])) if task is None else Reading()
     if strata is not None:
         strata, about_strata = encode_strata(_per_item(strata, count, "strata"))
         reading += about_strata
@@ -166,11 +175,11 @@ def gather_info(
         is_test = _encode_split(_per_item(split, count, "split values"), codes)
         reading += _describe_split(is_test, group_codes)
     checked_ids = None if ids is None else _unique_ids(_per_item(ids, count, "ids"))
-    return ItemInfo(checked_ids, classes, codes, group_codes, is_test, reading, values=values, strata=strata)
+    return ItemInfo(checked_ids, classes, codes, group_codes, is_test, reading, values=values, strata=strata, **answers)
 
 
 def info_for(
-    data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any, task: str | None, strata: Any
+    data: Any, count: int, y: Any, ids: Any, groups: Any, split: Any, task: str | None, strata: Any, missing: Any
 ) -> ItemInfo:
     """Where pandas names the rows with text, that gives the ids, and a Series under the same names is aligned.
 
@@ -181,7 +190,17 @@ def info_for(
         y, groups, split, strata = (_aligned(values, data.index) for values in (y, groups, split, strata))
     elif isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique:
         y, ids, groups, split, strata = (_in_order(values, data.index) for values in (y, ids, groups, split, strata))
-    return gather_info(count, y, ids, groups, split, task, strata)
+    if y is not None and missing is not None and not says_none(missing):
+        labels = pd.Series(_per_item(y, count, "labels"), dtype=object)
+        marks = pd.Series(missing if pd.api.types.is_list_like(missing) else [missing], dtype=object)
+        y = labels.mask(labels.isin([*marks, *pd.to_numeric(marks, errors="coerce").dropna()]), None)
+    info = gather_info(count, y, ids, groups, split, task, strata)
+    if info.values is not None and missing is None:
+        ask_about_marks(info.values)
+    is_numeric = all(isinstance(label, float) for label in info.classes)
+    if task is None and is_numeric and look_measured(np.array(info.classes), are_codes_usual=True):
+        raise which_task("y", len(info.classes))
+    return info
 
 
 def _in_order(values: Any, index: pd.Index) -> Any:
@@ -286,7 +305,7 @@ def encode_strata(strata: np.ndarray) -> tuple[np.ndarray, Reading]:
     The ranges are narrow, or much of the measurement's effect would remain within each.
     """
     codes, distinct = _factorize(strata, "strata")
-    numbers, reason = as_scale(strata), "The verdict compares items of the same stratum."
+    numbers, reason = as_scale(strata), "Every fit and score compares items of the same stratum."
     if numbers is not None and len(distinct) > _MOST_FRACTIONAL_STRATA:
         values, sizes = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
         if (values % 1).any() or (sizes == 1).sum() > _SHARE_ALONE * sizes.sum():
@@ -313,6 +332,11 @@ def _encode_split(split: np.ndarray, label_codes: np.ndarray) -> np.ndarray:
     if labelled.any() and len(np.unique(label_codes[labelled & ~is_test])) < 2:
         raise InputError("The training side of the split has only one class. At least two classes are needed.")
     return is_test
+
+
+def marks_both_sides(split: pd.Series) -> bool:
+    """Whether every item has a side, and both sides have an item."""
+    return not split.hasnans and split.str.lower().isin(_TEST_WORDS).nunique() == 2
 
 
 def _describe_split(is_test: np.ndarray, groups: np.ndarray | None) -> Reading:

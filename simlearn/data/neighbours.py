@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -150,7 +150,8 @@ class NeighbourGraph:
     @cached_property
     def whole(self) -> Nearest:
         """For each item of the pool, among the other groups."""
-        return nearest(self.data, self.pool, self.pool, WIDTH, self.data.groups)
+        find = partial(nearest, self.data, self.pool, self.pool, WIDTH, self.data.groups)
+        return self.data._memory.once((NeighbourGraph, self.pool.tobytes()), find)
 
     def voters(self, rows: np.ndarray, among: np.ndarray, groups: np.ndarray | None = None) -> Nearest:
         """The nearest of `among` to each of `rows`, leaving out its own group, and its own of `groups` as well."""

@@ -1,12 +1,14 @@
 """A number as the target, and the ranges into which numbers are sorted where classes would be."""
 
+import re
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from simlearn.data.reading import Reading, Topic, counted, found, noted
-from simlearn.errors import InputError, LabelsUnusable
+from simlearn.data.reading import Reading, Topic, counted, found
+from simlearn.data.separation import NONE
+from simlearn.errors import ChoiceNeeded, InputError, LabelsUnusable
 
 Task = Literal["classification", "regression"]
 TASKS: dict[Task, str] = {"classification": "classes", "regression": "a number to predict"}
@@ -15,6 +17,8 @@ RANGES = 5
 _LARGEST = 1e100
 _MOSTLY = 0.8
 _FEW_CLASSES, _UNEVEN = 10, 5
+_NINES = re.compile(r"-?9+(\.9+)?")
+_LEAST_OTHERS = 10
 
 
 def as_task(task: Any) -> Task:
@@ -90,14 +94,38 @@ def describe_target(values: np.ndarray) -> Reading:
     return found(Topic.TARGET, extent, reason)
 
 
-def note_on_measurements(classes: tuple[Any, ...], sizes: np.ndarray) -> Reading:
+def ask_about_marks(values: np.ndarray) -> None:
+    """The least or greatest number may stand for "missing": -999, or any value that repeats far from the others."""
+    known = values[np.isfinite(values)]
+    for mark in (known.min(), known.max()) if len(known) else ():
+        others, text = known[known != mark], f"{mark:.10g}"
+        if len(np.unique(others)) < _LEAST_OTHERS:
+            continue
+        is_far = np.abs(others - mark).min() > np.ptp(others)
+        count, is_nines = len(known) - len(others), bool(_NINES.fullmatch(text))
+        if (is_far and (is_nines or count > 1)) or (is_nines and mark < 0 <= others.min()):
+            raise ChoiceNeeded(
+                f"Does {text} mean missing? It is the label of {counted(count, 'item')}, and the others run from "
+                f"{others.min():.6g} to {others.max():.6g}. If so, set missing to {text}. "
+                f"If not, set missing to {NONE!r}.",
+                "missing",
+                [text, NONE],
+            )
+
+
+def look_measured(numbers: np.ndarray, are_codes_usual: bool) -> bool:
     """Codes of classes are whole numbers. Where they are many, the classes are seldom as uneven as counts are."""
-    numbers = pd.to_numeric(pd.Series([str(name).replace(",", ".") for name in classes]), errors="coerce")
-    if len(classes) <= 2 or not np.isfinite(numbers).all():
-        return Reading()
-    if (numbers % 1 == 0).all() and (len(classes) <= _FEW_CLASSES or sizes.max() < _UNEVEN * sizes.min()):
-        return Reading()
-    return noted(
-        f"The labels look like measurements, but count as {len(classes):,} classes with no order. "
-        "To predict the number, set task to 'regression'."
+    distinct, sizes = np.unique(numbers, return_counts=True)
+    if len(distinct) <= 2:
+        return False
+    is_uneven = len(distinct) > _FEW_CLASSES and sizes.max() >= _UNEVEN * sizes.min()
+    return bool((distinct % 1).any() or (is_uneven and not are_codes_usual))
+
+
+def which_task(label: str, count: int) -> ChoiceNeeded:
+    return ChoiceNeeded(
+        f"{label} holds {count:,} different numbers, which may be a scale or the codes of classes. Set task to "
+        "'regression' to predict the number, or to 'classification' for classes with no order.",
+        "task",
+        ["regression", "classification"],
     )

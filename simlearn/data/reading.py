@@ -10,7 +10,7 @@ from simlearn.results.plain import glance
 
 _OPTIONS = (
     *("name", "kind", "order", "id_column", "id_matching", "label", "task", "threshold", "group", "strata", "split"),
-    *("ignore", "similarity", "gaps", "symmetrize", "normalize", "scale"),
+    *("apart", "ignore", "similarity", "gaps", "symmetrize", "normalize", "scale"),
 )
 
 NUMBERED_FROM_0 = "The file has no ids, so its items are numbered from 0: item 0 is its first row below any header."
@@ -33,6 +33,7 @@ class Topic(StrEnum):
     TARGET = "Target"
     GROUP_COLUMN = "Group column"
     GROUPS = "Groups"
+    APART = "Kept apart"
     STRATA_COLUMN = "Strata column"
     STRATA = "Strata"
     SPLIT_COLUMN = "Split column"

@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from simlearn.data.dataset import Dataset
 from simlearn.data.neighbours import WIDTH, NeighbourGraph
+from simlearn.data.separation import Separation
 
 REPLICATES, BLOCKS = "auto:replicates", "auto:blocks"
 """What `load` takes as `group` to use them."""
 
 # Distances under this share of the farthest listed one are as good as equal.
 _AS_GOOD_AS_EQUAL = 1e-4
-_UNUSUAL_STEP = 4.0
-_MOST_BLOCKS = 5
+_UNUSUAL_STEP, _LEAST_SPARSE_STEP = 4.0, 2.0
+_USUAL_BLOCKS = 5
 _COMMON = 0.3
 _CHANGES_IN_RUNS = 0.6
 
@@ -33,9 +35,11 @@ def replicates(graph: NeighbourGraph) -> np.ndarray:
     distances += _AS_GOOD_AS_EQUAL * distances[:, -1:] + 1e-300
     steps = np.diff(np.log(distances), axis=1)
     last, each = steps.argmax(axis=1), np.arange(len(pool))
+    # Where most pairs have no link, the last link is always such a step, however weak it is.
+    is_a_step = steps[each, last] >= (0.0 if data.links is None else np.log(_LEAST_SPARSE_STEP))
     # Among points that are scattered at random, step j has a size in proportion to 1 / j, whatever the dimension.
     steps *= np.arange(1, WIDTH)
-    is_clear = steps[each, last] * (WIDTH - 2) > _UNUSUAL_STEP * (steps.sum(axis=1) - steps[each, last])
+    is_clear = is_a_step & (steps[each, last] * (WIDTH - 2) > _UNUSUAL_STEP * (steps.sum(axis=1) - steps[each, last]))
     is_close = (np.arange(WIDTH) <= last[:, None]) & is_clear[:, None]
     if is_clear.mean() >= _COMMON:  # the clear sets then show how far apart the noisier replicates may be
         is_close |= distances <= np.median(np.sqrt(distances[each, last] * distances[each, last + 1])[is_clear])
@@ -47,7 +51,7 @@ def replicates(graph: NeighbourGraph) -> np.ndarray:
     return spread_over_classes(groups, data.codes, 0.3)
 
 
-def blocks(codes: np.ndarray) -> np.ndarray | None:
+def blocks(codes: np.ndarray, count: int = _USUAL_BLOCKS) -> np.ndarray | None:
     """Blocks of consecutive rows that cut no run of one label. None unless the labels come in runs."""
     labelled = np.flatnonzero(codes >= 0)
     starts, shares = np.diff(codes[labelled], prepend=-1) != 0, np.bincount(codes[labelled]) / len(labelled)
@@ -56,8 +60,26 @@ def blocks(codes: np.ndarray) -> np.ndarray | None:
     bounds = np.append(np.flatnonzero(starts), len(labelled))
     middles = (bounds[:-1] + bounds[1:]) // 2
     groups = np.zeros(len(codes), dtype=int)
-    groups[labelled] = np.repeat(_MOST_BLOCKS * middles // len(labelled), np.diff(bounds))
+    groups[labelled] = np.repeat(count * middles // len(labelled), np.diff(bounds))
     return spread_over_classes(_alone(groups, codes < 0), codes, 0.75)
+
+
+def in_blocks(data: Dataset, stretches: np.ndarray) -> Dataset:
+    """The folds follow `stretches`. The groups are the runs of one label, so the interval counts each as one item.
+
+    Where the data has groups already, they stay as they are, and each goes to the block of its middle item.
+    """
+    groups, labelled = data.groups, np.flatnonzero(data.codes >= 0)
+    if groups is None:
+        cells, groups = (stretches * len(data) + data.codes)[labelled], np.zeros(len(data), dtype=int)
+        groups[labelled] = np.cumsum(np.diff(cells, prepend=-1) != 0)
+        groups = _alone(groups, data.codes < 0)
+    middles = pd.Series(labelled).groupby(groups[labelled]).transform("quantile", 0.5, interpolation="lower")
+    stretches = stretches.copy()
+    stretches[labelled] = stretches[middles.to_numpy()]
+    return data._with_info(
+        replace(data._info, groups=groups, separation=replace(data._info.separation, blocks=stretches))
+    )
 
 
 def spread_over_classes(groups: np.ndarray, codes: np.ndarray, most: float) -> np.ndarray:
@@ -81,6 +103,21 @@ def joined(groups: np.ndarray, others: np.ndarray | None) -> np.ndarray:
 
 def regrouped(data: Dataset, groups: np.ndarray) -> Dataset:
     return data._with_info(replace(data._info, groups=groups))
+
+
+def settled(data: Dataset, *kept_apart: str, named_groups: np.ndarray | None = None) -> Dataset:
+    """With its folds as they are, whatever labels or strata it is given next."""
+    own = data._info.separation
+    named = own.named_groups if own.kept_apart else named_groups
+    separation = replace(own, is_settled=True, kept_apart=own.kept_apart + kept_apart, named_groups=named)
+    return data._with_info(replace(data._info, separation=separation))
+
+
+def on_random_folds(data: Dataset) -> Dataset:
+    """With nothing kept apart but the groups that the user named."""
+    own = data._info.separation
+    groups = own.named_groups if own.kept_apart else data.groups
+    return data._with_info(replace(data._info, groups=groups, separation=Separation(is_settled=True)))
 
 
 def stratified(data: Dataset, strata: np.ndarray | None, column: str | None = None) -> Dataset:

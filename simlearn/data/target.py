@@ -54,6 +54,17 @@ class Target(ABC):
     def within(self, strata: np.ndarray | None) -> Self:
         return replace(self, strata=strata)
 
+    def adjusted(self) -> Self:
+        """Without strata, for a learner that knows of none. A number loses what its stratum adds to it."""
+        return self.within(None)
+
+    def even_weights(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's weight in a population where the stratum tells nothing of the class. They average 1."""
+        if self.strata is None or not self.classes:
+            return np.ones(len(rows))
+        weights = self.weights(rows) / balancing_weights(self.codes[rows])
+        return weights / weights.mean()
+
     @abstractmethod
     def chance(self, rows: np.ndarray) -> float:
         """The score of guessing."""
@@ -195,7 +206,10 @@ class Classes(Target):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Numbers(Target):
-    """Judged by R². With strata, values and predictions are both taken less their stratum's mean."""
+    """Judged by R². With strata, values and predictions are both taken less their stratum's mean.
+
+    What is fitted is then that deviation plus the mean of all, so that a prediction keeps the target's scale.
+    """
 
     task = "regression"
     metric = R2
@@ -217,7 +231,10 @@ class Numbers(Target):
     @property
     def extent(self) -> tuple[float, float]:
         """The least and the greatest prediction that the known values support."""
-        return float(np.nanmin(self._adjusted)), float(np.nanmax(self._adjusted))
+        return float(np.nanmin(self.values)), float(np.nanmax(self.values))
+
+    def adjusted(self) -> Self:
+        return replace(self, values=self._adjusted, strata=None)
 
     def known(self, rows: np.ndarray) -> Self:
         values = _hide_others(self.values, rows, np.nan)
@@ -250,7 +267,7 @@ class Numbers(Target):
 
     def guess(self, average: Average = np.mean) -> np.ndarray:
         known = self.values[self.codes >= 0]
-        return np.array([average(known) if self.strata is None and len(known) else 0.0])
+        return np.array([(average if self.strata is None else np.mean)(known) if len(known) else 0.0])
 
     def average(self, items: np.ndarray, weights: np.ndarray, smoothing: float = 0.0) -> np.ndarray:
         guess = self.guess()
@@ -271,7 +288,7 @@ class Numbers(Target):
         if self.strata is None:
             return self.values
         rows, adjusted = np.flatnonzero(self.codes >= 0), self.values.copy()
-        adjusted[rows] = self.deviations(rows)
+        adjusted[rows] = self.deviations(rows) + self.guess()
         return adjusted
 
 

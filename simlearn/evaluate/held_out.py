@@ -3,29 +3,28 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.data.sources.base import digest_of
-from simlearn.data.splits import Split, fixed_split, make_splits
+from simlearn.data.splits import Split
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.leaks import Leak, find_leaks, find_leaks_in_landmark_space, leak_notes
+from simlearn.evaluate.folds import all_labels, labelled_rows, reusable, splits_of
+from simlearn.evaluate.leaks import Leak, landmarks_for_leaks, leaks_across, without_leaks
 from simlearn.evaluate.outliers import find_outliers
 from simlearn.evaluate.predictions import FoldAnswers, Predictions
 from simlearn.evaluate.scored_rows import ScoredRows, scorable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import Method, Predictor, TrainingSet
+from simlearn.learn.options import USUAL_COUNT
 from simlearn.learn.rule import LandmarkPredictor
-from simlearn.learn.validation import spread_landmarks
 from simlearn.parallel import run_each
 from simlearn.progress import each, step
+from simlearn.results.notes import Note
 from simlearn.solvers.linear_algebra import one_blas_thread
 
 Outcome = TypeVar("Outcome")
@@ -33,11 +32,7 @@ Outcome = TypeVar("Outcome")
 ENOUGH_FOR_A_MODEL = 3_000
 """Each fold costs a model a whole fit, so it is scored on no more folds than hold this many items."""
 
-_LEAST_NUMBERS = 6
 _FEW_GROUPS = 15
-# Up to so many items, the search for leaks is as quick on the whole matrix as in landmark space.
-_MOST_SEARCHED_EXACTLY = 6_000
-LANDMARKS_FOR_LEAKS, _CHEAP_LANDMARKS_FOR_LEAKS = 20, 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +79,9 @@ class HeldOut:
     outliers: dict[int, float] = field(default_factory=dict)
     """The items that no split trains on, since their typical value lies far out."""
     whole: "HeldOut | None" = None
-    """The folds that these are some of, whose leaks are these folds' too."""
+    """The folds that these are some of."""
+    searched: int = USUAL_COUNT
+    """The landmarks that a search for leaks may take."""
 
     def for_check(self) -> "HeldOut":
         """Without the classes and strata that cannot be scored. No outlier is trained on."""
@@ -101,8 +98,8 @@ class HeldOut:
             raise InputError("The held-out items all have the same label, so nothing can be scored.")
         return held_out
 
-    def for_fit(self) -> "HeldOut":
-        """Without strata. On large data, only the first folds."""
+    def for_fit(self, enough: int | None = None) -> "HeldOut":
+        """On large data, only the first folds. A stratum with one label is not scored."""
         if self.target.classes and any(len(np.unique(self.target.codes[train])) < 2 for train, _ in self.splits):
             raise InputError(
                 "A fold leaves only one class to train on. "
@@ -110,19 +107,22 @@ class HeldOut:
             )
         splits, notes = self.splits, self.data_notes
         if isinstance(self.cv, int):
-            splits = splits[: self._folds_enough_for_a_model()]
+            splits = splits[: self._folds_that_hold(enough or ENOUGH_FOR_A_MODEL)]
         if len(splits) < len(self.splits):
             scored = sum(len(test) for _, test in splits)
             notes += (f"The model's score rests on a sample of {scored:,} of the {len(self.rows):,} labelled items.",)
         if self.target.strata is not None:
-            notes += (NOT_ADJUSTED,)
-        return replace(self, target=self.target.within(None), splits=splits, data_notes=notes, whole=self)
+            _, mixed, left_out = scorable(self.data, self.rows, splits, every_class=True)
+            tests = np.concatenate([test for _, test in mixed])
+            splits = [(train, own) for train, test in splits if len(own := test[np.isin(test, tests)])]
+            notes += left_out
+        return replace(self, splits=splits, data_notes=notes, whole=self)
 
-    def _folds_enough_for_a_model(self) -> int:
+    def _folds_that_hold(self, enough: int) -> int:
         held, labels = np.empty(0, dtype=int), len(np.unique(self.target.codes[self.rows]))
         for count, (_, test) in enumerate(self.splits, start=1):
             held = np.append(held, self.target.codes[test])
-            if len(held) >= ENOUGH_FOR_A_MODEL and len(np.unique(held)) == labels:  # a rare class must not go unscored
+            if len(held) >= enough and len(np.unique(held)) == labels:  # a rare class must not go unscored
                 return count
         return len(self.splits)
 
@@ -138,7 +138,7 @@ class HeldOut:
 
     @cached_property
     def scored(self) -> ScoredRows:
-        return ScoredRows.of(self.target, self.splits, self.data.groups, self.seed)
+        return ScoredRows.of(self.data, self.target, self.splits, self.seed)
 
     @cached_property
     def graph(self) -> NeighbourGraph:
@@ -146,43 +146,20 @@ class HeldOut:
 
     @property
     def leaks(self) -> list[Leak]:
-        return self.leaks_by(None)
-
-    def leaks_by(self, landmarks: np.ndarray | None) -> list[Leak]:
-        """They are sought once. A slow similarity takes the `landmarks` whose columns have been paid for, if any."""
+        """Those that are left, across a split or groups that the user gave. Other folds were made free of them."""
+        data = self.data
         if self.whole is not None:
-            return self.whole.leaks_by(landmarks)
-
-        data, memory = self.data, self.data._memory
-        if not data.costly and (data.links is not None or len(self.usable) <= _MOST_SEARCHED_EXACTLY):
-            return memory.once((self._key, Leak), lambda: find_leaks(self.graph, self.target, self.splits, self.seed))
-        count = LANDMARKS_FOR_LEAKS if data.costly else _CHEAP_LANDMARKS_FOR_LEAKS
+            return self.whole.leaks
+        if data._info.separation.is_settled or (isinstance(self.cv, int) and not self.is_fixed and data.groups is None):
+            return []
+        search = partial(leaks_across, data, self.splits, self.cv, self.seed, self.searched)
         with step(0.0, 0.0):
-            if landmarks is None or not data.costly:
-                # Where the check has paid for a few columns, it chose them under the default folds and seed.
-                is_limited = data._is_comparable is not None
-                training = (
-                    TrainingSet.of(data, np.flatnonzero(data.codes >= 0)) if is_limited else self.final_training_set()
-                )
-                landmarks = spread_landmarks(training, count)
-            chosen = landmarks[:count]
-            search = partial(find_leaks_in_landmark_space, data, self.target, self.splits, self.seed, chosen)
-            return memory.once((self._key, Leak, chosen.tobytes()), search)
-
-    def notes_by(self, method: LandmarkMethod) -> tuple[str, ...]:
-        """`notes`, at no more calls of a slow similarity than the method makes."""
-        landmarks = self.fitted(method).rule.landmarks if self.data.costly else None
-        return self.data_notes + leak_notes(self.leaks_by(landmarks))
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """Why scores on these folds may be too optimistic."""
-        return leak_notes(self.leaks)
+            return data._memory.once((self._key, Leak, self.searched), search)
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What every result on these folds must say."""
-        return self.data_notes + self.warnings
+        return (*self.data_notes, *(leak.note for leak in self.leaks))
 
     def groups_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.data.groups is None else self.data.groups[rows]
@@ -241,7 +218,7 @@ class HeldOut:
     def predictions(
         self, methods: Sequence[Method], n_jobs: int | None = None, folds: Sequence[Fold] | None = None
     ) -> list[Predictions]:
-        """Those of each method, without every class's score. They are computed once, for whichever study asks."""
+        """Those of each method, computed once for whichever study asks. Only a model keeps every class's score."""
         memory = self.data._memory
         found = {method: memory.get((self._key, method)) for method in methods}
         if new := [method for method, known in found.items() if known is None]:
@@ -276,57 +253,24 @@ class HeldOut:
         return self._key, method, None if fold is None or self.is_fixed else fold.number
 
 
-def hold_out(data: Dataset, cv: Any = 5, seed: int = 0) -> HeldOut:
-    """The same folds for the same arguments. A fixed split replaces them, and `cv` splits its training side."""
-    rows, cv, is_fixed = _labelled_rows(data), reusable(cv, data, seed), data.is_test is not None
-    groups = None if data.groups is None else data.groups[rows]
-    if is_fixed:
-        train, test, _ = fixed_split(data.codes, data.is_test, data.groups)
-        splits = [(train, test)]
-    else:
-        cells = data.codes[rows]
-        if data.strata is not None and isinstance(cv, int):  # each stratum is spread over the folds
-            cells = cells * (data.strata.max() + 1) + pd.factorize(data.strata[rows])[0]
-        splits = [
-            (rows[train], rows[test]) for train, test in make_splits(cv, cells, groups, np.random.default_rng(seed))
-        ]
-    notes = data.reading.notes
-    if groups is not None and (count := len(np.unique(groups))) < _FEW_GROUPS:
+def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, method: LandmarkMethod | None = None) -> HeldOut:
+    """The same folds for the same arguments. A fixed split replaces them, and `cv` splits its training side.
+
+    Under a slow similarity, `method` limits the calls that the search for leaks may make.
+    """
+    rows, cv, is_fixed = labelled_rows(data), reusable(cv, data, seed), data.is_test is not None
+    data = without_leaks(data, cv, seed, searched := landmarks_for_leaks(data, method))
+    splits, notes = splits_of(data, cv, seed), data.reading.notes
+    if data.groups is not None and (count := len(np.unique(data.groups[rows]))) < _FEW_GROUPS:
         notes += (
             f"Each group counts as one item and there are only {count}, so the uncertainty is wide. "
             "More groups would narrow it; more items in these groups would not.",
         )
-    return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes)
-
-
-def all_labels(data: Dataset, cv: Any, seed: int) -> TrainingSet:
-    """What the final model learns from: all but a test side. It exists also where the labels are too few for folds."""
-    rows, _, unlabelled = fixed_split(data.codes, data.is_test, data.groups)
-    target = Target.of(data).within(None).only(np.flatnonzero(data.codes >= 0))
-    return TrainingSet.of(data, rows, seed, target=target, unlabelled=unlabelled, cv=reusable(cv, data, seed))
-
-
-def reusable(cv: Any, data: Dataset, seed: int) -> int | list[Split]:
-    """A `cv` that gives several studies the same splits, as a splitter or a generator may not."""
-    if isinstance(cv, Integral | None):
-        return 5 if cv is None else int(cv)
-    rows, _, _ = fixed_split(data.codes, data.is_test, data.groups)
-    groups = None if data.groups is None else data.groups[rows]
-    return make_splits(cv, data.codes[rows], groups, np.random.default_rng(seed))
-
-
-def _labelled_rows(data: Dataset) -> np.ndarray:
-    rows = np.flatnonzero(data.codes >= 0)
-    if not len(rows):
-        raise InputError("No item has a label, so there is nothing to score.")
-    if data.values is not None and len(rows) < _LEAST_NUMBERS:
-        raise InputError(f"Only {len(rows)} items have a label. Testing a regression takes at least {_LEAST_NUMBERS}.")
-    if np.bincount(data.codes[rows]).max() < 2:
-        raise InputError(
-            "Every item has a label of its own, so these are ids or measurements, not classes. "
-            "To predict a number, set task to 'regression'."
-        )
-    return rows
+    if data._info.separation.too_near is not None:
+        lost = np.mean([len(rows) - len(train) - len(test) for train, test in splits])
+        text = f"On average, {lost:,.0f} of the {len(rows):,} labelled items were too near to a fold to train on."
+        notes += (Note("too_near", text),) if lost else ()
+    return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes, searched=searched)
 
 
 @one_blas_thread()
@@ -341,6 +285,7 @@ def _answer(held_out: HeldOut, methods: list[Method], fold: Fold) -> list[FoldAn
         with step(0.0, 0.95):
             predictor = held_out.data._memory.get(held_out._key_of_a_fit(method, fold)) or method.fit(fold.training)
         with step(0.95, 1.0):
-            answers.append(FoldAnswers.of(held_out.scored, fold.number, predictor, fold.data, detailed=False))
+            is_a_model = isinstance(method, LandmarkMethod) and method.calibrate
+            answers.append(FoldAnswers.of(held_out.scored, fold.number, predictor, fold.data, is_a_model))
     fold.training.blocks.clear()
     return answers

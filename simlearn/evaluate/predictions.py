@@ -15,7 +15,6 @@ from simlearn.data.target import TIE, Classes, Numbers, balancing_weights, credi
 from simlearn.evaluate.class_pairs import merged_pairs, pair_errors
 from simlearn.evaluate.intervals import Change, Errors, Estimate, SquaredErrors, Verdict, skill_of
 from simlearn.evaluate.scored_rows import ScoredRows
-from simlearn.learn.calibration import probabilities
 from simlearn.learn.method import Predictor
 from simlearn.progress import report
 from simlearn.results.metrics import Metric
@@ -38,7 +37,7 @@ class FoldAnswers:
 
     @classmethod
     def of(cls, scored: ScoredRows, number: int, predictor: Predictor, data: Dataset, detailed: bool) -> "FoldAnswers":
-        """With `detailed`, every class's score is kept too."""
+        """With `detailed`, every class's score is kept too. It is in the predictor's `unit`."""
         own, read = np.flatnonzero(scored.folds == number), _kind_of(scored).read
         is_kept, found = np.isin(own, scored.detailed) & detailed, []
         for batch in batches(len(own), scored.target.outputs):
@@ -48,10 +47,8 @@ class FoldAnswers:
             # A class that this fold never saw scores lowest.
             scores = np.repeat(given.min(axis=1, keepdims=True) - 1.0, scored.target.outputs, axis=1)
             scores[:, predictor.classes] = given
-            confidence = np.full(len(rows), np.nan)
-            if predictor.temperature is not None and scored.target.classes:
-                confidence = probabilities(given, predictor.temperature).max(axis=1)
-            found.append({"scores": scores[is_kept[batch]], "confidence": confidence, **read(scored, rows, scores)})
+            kept = scores[is_kept[batch]] / predictor.unit
+            found.append({"scores": kept, **read(scored, rows, scores)})
         columns = {name: np.concatenate([one[name] for one in found]) for name in found[0]}
         return cls(columns, predictor.comparisons, predictor.choices)
 
@@ -63,8 +60,6 @@ class Predictions(ABC):
     scored: ScoredRows
     predicted: np.ndarray
     """The class with the highest score, or -1 on a tie; or the number."""
-    confidence: np.ndarray
-    """The chance that the class is right, where the predictor was calibrated."""
     scores: np.ndarray
     """If asked for: every class's score, for the rows of `scored.detailed`."""
     comparisons: tuple[int, ...]
@@ -141,6 +136,11 @@ class Predictions(ABC):
     @cached_property
     def chance(self) -> float:
         return self.scored.target.chance(self.scored.rows)
+
+    @property
+    def sentence(self) -> str:
+        """How every study states the score."""
+        return " ".join([self.metric.sentence(self.score, self.chance), *self.scored.conditions])
 
     @property
     def skill(self) -> float:

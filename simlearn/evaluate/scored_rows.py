@@ -10,6 +10,7 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
+from simlearn.data.sources.base import digest_of
 from simlearn.data.splits import Split, stratified_sample
 from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
@@ -20,6 +21,10 @@ _LEAST_IN_A_CLASS = 3
 
 _Kept = tuple[np.ndarray, tuple[str, ...]]
 """Whether each row is kept, and notes on those that are not."""
+
+
+class DecidedByStrata(InputError):
+    """No stratum has two labels. Unlike a lack of labels, that stops a fit too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +41,12 @@ class ScoredRows:
     """How many times as many labels a final model learns from as a fold does."""
     detailed: np.ndarray
     """The places in `rows` that may keep a score for every class: all, unless both items and classes are many."""
+    conditions: tuple[str, ...] = ()
+    """What follows any score of these rows: the strata that it is within, and what the folds kept apart."""
 
     @classmethod
-    def of(cls, target: Target, splits: list[Split], groups: np.ndarray | None, seed: int) -> "ScoredRows":
+    def of(cls, data: Dataset, target: Target, splits: list[Split], seed: int) -> "ScoredRows":
+        groups = data.groups
         tests = [test for _, test in splits]
         order = np.argsort(np.concatenate(tests), kind="stable")
         rows, folds = np.concatenate(tests)[order], np.repeat(np.arange(len(tests)), list(map(len, tests)))[order]
@@ -48,12 +56,16 @@ class ScoredRows:
         per_trained = distinct / float(np.mean([len(train) for train, _ in splits]))
         final_per_trained = per_trained if distinct == np.count_nonzero(target.codes >= 0) else 1.0
         detailed = stratified_sample(target.codes[rows], _MOST_SCORES // target.outputs, np.random.default_rng(seed))
-        return cls(
-            target, rows, folds, None if groups is None else groups[rows], per_trained, final_per_trained, detailed
-        )
+        groups = None if groups is None else groups[rows]
+        return cls(target, rows, folds, groups, per_trained, final_per_trained, detailed, _conditions(data))
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def equals(self, other: "ScoredRows") -> bool:
+        """Whether the same labels are held out in the same folds."""
+        mine, theirs = ((one.rows, one.folds, one.target.labels[one.rows], one.target.strata) for one in (self, other))
+        return digest_of(mine) == digest_of(theirs)
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -68,10 +80,22 @@ class ScoredRows:
         return np.concatenate(by_fold)[np.argsort(np.argsort(self.folds[among], kind="stable"))]
 
 
-def scorable(data: Dataset, rows: np.ndarray, splits: list[Split]) -> tuple[np.ndarray, list[Split], tuple[str, ...]]:
-    """The rows and splits that remain, and notes on what was left out."""
+def _conditions(data: Dataset) -> tuple[str, ...]:
+    sentences = [] if data.strata is None else [f"That is among items of the same {strata_name(data)}."]
+    if kept_apart := data._info.separation.kept_apart:
+        what = " and ".join(kept_apart)
+        sentences.append(f"{what[0].upper()}{what[1:]} were kept on one side of each test.")
+    if data._tuning is not None:
+        sentences.append(f"The {data._tuning.parameter} was chosen again inside each fold.")
+    return tuple(sentences)
+
+
+def scorable(
+    data: Dataset, rows: np.ndarray, splits: list[Split], every_class: bool = False
+) -> tuple[np.ndarray, list[Split], tuple[str, ...]]:
+    """The rows and splits that remain, and notes on what was left out. A model answers for `every_class`."""
     notes: tuple[str, ...] = ()
-    for keep in (_in_mixed_strata, _in_scorable_classes):
+    for keep in (_in_mixed_strata,) if every_class else (_in_mixed_strata, _in_scorable_classes):
         is_kept, left_out = keep(data, rows, splits)
         rows, notes = rows[is_kept], notes + left_out
         splits = [(train[np.isin(train, rows)], test[np.isin(test, rows)]) for train, test in splits]
@@ -95,9 +119,9 @@ def _in_mixed_strata(data: Dataset, rows: np.ndarray, splits: list[Split]) -> _K
     if data.strata is None or (is_kept := _varies_in_stratum(data, rows)).all():
         return np.ones(len(rows), dtype=bool), ()
     if not is_kept.any():
-        raise InputError(
+        raise DecidedByStrata(
             f"The {strata_name(data)} decides the label entirely, so the two cannot be told apart. "
-            "That takes items with different labels in the same stratum. Add some, or leave strata out."
+            "That takes items with different labels in the same stratum. Add some, or set strata to 'none'."
         )
     count, items = len(np.unique(data.strata[rows[~is_kept]])), counted(int((~is_kept).sum()), "item")
     strata = "1 stratum" if count == 1 else f"{count:,} strata"

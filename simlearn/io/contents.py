@@ -66,6 +66,8 @@ class Matrix(BaseContents):
         Whether the file lists edges, so that `kind="items"` reads it as a graph.
     is_blast : bool
         Whether the values are BLAST bit scores, with the self scores on the diagonal.
+    is_fitted_mix : bool
+        Whether it is a mix of similarities that simlearn fitted to labels and saved.
     form : str
         The form of file that was recognised, in words.
     notes : tuple of str
@@ -91,6 +93,7 @@ class Matrix(BaseContents):
     order: Order | None = None
     is_edges: bool = False
     is_blast: bool = False
+    is_fitted_mix: bool = False
 
     @property
     def absent(self) -> float:

@@ -17,6 +17,8 @@ LABEL_NAMES = (*SURE_LABEL_NAMES, "category", "outcome", "diagnosis", "y")
 CONTENT_NAMES = ("text", "sequence", "seq", "smiles", "sentence", "string", "word")
 ABUNDANCE_CORNERS = ("otuid", "otu", "asvid", "asv", "taxon", "taxa", "taxonomy", "cladename")
 """What heads the first column of a table of counts, whose other columns are samples."""
+FITTED_MIX = "mix fitted to the labels"
+"""The corner of a mix that was saved as a matrix."""
 SPLIT_NAMES = ("split", "istest", "test", "holdout")
 
 # A cell "y" is more often a yes than a header.
@@ -27,6 +29,11 @@ _ITEM = re.compile(
     r"(sample|item|patient|subject|participant|specimen)(name|no|nr|num|number|code)?|samples|query"
     r"|(sample|item|row|node|otu|seq|sequence)?(ids?|names?)"
 )
+_SUBJECT = re.compile(r"patient|subject|participant|donor|speaker|writer|individual|person|animal|mouse|host|user")
+_BATCH = re.compile(
+    r"batch|(^|[^a-z])(run|plate|lane|lab|cent(er|re)|cohort|study|date|chip)s?($|[^a-z])|^site$"
+    r"|flow.?cell|scanner|instrument|machine|operator|hospital"
+)
 _INDEX = re.compile(r"|unnamed: \d+|column 1|x|\.\.\.1|index|idx|row|rownames|__index_level_0__", re.I)
 _AXIS = re.compile(r"(pc|pco|pcoa|axis|n?mds)\d+")
 _ABOUT_FEATURES = re.compile(r"chr|start|end|strand|length|(ncbi)?tax(onomy)?id|entrez(gene)?id")
@@ -35,6 +42,14 @@ _ENDS = re.compile(
     r"(?:(?:target|dst|dest|ref|subject|sseqid|sacc|query|col)\w*|to(?:_?node\w*|_id)?)"
     r"|(id|node|item|sample|seq|sequence|gene|protein|genome|name|var|author|word|user|taxon|level)_?[01ax] \1_?[12by]"
 )
+
+
+def names_a_subject(name: str) -> bool:
+    return bool(_SUBJECT.search(name.lower()))
+
+
+def names_a_batch(name: str) -> bool:
+    return bool(_BATCH.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def positions(count: int) -> list[str]:

@@ -228,7 +228,7 @@ class _Matrix:
         square = self.data.block(self.rows, self.rows)
         self.directions = 1 if np.allclose(square, square.T) else 2
         self.classes, weights = sample.target.seen, row_weights(class_weight, sample.target, self.rows)
-        self.whole = Kernel((square + square.T) / 2, sample.target.take(self.rows), weights)
+        self.whole = Kernel((square + square.T) / 2, sample.target.adjusted().take(self.rows), weights)
         place = np.empty(len(self.data), dtype=int)
         place[self.rows] = np.arange(len(self.rows))
         splits = [

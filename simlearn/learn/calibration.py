@@ -3,15 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 
 from simlearn.data.target import Numbers, Target
-from simlearn.errors import InputError
-
-USUAL_COVERAGE = 0.9
+from simlearn.learn.uncertainty import Spread
 
 
 def class_scores(task_scores: np.ndarray) -> np.ndarray:
@@ -49,39 +46,6 @@ def fit_temperature(task_scores: np.ndarray, truth: np.ndarray, row_weights: np.
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
-    """Predictions of a number are clipped to the training targets' `low` and `high`. `residuals` are sorted."""
-
-    low: float
-    high: float
-    residuals: np.ndarray
-
-    def interval(self, predictions: np.ndarray, coverage: Any) -> np.ndarray:
-        """Items x (lower, upper). Each end is a conformal quantile, so skewed errors give a lopsided interval.
-
-        With too few residuals for `coverage` the ends are the extreme ones, and without any, the targets' range.
-        """
-        rank = max(self._rank(coverage), 1)
-        if not len(self.residuals):
-            return np.tile([self.low, self.high], (len(predictions), 1))
-        return predictions[:, None] + self.residuals[[rank - 1, -rank]]
-
-    def notes(self, coverage: Any) -> tuple[str, ...]:
-        if self._rank(coverage) >= 1:
-            return ()
-        needed = int(np.ceil(2 / (1 - coverage) - 1 - 1e-9))
-        return (
-            f"A {100 * coverage:g}% interval takes {needed:,} held-out items, but there were {len(self.residuals):,}. "
-            "It is probably too narrow.",
-        )
-
-    def _rank(self, coverage: Any) -> int:
-        if isinstance(coverage, bool) or not isinstance(coverage, Real) or not 0 < float(coverage) < 1:
-            raise InputError(f"coverage must lie between 0 and 1, such as 0.9, but it is {coverage!r}.")
-        return int((len(self.residuals) + 1) * (1 - float(coverage)) / 2 + 1e-9)
-
-
-@dataclass(frozen=True, eq=False)
 class Validated(ABC):
     """A model's `scores` of some validation `rows`, a column per task. The rows' `weights` sum to 1."""
 
@@ -98,6 +62,13 @@ class Validated(ABC):
     @staticmethod
     def of(target: Target, scores: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> "Validated":
         return (_ValidatedClasses if target.classes else _ValidatedNumbers)(target, scores, rows, weights)
+
+    @property
+    def unit(self) -> float:
+        """The usual lead of a class's score over the mean class. A number keeps its own unit."""
+        if not (self.target.classes and len(self.rows)):
+            return 1.0
+        return float(np.sqrt(self.weights @ class_scores(self.scores).var(axis=1))) or 1.0
 
     @property
     def error(self) -> float:
@@ -176,7 +147,7 @@ class _ValidatedNumbers(Validated):
 
     @cached_property
     def errors(self) -> np.ndarray:
-        return self.weights * (self._residuals / (np.nanstd(self.target.values) or 1.0)) ** 2
+        return self.weights * (self._residuals / (np.nanstd(self.target.adjusted().labels) or 1.0)) ** 2
 
     @property
     def loss(self) -> float:
@@ -192,8 +163,13 @@ class _ValidatedNumbers(Validated):
 
     @property
     def calibration(self) -> dict[str, Any]:
-        return {"spread": Spread(*self.target.extent, np.sort(self._residuals))}
+        residuals = self.target.values[self.rows] - self._predicted  # a new item's stratum is unknown
+        return {"spread": Spread.fit(*self.target.extent, residuals, self._predicted[:, None])}
 
     @property
     def _residuals(self) -> np.ndarray:
-        return self.target.residuals(self.scores[:, 0].clip(*self.target.extent), self.rows)
+        return self.target.residuals(self._predicted, self.rows)
+
+    @property
+    def _predicted(self) -> np.ndarray:
+        return self.scores[:, 0].clip(*self.target.extent)

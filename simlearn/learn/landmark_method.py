@@ -52,7 +52,7 @@ class LandmarkMethod(ModelOptions):
             validated = chosen.validated if self.calibrate and validation.folds else validation.skipped()
         with step(0.85, 1.0, "Fitting the model"):
             rule = replace(chosen.build(), **validated.calibration)
-        return LandmarkPredictor(rule, validation.whole.fitted.positions, len(validated.rows))
+        return LandmarkPredictor(rule, validation.whole.fitted.positions, len(validated.rows), validated.unit)
 
     @one_blas_thread()
     def notes_on_the_count(self, training: TrainingSet, count: int) -> tuple[str, ...]:

@@ -94,7 +94,7 @@ class LocalModels:
         return items[order[np.argsort(ranks / np.bincount(codes)[codes[order]], kind="stable")[:count]]]
 
     def _voters(self, landmarks: np.ndarray) -> Vote:
-        return Vote(self.target.take(landmarks), self._class_weights[landmarks])
+        return Vote(self.target.adjusted().take(landmarks), self._class_weights[landmarks])
 
     def _between(self, rows: WeightedRows, landmarks: np.ndarray) -> sparse.csr_array:
         assert self.links is not None

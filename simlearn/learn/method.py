@@ -42,8 +42,8 @@ class TrainingSet:
         unlabelled: np.ndarray | None = None,
         cv: Any = 5,
     ) -> "TrainingSet":
-        """By default the target is the data's own, without its strata."""
-        known = (target or Target.of(data).within(None)).known(rows)
+        """By default the target is the data's own."""
+        known = (target or Target.of(data)).known(rows)
         return cls(data, known, rows, seed, rows[:0] if unlabelled is None else unlabelled, cv)
 
     @cached_property
@@ -72,8 +72,8 @@ class Predictor(Protocol):
         """What was chosen, in words."""
 
     @property
-    def temperature(self) -> float | None:
-        """What turns its scores into probabilities, if it was calibrated."""
+    def unit(self) -> float:
+        """The usual size of its scores for items that it has not seen. Divided by it, those of two fits compare."""
 
     def scores(self, data: Dataset, rows: np.ndarray, /) -> np.ndarray:
         """Rows x `classes`, of which the greatest is the answer. A number has one column: the prediction."""
@@ -93,7 +93,7 @@ class ScoreFunction:
     classes: np.ndarray
     comparisons: int
     choices: str = ""
-    temperature: None = None
+    unit: float = 1.0
 
 
 @dataclass(frozen=True)

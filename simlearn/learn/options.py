@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from simlearn.data.numeric import Task
-from simlearn.data.target import Target, balancing_weights
+from simlearn.data.target import Target
 from simlearn.errors import InputError, name_some
 from simlearn.learn.curved import Curved
 from simlearn.learn.landmarks import LandmarkPlan
@@ -62,7 +62,7 @@ class ModelOptions:
         n_pairs: Any = "all",
         learner: Any = "svm",
         C: Any = "auto",
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         unlabelled: bool = False,
         refit: bool = True,
     ) -> Self:
@@ -70,6 +70,8 @@ class ModelOptions:
         if not isinstance(sampler, str) or sampler not in SAMPLER_CHOICES:
             raise InputError(f"Unknown sampler {sampler!r}. Choose one of: {', '.join(SAMPLER_CHOICES)}.")
         plan = plan_transfer(transfer)
+        if _is(class_weight, "auto"):  # the metric of the verdict
+            class_weight = "balanced" if task == "classification" else None
         if task == "regression":
             entry = _learner_for_a_number(sampler, plan, learner, n_pairs, class_weight)
         else:
@@ -170,17 +172,17 @@ def _checked_class_weight(class_weight: Any) -> ClassWeight:
         isinstance(weight, Real) and 0 <= float(weight) < np.inf for weight in class_weight.values()
     )
     if not is_valid:
-        raise InputError(f'class_weight is {class_weight!r}. Give None, "balanced", or a dict of weights from 0 up.')
+        raise InputError(f'class_weight is {class_weight!r}. Give "balanced", None, or a dict of weights from 0 up.')
     return tuple(class_weight.items())
 
 
 def row_weights(class_weight: ClassWeight, target: Target, rows: np.ndarray) -> np.ndarray:
-    """A positive weight for each of `rows` in a fit."""
+    """A positive weight for each of `rows` in a fit. Under these, a stratum tells nothing of the class."""
     if class_weight is None:
-        return np.ones(len(rows))
+        return target.even_weights(rows)
     if class_weight == "balanced":
-        return len(rows) * balancing_weights(target.codes[rows])
-    return _by_label(class_weight, target.classes)[target.codes[rows]]
+        return len(rows) * target.weights(rows)
+    return _by_label(class_weight, target.classes)[target.codes[rows]] * target.even_weights(rows)
 
 
 def _by_label(class_weight: tuple[tuple[Any, float], ...], classes: Sequence[Any]) -> np.ndarray:

@@ -97,7 +97,7 @@ class RidgeProbe:
 
         for left_out, linear in ridge.leave_out(PENALTIES[target.task], blocks, strata):
             if isinstance(target, Numbers):
-                left_out, finish = left_out.clip(*target.extent), _within_range(target, linear(X), rows)
+                left_out, finish = left_out.clip(*target.adjusted().extent), _within_range(target, linear(X), rows)
             else:
                 finish = _discriminant(target, left_out, rows)
                 left_out = finish(left_out, rows)
@@ -131,16 +131,16 @@ def _blocks(
 
 
 def _within_range(target: Numbers, fitted: np.ndarray, rows: np.ndarray) -> _Finish:
-    """Predictions stay within the range of the training targets, and are less their stratum's mean if those are."""
+    """Predictions stay within the range of the training targets, and are adjusted for their stratum if those are."""
 
     def finish(predicted: np.ndarray, asked: np.ndarray) -> np.ndarray:
         if target.strata is not None:
             means = pd.Series(fitted[:, 0]).groupby(target.strata[rows]).mean().reindex(target.strata[asked])
             offsets = means.to_numpy()[:, None]
-            predicted = np.where(
+            predicted = target.guess() + np.where(
                 np.isnan(offsets), centred_within(predicted, target.strata[asked]), predicted - offsets
             )
-        return predicted.clip(*target.extent)
+        return predicted.clip(*target.adjusted().extent)
 
     return finish
 

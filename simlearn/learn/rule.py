@@ -10,9 +10,10 @@ from scipy import sparse
 from simlearn.data import Dataset
 from simlearn.data.sources.cells import batches
 from simlearn.data.target import TIE
-from simlearn.learn.calibration import Spread, class_scores
+from simlearn.learn.calibration import class_scores
 from simlearn.learn.learners import Scorer
 from simlearn.learn.maps import FeatureMap, name_of, side_by_side
+from simlearn.learn.uncertainty import Spread
 from simlearn.learn.vote import Vote
 
 # Pairs make the features many times as wide as the similarities.
@@ -130,6 +131,7 @@ class LandmarkPredictor:
     rule: Rule
     rows: np.ndarray
     calibrated_on: int = 0
+    unit: float = 1.0
 
     @property
     def classes(self) -> np.ndarray:
@@ -142,10 +144,6 @@ class LandmarkPredictor:
     @property
     def choices(self) -> str:
         return self.rule.choices
-
-    @property
-    def temperature(self) -> float:
-        return self.rule.temperature
 
     def scores(self, data: Dataset, rows: np.ndarray) -> np.ndarray:
         data = data.fitted_on(self.rows)  # a mix, with the weights that the rule was fitted under

@@ -10,6 +10,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from simlearn.data.splits import Split, make_splits, population_weights, stratified_sample
+from simlearn.data.target import centred_within
 from simlearn.errors import InputError
 from simlearn.learn.calibration import Validated
 from simlearn.learn.curved import CurvedMap, KernelBasis
@@ -122,6 +123,8 @@ class Embedded:
     weights: np.ndarray
     seed: int
     most_centres: int
+    strata: np.ndarray | None = None
+    """For a number. Only differences within a stratum are fitted, as if each had an intercept of its own."""
 
     def heads(
         self, kind: MapKind, learner: Learner, tasks: np.ndarray, guess: np.ndarray | None = None
@@ -137,7 +140,9 @@ class Embedded:
 
     def _prepare(self, features: FeatureMap, learner: Learner, tasks: np.ndarray, guess: np.ndarray | None) -> Fit:
         start = None if guess is None else guess[:, tasks]
-        problem = Problem(features(self.similarities), self.y[:, tasks], self.weights, self.seed, start)
+        X = features(self.similarities)
+        X = X if self.strata is None else centred_within(X, self.strata) + X.mean(axis=0)
+        problem = Problem(X, self.y[:, tasks], self.weights, self.seed, start)
         if not (isinstance(features.kind, CurvedMap) and learner.is_fast):
             return learner.prepare(problem)
         basis = KernelBasis(features.kind)
@@ -190,7 +195,8 @@ class ValidationFold:
     def _embedded(self, landmarks: LandmarkSet, rows: WeightedRows, similarities: np.ndarray) -> Embedded:
         centres = int(np.clip(len(rows) // 3, *_CENTRES_OF_A_TRIAL)) if len(self.scored) else MOST_CENTRES
         y = self.target.encode(rows.positions)
-        return Embedded(landmarks, similarities, y, rows.weights, self.seed % 2**32, centres)
+        strata = None if self.target.classes or self.target.strata is None else self.target.strata[rows.positions]
+        return Embedded(landmarks, similarities, y, rows.weights, self.seed % 2**32, centres, strata)
 
 
 class Validation:

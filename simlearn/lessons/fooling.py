@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
+from simlearn.data.separation import NONE
 from simlearn.lessons import shapes
 from simlearn.lessons.entry import SEED, Lesson, Outcome, Setting
 from simlearn.studies.goodness.check import check_goodness
@@ -45,7 +46,7 @@ class _Cloud:
         codes = (things % rare_one_in > 0).astype(int)
         points = rng.normal(size=(self.count, _DIMENSIONS))[things] + rng.normal(0, 0.1, (self.count, _DIMENSIONS))
         points[:, 0] += self.signal / 2 * shapes.signs_of(codes)
-        groups = things if grouped else None
+        groups = things if grouped else NONE
         return Dataset.from_items(points, codes, similarity="rbf", similarity_params=_GAUSSIAN, groups=groups)
 
     def check(self, data: Dataset) -> Goodness:

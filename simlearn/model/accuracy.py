@@ -7,10 +7,13 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from simlearn.data import Dataset
 from simlearn.errors import name_some
+from simlearn.evaluate.confounders import batch_effect
 from simlearn.evaluate.held_out import HeldOut, ScoredModel
-from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions
+from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
 from simlearn.learn.method import Guess
+from simlearn.model.calibrating import Calibrated
 from simlearn.results.notes import Note
 
 ScoredOn = Literal["test", "nested", "validation"]
@@ -72,7 +75,28 @@ class NumberScores:
     guess_mae: float
 
 
-def scores_of(model: ScoredModel, held_out: HeldOut) -> ClassScores | NumberScores:
+@dataclass(frozen=True)
+class StatedScore:
+    """The balanced accuracy or R², as every study states it, with its 95% interval and what qualifies it."""
+
+    score: float
+    chance: float
+    interval: tuple[float, float]
+    remarks: tuple[str, ...]
+
+    @classmethod
+    def of(cls, found: Predictions, data: Dataset, on_random_folds: float | None) -> "StatedScore | None":
+        if len(np.unique(found.scored.target.labels[found.scored.rows])) < 2:
+            return None
+        if_near = (
+            () if on_random_folds is None or data.is_test is not None else (found.metric.if_near(on_random_folds),)
+        )
+        return cls(
+            found.score, found.chance, found.interval, (*found.scored.conditions, *if_near, *batch_effect(data, found))
+        )
+
+
+def scores_of(model: ScoredModel, held_out: HeldOut, calibrated: Calibrated) -> ClassScores | NumberScores:
     found = model.predictions
     source: ScoredOn = "test" if held_out.is_fixed else "nested"
     if isinstance(found, NumberPredictions):
@@ -81,17 +105,23 @@ def scores_of(model: ScoredModel, held_out: HeldOut) -> ClassScores | NumberScor
         return NumberScores(source, len(found.scored), r2, found.mae, guessed)
     assert isinstance(found, ClassPredictions)
 
-    def at_least(weights: np.ndarray | None) -> np.ndarray:
-        steps = np.searchsorted(CONFIDENCES, found.confidence, side="right") - 1
-        return np.bincount(steps, weights, len(CONFIDENCES))[::-1].cumsum()[::-1] / len(found.scored)
+    run, own = calibrated.scored, model.predictor.classes
+    assert run is not None and calibrated.confidence is not None
+    logits = calibrated.sharpness * run.scores(own)
+    chances = calibrated.confidence(logits, run.placed.remoteness, calibrated.nearness.trust(run.placed))
+    steps = np.searchsorted(CONFIDENCES, chances[np.arange(len(logits)), logits.argmax(axis=1)], side="right") - 1
 
-    own, items = model.predictor.classes, found.confusion.sum(axis=1)
+    def at_least(weights: np.ndarray | None) -> np.ndarray:
+        return np.bincount(steps, weights, len(CONFIDENCES))[::-1].cumsum()[::-1] / len(steps)
+
+    right = np.append(found.accuracy, at_least(found.credit[run.places])[1:])  # on many items, the run is a sample
+    items = found.confusion.sum(axis=1)
     per_class = items[own], found.recall[own], found.precision[own]
     unseen = int(np.count_nonzero(np.delete(items, own)))
-    return ClassScores(source, *per_class, at_least(None), at_least(found.credit), found.majority, unseen)
+    return ClassScores(source, *per_class, at_least(None), right, found.majority, unseen)
 
 
-def missed_classes(scores: ClassScores, classes: Sequence[Any], is_weighted: bool) -> tuple[str, ...]:
+def missed_classes(scores: ClassScores, classes: Sequence[Any]) -> tuple[str, ...]:
     is_missed = (scores.items >= _ITEMS_TO_JUDGE_A_CLASS) & (scores.recall < 0.5)
     if not (missed := sorted(np.flatnonzero(is_missed).tolist(), key=lambda place: scores.recall[place])):
         return ()
@@ -102,6 +132,4 @@ def missed_classes(scores: ClassScores, classes: Sequence[Any], is_weighted: boo
         )
     else:
         text = f"The model mostly misses {len(missed):,} classes: {name_some(classes[place] for place in missed)}."
-    if not is_weighted and 1.5 * scores.items[missed].min() < scores.items.max():
-        text += ' To find more of a rare class, aim for equal classes (class_weight="balanced").'
     return (Note("missed_class", text),)

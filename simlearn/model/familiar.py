@@ -1,4 +1,4 @@
-"""Whether an item is like the training items, told from its similarities to the landmarks alone. It needs no labels."""
+"""The test of familiarity that files of format 2 hold. Later models have a `Nearness` in its place."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,18 +7,6 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from simlearn.data import Dataset
-from simlearn.learn.rule import Rule
-
-_ROWS, _COSTLY_ROWS = 1_500, 500
-_MOST_EXAMPLES = 1_000
-_MOST_COLUMNS, _ROWS_PER_COLUMN = 40, 10
-_SHRINKAGE = 0.003
-# The share of training items that each bound leaves out.
-_TAIL = 0.005
-# On few rows a bound is uncertain, so it moves out by this many times its distance from the median, over sqrt(rows).
-_ALLOWANCE = 2.0
-_ROUNDING = 1e-9
 _TOO_MANY_TO_TIE = 10
 
 
@@ -58,62 +46,6 @@ class Familiarity:
         if not sparse.issparse(block) and block.shape[1] >= _TOO_MANY_TO_TIE:
             is_familiar &= nearest > block.min(axis=1)  # nothing but gaps, however they were filled
         return is_familiar
-
-
-def fit_familiarity(data: Dataset, rows: np.ndarray, rule: Rule, seed: int) -> Familiarity:
-    """From a sample of the training `rows`. Each is held out: it is compared with neither itself nor its group."""
-    rows = np.random.default_rng(seed).permutation(rows)[: _COSTLY_ROWS if data.costly else _ROWS]
-    units = np.arange(len(data)) if data.groups is None or len(np.unique(data.groups[rows])) < 2 else data.groups
-    width = 1 if rule.is_local else data.blend.width
-    of_columns, columns = np.repeat(units[rule.landmarks], width), min(_MOST_COLUMNS, len(rows) // _ROWS_PER_COLUMN)
-    nearests, means, firsts, least, done = [], [], [], np.inf, 0
-    for block in rule.blocks(data, rows):
-        own, done = units[rows[done : done + block.shape[0]]], done + block.shape[0]
-        means.append(_mean_without_peak(block))
-        if sparse.issparse(block):
-            links = block.tocoo()
-            links.data = links.data * (own[links.row] != of_columns[links.col])
-            nearests.append(_row_max(links))
-        else:
-            nearests.append(np.where(own[:, None] == of_columns, -np.inf, block).max(axis=1))
-            firsts.append(block[:, :columns].copy())
-            least = min(least, float(block.min()))
-    unlinked = 0.0 if rule.far is not None else _unlinked(data, least)
-    nearest, mean = np.concatenate(nearests), np.concatenate(means)
-    if not (is_linked := nearest > unlinked + _ROUNDING).any():
-        return Familiarity(unlinked + _ROUNDING, (-2.0, 2.0), None)
-    nearest, mean = nearest[is_linked], mean[is_linked]
-    has_patterns = firsts and firsts[0].shape[1] > 2 and len(np.unique(units[rows][is_linked])) > 1
-    return Familiarity(
-        max(-_upper_bound(-nearest, _TAIL), unlinked + _ROUNDING),
-        (-_upper_bound(-mean, 0.0), _upper_bound(mean, 0.0)),
-        _fit_patterns(np.vstack(firsts)[is_linked], units[rows][is_linked]) if has_patterns else None,
-    )
-
-
-def _unlinked(data: Dataset, least: float) -> float:
-    """The value of a pair without a link. In a dense similarity, a little under the least that was seen."""
-    if data.blend.width == 1 and data.links is not None:
-        return data.links.far
-    has_no_link = any(part.links is not None for part in data.parts.values()) or least in (0.0, -1.0)
-    return least if has_no_link else least - 1.0
-
-
-def _fit_patterns(block: np.ndarray, units: np.ndarray) -> Patterns:
-    values = _without_peak(block)
-    levels, directions = np.linalg.eigh(np.cov(values, rowvar=False))
-    whitening = directions / np.sqrt(np.maximum(levels, 0) + _SHRINKAGE * levels.mean() + _ROUNDING**2)
-    examples = (values @ whitening)[:_MOST_EXAMPLES]
-    distances = Patterns(whitening, examples, np.inf).distances(block)
-    distances[units[:, None] == units[: len(examples)]] = np.inf
-    nearest = distances.min(axis=1)
-    # One standard deviation is never far, even where every item has a twin.
-    return Patterns(whitening, examples, max(_upper_bound(nearest[np.isfinite(nearest)], _TAIL), 1.0))
-
-
-def _upper_bound(values: np.ndarray, tail: float) -> float:
-    middle, edge = np.quantile(values, [0.5, 1 - tail], method="higher")
-    return float(edge + (edge - middle) * _ALLOWANCE / np.sqrt(len(values)) + _ROUNDING)
 
 
 def _row_max(block: Any) -> np.ndarray:

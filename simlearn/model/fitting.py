@@ -12,13 +12,16 @@ from simlearn.data.reading import counted
 from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.held_out import all_labels, hold_out
+from simlearn.evaluate.folds import TooFewApart, all_labels
+from simlearn.evaluate.held_out import HeldOut, hold_out
+from simlearn.evaluate.leaks import landmarks_for_leaks, without_leaks
+from simlearn.evaluate.scored_rows import DecidedByStrata
 from simlearn.learn.landmark_method import NO_VALIDATION, LandmarkMethod
 from simlearn.learn.method import TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
-from simlearn.model.accuracy import ClassScores, NumberScores, missed_classes, scores_of
+from simlearn.model.accuracy import ClassScores, NumberScores, StatedScore, missed_classes, scores_of
+from simlearn.model.calibrating import calibrate
 from simlearn.model.estimators.inputs import dataset_under
-from simlearn.model.familiar import fit_familiarity
 from simlearn.model.landmarks import Landmarks
 from simlearn.model.model import Model
 from simlearn.model.new_items import form_of
@@ -37,7 +40,7 @@ def fit(
     n_pairs: int | str = "all",
     learner: str = "svm",
     C: Any = "auto",
-    class_weight: Any = None,
+    class_weight: Any = "auto",
     similarity: Any = None,
     similarity_params: Any = None,
     kind: Any = None,
@@ -62,9 +65,9 @@ def fit(
         number costs much accuracy, a note says how much. None lets any training item be one.
     sampler, transfer, n_pairs, learner, C
         How the landmarks are chosen, turned into features and weighted, as in `LandmarkClassifier`.
-    class_weight : None, "balanced" or dict
-        None aims at overall accuracy, which can miss a rare class. "balanced" lets every class count equally. A dict
-        gives the weight of a class's items by label.
+    class_weight : "auto", "balanced", None or dict
+        By default every class counts equally, as in the verdict. None aims at overall accuracy, which can miss a rare
+        class. A dict gives the weight of a class's items by label.
     similarity, similarity_params, kind : optional
         Compare the data's items in another way than it does itself, as in `LandmarkClassifier`.
     cv : int, splitter or list of index pairs
@@ -97,27 +100,42 @@ def fit(
     whole = _compared_by(_as_one(data), similarity, similarity_params, kind)
     choices = {"n_landmarks": n_landmarks, "sampler": sampler, "transfer": transfer, "learner": learner, "C": C}
     choices |= {"n_pairs": n_pairs, "class_weight": class_weight, "unlabelled": unlabelled, "refit": refit}
-    method, training = LandmarkMethod.of(whole.task, **choices), _training_set(whole, cv, as_seed(random_state))
+    method, seed = LandmarkMethod.of(whole.task, **choices), as_seed(random_state)
     with reporting_to(progress), pairs_on(n_jobs):
-        with step(0.0, 0.85):
-            predictor, scores, data_notes = _fit_and_score(method, training, n_jobs)
+        training = _training_set(without_leaks(whole, cv, seed, landmarks_for_leaks(whole, method)), cv, seed)
+        held_out, data_notes = _folds(training, method)
+        share = 0.5 if training.data.is_test is not None or training.data._info.separation.kept_apart else 0.8
+        with step(0.0, share):
+            scored = held_out.model(method, n_jobs) if held_out else None
+            predictor = scored.predictor if scored else method.fit(training)
+        with step(share, 0.85, "Calibrating"):
+            calibrated = calibrate(method, training, predictor, held_out, n_jobs)
         with step(0.85, 1.0):
             on_the_count = method.notes_on_the_count(training, predictor.comparisons)
 
     rule, whole = predictor.rule, whole.fitted_on(predictor.rows)  # a mix, with the weights of the rule's own fit
     classes = tuple(training.target.classes[code] for code in rule.classes if whole.classes)
-    notes = missed_classes(scores, classes, class_weight is not None) if isinstance(scores, ClassScores) else ()
-    notes += on_the_count + data_notes + _notes(whole, predictor, classes, class_weight is not None)
+    scores = scores_of(scored, held_out, calibrated) if scored and held_out else None
+    notes = missed_classes(scores, classes) if isinstance(scores, ClassScores) else ()
+    notes += on_the_count + (data_notes if held_out or predictor.calibrated_on else whole.reading.notes)
+    summary = _summary(predictor, scores, whole, notes + _notes(whole, predictor, classes))
+    stated = StatedScore.of(scored.predictions, training.data, calibrated.on_random_folds) if scored else None
     members = list(whole.parts.values())
     parts = Parts(
         classes=classes,
-        rule=replace(rule, classes=np.arange(len(rule.classes))),
+        rule=replace(
+            rule,
+            classes=np.arange(len(rule.classes)),
+            spread=calibrated.spread,
+            temperature=predictor.unit / calibrated.sharpness,
+        ),
         landmarks=Landmarks.of(whole, rule.landmarks),
         landmark_ids=tuple(whole.ids[rule.landmarks]),
         forms=tuple(form_of(member, rule.landmarks, training.rows) for member in members),
         inputs=_inputs(members),
-        training=_summary(predictor, scores, whole, notes),
-        familiarity=fit_familiarity(whole, predictor.rows, rule, training.seed),
+        training=replace(summary, stated=stated),
+        nearness=calibrated.nearness,
+        confidence=calibrated.confidence,
     )
     return Model(parts, whole if (whole.codes < 0).any() else None, n_jobs, _files=whole.files)
 
@@ -135,19 +153,15 @@ def _training_set(data: Dataset, cv: Any, seed: int) -> TrainingSet:
     return training
 
 
-def _fit_and_score(
-    method: LandmarkMethod, training: TrainingSet, n_jobs: int | None
-) -> tuple[LandmarkPredictor, ClassScores | NumberScores | None, tuple[str, ...]]:
-    """The last are notes on the data and its folds."""
-    data = training.data
+def _folds(training: TrainingSet, method: LandmarkMethod) -> tuple[HeldOut | None, tuple[str, ...]]:
+    """With the notes on the data and its folds."""
     try:
-        held_out = hold_out(data, training.cv, training.seed).for_fit()
+        held_out = hold_out(training.data, training.cv, training.seed, method).for_fit()
+    except (TooFewApart, DecidedByStrata):
+        raise
     except InputError as error:  # the labels are too few for folds, but may still make a model
-        predictor = method.fit(training)
-        why = (f"The model has no held-out score. {error}",) if predictor.calibrated_on else ()
-        return predictor, None, data.reading.notes + why
-    model = held_out.model(method, n_jobs)
-    return model.predictor, scores_of(model, held_out), held_out.notes_by(method)
+        return None, (*training.data.reading.notes, f"The model has no held-out score. {error}")
+    return held_out, held_out.notes
 
 
 def _summary(
@@ -177,12 +191,11 @@ def _compared_by(data: Dataset, similarity: Any, params: Any, kind: Any) -> Data
         raise InputError(f"The data is compared by {data.compared_by}. Set similarity and kind when it is loaded.")
     if similarity is None:  # only the kind is new
         similarity, params = data.measure.function or data.measure.name, data.measure.given
-    about: dict[str, Any] = {"ids": data.ids if data.has_ids else None, "groups": data.groups, "split": data.is_test}
-    about |= {"task": data.task, "strata": data.strata}
-    return dataset_under(similarity, params, kind, data.originals, data.labels, data.origin, **about)
+    changed = dataset_under(similarity, params, kind, data.originals, None, data.origin)
+    return changed._with_info(data._info)
 
 
-def _notes(data: Dataset, predictor: LandmarkPredictor, classes: tuple[Any, ...], is_weighted: bool) -> tuple[str, ...]:
+def _notes(data: Dataset, predictor: LandmarkPredictor, classes: tuple[Any, ...]) -> tuple[str, ...]:
     notes = []
     if not predictor.calibrated_on:
         notes.append(NO_VALIDATION[data.task])
@@ -191,8 +204,6 @@ def _notes(data: Dataset, predictor: LandmarkPredictor, classes: tuple[Any, ...]
         notes.append(
             f"The {what} were calibrated on only {counted(predictor.calibrated_on, 'item')}, so they are rough."
         )
-    if is_weighted:
-        notes.append("The confidences hold where the classes are as common as their weights make them.")
     if unseen := [label for label in data.classes if label not in classes]:
         notes.append(f"Never predicted, as the training side has no item of them: {name_some(unseen, 10)}.")
     return tuple(notes)

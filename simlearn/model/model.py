@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
 from numbers import Real
 from typing import IO, Any
 
@@ -15,9 +14,11 @@ from simlearn.data.numeric import Task
 from simlearn.data.reading import counted
 from simlearn.errors import InputError
 from simlearn.io import PathOrFile
+from simlearn.io.names import unique_names
 from simlearn.io.writing import write_whole
-from simlearn.learn.calibration import USUAL_COVERAGE, class_scores, probabilities
+from simlearn.learn.uncertainty import USUAL_COVERAGE
 from simlearn.model import file
+from simlearn.model.answers import Columns, answer
 from simlearn.model.inputs import read_batch
 from simlearn.model.parts import Parts
 from simlearn.model.summary import CANNOT_JUDGE, describe_model, unfamiliar_note
@@ -25,8 +26,17 @@ from simlearn.progress import Progress, report, reporting_to
 from simlearn.results.plain import glance, to_plain
 from simlearn.similarities.items import blank_rows
 
-_FOR_CLASSES = ("score", "accuracy", "balanced_accuracy", "per_class", "by_confidence", "test_accuracy")
-_FOR_A_NUMBER = ("score", "r2", "mae", "guess_mae")
+_MOST_CHANCES = 10
+_FOR_CLASSES = (
+    "score",
+    "score_interval",
+    "accuracy",
+    "balanced_accuracy",
+    "per_class",
+    "by_confidence",
+    "test_accuracy",
+)
+_FOR_A_NUMBER = ("score", "score_interval", "r2", "mae", "guess_mae")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +53,8 @@ class Model:
         Each similarity's name, and what new items must come as, in words.
     score : float or None
         Its balanced accuracy, or R² for a number, on the folds of the check. Every study of the same model states it.
+    score_interval : tuple or None
+        Its 95% interval. A file of an earlier release has none.
     accuracy, balanced_accuracy : float or None
         On held-out items: the share that it gets right, and the mean of the classes' recalls. None if no item could be
         held out.
@@ -94,14 +106,18 @@ class Model:
         return self.balanced_accuracy if self.classes else self.r2
 
     @property
+    def score_interval(self) -> tuple[float, float] | None:
+        return getattr(self._parts.training.stated, "interval", None)
+
+    @property
     def accuracy(self) -> float | None:
         held = self._parts.training.held_out
         return self.test_accuracy if held is None else held.accuracy
 
     @property
     def balanced_accuracy(self) -> float | None:
-        held = self._parts.training.held_out
-        return None if held is None else held.balanced_accuracy
+        held, stated = self._parts.training.held_out, self._parts.training.stated
+        return None if held is None else held.balanced_accuracy if stated is None else stated.score
 
     @property
     def per_class(self) -> pd.DataFrame | None:
@@ -188,33 +204,30 @@ class Model:
         Returns
         -------
         DataFrame
-            A row per item: `id`, `prediction`, `confidence` and `familiar`. The confidence is the calibrated chance
-            that the prediction is right. It holds only for a familiar item: one that is like the training items, and
-            linked to a landmark. `attrs["notes"]` says what to bear in mind, such as gaps that were filled.
+            A row per item: `id`, `prediction`, `confidence`, `familiar`, `nearness` and `nearest`. The confidence is
+            the chance that the prediction is right, where the classes are as common as in training. `nearest` is the
+            id of the nearest training item, and `nearness` the share of held-out items that lay farther from theirs.
+            Under 0.01 an item is not familiar. Up to ten classes each add their probability, as `p_` and the class.
             For a number, `lower` and `upper` take the place of `confidence`: the ends of the prediction interval.
+            `attrs["notes"]` says what to bear in mind, such as gaps that were filled.
         """
+        about_interval: tuple[str, ...] = ()
         if (spread := self._parts.rule.spread) is not None:
             _refuse("min_confidence", min_confidence)
-            coverage = USUAL_COVERAGE if coverage is None else coverage
-            about_interval = spread.notes(coverage)
-            with reporting_to(progress):
-                ids, found, familiar, notes = self._apply(self._parts.rule.answers, new, name, n_jobs)
-            lower, upper = spread.interval(found[:, 0], coverage).T
-            return _table(
-                ids, {"prediction": found[:, 0], "lower": lower, "upper": upper}, familiar, notes + about_interval
-            )
-        if coverage is not None:
+            about_interval = spread.notes(USUAL_COVERAGE if coverage is None else coverage)
+        elif coverage is not None:
             raise InputError("coverage is for a number, but this model predicts classes. Use min_confidence instead.")
         _check_confidence(min_confidence)
-
-        def best(scores: np.ndarray) -> np.ndarray:
-            confidence = probabilities(scores, self._parts.rule.temperature).max(axis=1)
-            return np.column_stack([class_scores(scores).argmax(axis=1), confidence])
-
+        has_chances = 0 < len(self.classes) <= _MOST_CHANCES
         with reporting_to(progress):
-            ids, found, familiar, notes = self._apply(best, new, name, n_jobs)
-        labels, confidence = _typed(self.classes).take(found[:, 0].astype(int)), found[:, 1]
-        frame = _table(ids, {"prediction": labels, "confidence": confidence}, familiar, notes)
+            ids, columns, notes = self._apply(new, name, n_jobs, coverage or USUAL_COVERAGE, has_chances)
+        chances = columns.pop("chances", None)
+        if self.classes:
+            columns["prediction"] = _typed(self.classes).take(columns["prediction"].astype(int))
+        if has_chances:
+            columns |= zip(unique_names(f"p_{label}" for label in self.classes), chances.T, strict=True)
+        frame = pd.DataFrame({"id": pd.array(ids, dtype="str"), **columns})
+        frame.attrs["notes"] = notes + about_interval
         return left_empty_below(min_confidence, frame)
 
     def predict_proba(
@@ -222,16 +235,18 @@ class Model:
     ) -> pd.DataFrame:
         """The chance of every class: a row per id, and a column per class.
 
+        They hold where the classes are as common as in training. So a rare class can be the prediction, under equal
+        classes, without being the likeliest.
+
         Parameters
         ----------
         *new, name, n_jobs, progress
             As in `predict`.
         """
         _refuse("predict_proba", self._parts.rule.spread)
-        calibrated = partial(probabilities, temperature=self._parts.rule.temperature)
         with reporting_to(progress):
-            ids, chances, _, notes = self._apply(calibrated, new, name, n_jobs)
-        frame = pd.DataFrame(chances, pd.Index(ids, dtype="str", name="id"), _typed(self.classes))
+            ids, columns, notes = self._apply(new, name, n_jobs, USUAL_COVERAGE, with_chances=True)
+        frame = pd.DataFrame(columns["chances"], pd.Index(ids, dtype="str", name="id"), _typed(self.classes))
         frame.attrs["notes"] = notes
         return frame
 
@@ -250,14 +265,10 @@ class Model:
             path.write(content)
 
     def _apply(
-        self,
-        function: Callable[[np.ndarray], np.ndarray],
-        new: tuple[Any, ...],
-        name: str | None,
-        n_jobs: int | None,
-    ) -> tuple[list[str], np.ndarray, Any, tuple[str, ...]]:
-        """The ids, `function` of their scores, which of them are familiar, and the notes."""
-        rule, familiarity = self._parts.rule, self._parts.familiarity
+        self, new: tuple[Any, ...], name: str | None, n_jobs: int | None, coverage: float, with_chances: bool
+    ) -> tuple[list[str], Columns, tuple[str, ...]]:
+        """The ids, the model's answers, and the notes."""
+        rule = self._parts.rule
         report(0.0, "Reading the items")
         ids: list[str] = []
         blocks: Iterable[Any] = ()
@@ -274,16 +285,13 @@ class Model:
             ids = data.ids[rows].tolist()
             blank_ids = set.intersection(*(set(one.ids[blank_rows(one.originals)]) for one in data.parts.values()))
             blocks = rule.blocks(data, rows)
-        found, flags = [function(np.empty((0, len(rule.task_heads))))], [np.empty(0, dtype=bool)]
-        for block in blocks:
-            found.append(function(rule.task_scores(block)))
-            if familiarity is not None:
-                flags.append(familiarity(block))
-            report(sum(map(len, found)) / len(ids), "Comparing the items with the landmarks")
-        if familiarity is None:
-            return ids, np.concatenate(found), pd.array([None] * len(ids), dtype="boolean"), (*notes, CANNOT_JUDGE)
-        familiar = np.concatenate(flags) & ~pd.Index(ids, dtype=object).isin(blank_ids)
-        return ids, np.concatenate(found), familiar, unfamiliar_note(ids, familiar) + notes
+        columns = answer(self._parts, blocks, len(ids), coverage, with_chances)
+        is_blank = pd.Index(ids, dtype=object).isin(blank_ids)
+        columns["nearest"] = pd.Series(columns["nearest"], dtype="str").mask(is_blank).array
+        if self._parts.nearness is None and self._parts.familiarity is None:
+            return ids, columns | {"familiar": pd.array(columns["familiar"], dtype="boolean")}, (*notes, CANNOT_JUDGE)
+        columns |= {"familiar": columns["familiar"] & ~is_blank, "nearness": columns["nearness"] * ~is_blank}
+        return ids, columns, unfamiliar_note(ids, columns["familiar"]) + notes
 
 
 def load_model(
@@ -326,12 +334,6 @@ def left_empty_below(min_confidence: float | None, predicted: pd.DataFrame) -> p
     # Whole numbers and booleans need a type that can be empty, or they would turn into floats.
     labels = labels.convert_dtypes() if labels.dtype.kind in "bi" else labels
     return predicted.assign(prediction=labels.mask(predicted["confidence"] < min_confidence))
-
-
-def _table(ids: list[str], columns: dict[str, Any], familiar: Any, notes: tuple[str, ...]) -> pd.DataFrame:
-    frame = pd.DataFrame({"id": pd.array(ids, dtype="str"), **columns, "familiar": familiar})
-    frame.attrs["notes"] = notes
-    return frame
 
 
 def _refuse(name: str, given: Any) -> None:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from simlearn.learn.rule import Rule
-from simlearn.model.accuracy import ClassScores, NumberScores
+from simlearn.learn.uncertainty import Confidence
+from simlearn.model.accuracy import ClassScores, NumberScores, StatedScore
 from simlearn.model.familiar import Familiarity
 from simlearn.model.landmarks import Landmarks
+from simlearn.model.nearness import Nearness
 from simlearn.model.new_items import Form
 
 
@@ -24,6 +26,8 @@ class FitSummary:
     held_out: ClassScores | None = None
     errors: NumberScores | None = None
     """In place of `held_out`, for a number."""
+    stated: StatedScore | None = None
+    """Older files have only what those two give."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,4 +44,6 @@ class Parts:
     """A number per view. Views of one table or graph share theirs, and take their new items from one file."""
     training: FitSummary
     familiarity: Familiarity | None = None
-    """None in a model from a file of format 1."""
+    """Only in a model from an older file, which has neither of the two below."""
+    nearness: Nearness | None = None
+    confidence: Confidence | None = None

@@ -30,13 +30,18 @@ def describe_model(parts: Parts) -> str:
         f"It compares each new item with {counted(len(parts.landmark_ids), 'landmark')}{under}."
     )
     items = f"the {counted(training.test_items, 'test item')}" if training.test_items else "held-out items"
+    stated = training.stated
+    metric, closing = ACCURACY if parts.classes else R2, ""
+    if stated is not None:
+        closing = " ".join([f" The 95% interval is {metric.span(*stated.interval)}.", *stated.remarks])
     if (errors := training.errors) is not None:
         if np.isfinite(errors.r2):
-            text += f" {R2.sentence(errors.r2, 0.0, items)}"
+            text += f" {R2.sentence(errors.r2, 0.0, items)}{closing}"
         text += f" Its mean absolute error is {errors.mae:.3g}; that of guessing the median is {errors.guess_mae:.3g}."
     elif held is not None:
-        text += f" {ACCURACY.sentence(held.balanced_accuracy, held.chance, items)}"
-        if abs(held.accuracy - held.balanced_accuracy) >= _VISIBLE:
+        score, chance = (held.balanced_accuracy, held.chance) if stated is None else (stated.score, stated.chance)
+        text += f" {ACCURACY.sentence(score, chance, items)}{closing}"
+        if abs(held.accuracy - score) >= _VISIBLE:
             text += (
                 f" It is right for {held.accuracy:.1%} of the items, and the largest class holds {held.majority:.1%}."
             )
@@ -50,8 +55,7 @@ def unfamiliar_note(ids: list[str], is_familiar: np.ndarray) -> tuple[str, ...]:
         return ()
     text = (
         f"{count:,} of {counted(len(ids), 'item')} {'is' if count == 1 else 'are'} unfamiliar, being unlike the "
-        f"training items or linked to no landmark: {name_some(compress(ids, ~is_familiar), 3)}. "
-        "Do not trust such a prediction, whatever its confidence."
+        f"training items or linked to no landmark: {name_some(compress(ids, ~is_familiar), 3)}."
     )
     if count > 1 and 2 * count > len(ids):
         text += " Check that the values are the same measure as in training, in the same unit."
@@ -84,7 +88,7 @@ def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
     else:
         text += "." if unfamiliar else f"; none has a confidence below {_CONFIDENT:.0%}."
     if unfamiliar:
-        text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unfamiliar, and cannot be trusted."
+        text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unlike the training items."
     return text
 
 
@@ -100,8 +104,8 @@ def _describe_numbers(predicted: pd.DataFrame, noun: str) -> str:
     width = (predicted["upper"] - predicted["lower"]).mean()
     text = (
         f"The model has a prediction for each of {counted(len(predicted), noun)}. They run from {values.min():.4g} to "
-        f"{values.max():.4g}. Each one's prediction interval is {width:.3g} wide."
+        f"{values.max():.4g}. Their prediction intervals are {width:.3g} wide on average."
     )
     if unfamiliar:
-        text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unfamiliar, and cannot be trusted."
+        text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unlike the training items."
     return text

@@ -10,6 +10,7 @@ from .goodness import metadata_ranking as metadata_ranking
 from .goodness import pair_margins as pair_margins
 from .goodness import predicted_against_true as predicted_against_true
 from .goodness import residuals as residuals
+from .goodness import score_by_nearness as score_by_nearness
 from .goodness import trade_off as trade_off
 from .lessons import lesson as lesson
 from .matrix import heatmap as heatmap

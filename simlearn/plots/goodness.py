@@ -11,6 +11,7 @@ from plotly.colors import sample_colorscale
 from simlearn.errors import InputError
 from simlearn.plots.histogram import margin_histogram
 from simlearn.plots.style import NEUTRAL, colour, frame, mark, needs_classes, short_names, text
+from simlearn.results.metrics import METRIC_OF
 from simlearn.studies.diagnosis.suspects import ItemReview
 from simlearn.studies.goodness.kernel_check import KernelGoodness
 from simlearn.studies.goodness.pair_check import PairGoodness
@@ -224,6 +225,32 @@ def _points(figure: go.Figure, items: pd.DataFrame, x: str, y: str) -> go.Figure
         customdata=[list(point) for point in items[["label", "prediction"]].itertuples()],
         hovertemplate=_HOVER,
     )
+
+
+def score_by_nearness(goodness: Goodness) -> go.Figure:
+    """The held-out score with its 95% interval, for items ever nearer to their nearest training item.
+
+    Parameters
+    ----------
+    goodness : Goodness
+        From `check_goodness`.
+    """
+    bands, metric = goodness.by_nearness, METRIC_OF[goodness.task]
+    figure = frame("value to the nearest training item, from far to near", f"held-out {metric.name}", height=340)
+    names = [f"{one.low:.3g} to {one.high:.3g}<br>{one.items:,} items" for one in bands.itertuples()]
+    places = list(range(len(bands)))
+    reach = {"array": bands["score_high"] - bands["score"], "arrayminus": bands["score"] - bands["score_low"]}
+    style = {
+        "mode": "lines+markers",
+        "line_color": colour(0),
+        "marker_size": 9,
+        "hovertemplate": f"%{{y:{metric.ticks}}}",
+    }
+    figure.add_scatter(x=places, y=bands["score"], error_y=reach, name=metric.name, **style)
+    guessing = {"mode": "lines+markers", "line": {"color": NEUTRAL, "dash": "dot"}, "marker_size": 3}
+    figure.add_scatter(x=places, y=bands["chance"], name="guessing", **guessing)
+    figure.update_xaxes(tickvals=places, ticktext=names, range=[-0.5, len(bands) - 0.5], showgrid=False, zeroline=False)
+    return figure.update_yaxes(tickformat=metric.ticks)
 
 
 def metadata_ranking(ranking: MetadataRanking) -> go.Figure:

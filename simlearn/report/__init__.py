@@ -23,7 +23,7 @@ def write_report(
     learner: str = "svm",
     C: Any = "auto",
     n_pairs: Any = "all",
-    class_weight: Any = None,
+    class_weight: Any = "auto",
     baselines: bool = True,
     unlabelled: bool = False,
     cv: Any = 5,

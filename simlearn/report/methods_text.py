@@ -32,6 +32,7 @@ def describe_methods(data: Dataset, goodness: Goodness, sweep: Sweep, settings: 
             *_count(sweep, settings["n_landmarks"]),
             *_score(sweep),
             *_pooling(sweep.held_out, every_fold),
+            *every_fold.scored.conditions[data.strata is not None :],
             *(warning.text for warning in goodness.warnings),
             f"All analyses used simlearn {version} with random seed {settings['random_state']}.",
         ]
@@ -114,7 +115,7 @@ def _strata(data: Dataset, found: Goodness) -> list[str]:
     how = "weighting the classes equally within each" if data.classes else "centring values and predictions within each"
     return [
         f"The {metric.name} was adjusted for the {strata_name(data)}, by {how}; unadjusted, it was "
-        f"{metric.text(found.unadjusted)}. The figures that follow are unadjusted."
+        f"{metric.text(found.unadjusted)}. The model was fitted and scored in the same way."
     ]
 
 
@@ -139,8 +140,10 @@ def _method(sweep: Sweep, settings: dict[str, Any]) -> list[str]:
         sentences.append("Unless it validated clearly worse, a Gaussian kernel on those similarities took its place.")
     if method.is_default:
         sentences.append("Least squares or a vote of the nearest landmarks could be chosen as the learner.")
-    if (class_weight := settings.get("class_weight")) is not None:
-        sentences.append(f"Classes were weighted {'equally' if class_weight == 'balanced' else f'as {class_weight}'}.")
+    if (class_weight := settings.get("class_weight", "auto")) is not None and data.classes:
+        sentences.append(
+            f"Classes were weighted {'equally' if isinstance(class_weight, str) else f'as {class_weight}'}."
+        )
     return sentences
 
 

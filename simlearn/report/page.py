@@ -13,7 +13,7 @@ from simlearn.plots.sweep import with_the_ring
 from simlearn.report.result import Report
 from simlearn.results.glossary import tooltip_script
 from simlearn.results.names import as_text, title_of
-from simlearn.studies.goodness.verdict_text import about_the_bound, about_the_figures
+from simlearn.studies.goodness.verdict_text import about_nearness, about_the_bound, about_the_figures
 
 _MOST_ROWS = 30
 _SCORES = ["balanced_accuracy", "balanced_accuracy_se", "accuracy"]
@@ -29,6 +29,7 @@ def render(report: Report, title: str = "") -> bytes:
     figures = {
         "heatmap": plots.heatmap(report.overview),
         "spectrum": plots.spectrum(report.overview),
+        "nearness": plots.score_by_nearness(report.goodness),
         "landmarks": plots.landmark_curves(report.sweep),
         **(_figures_of_a_number if is_number else _figures_of_classes)(report),
     }
@@ -51,6 +52,7 @@ def render(report: Report, title: str = "") -> bytes:
         figures={name: _as_json(figure) for name, figure in figures.items()},
         tables={name: _table(frame) for name, frame in tables.items()},
         notes=report.notes[len(report.goodness.warnings) :],
+        about_nearness=about_nearness(report.goodness),
         significance=about_the_figures(report.goodness),
         settings={name: _setting(value) for name, value in report.settings.items()},
         plotly=get_plotlyjs(),

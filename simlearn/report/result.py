@@ -12,11 +12,12 @@ from simlearn.data import Dataset, Reading
 from simlearn.data.numeric import task_of
 from simlearn.data.splits import as_seed
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.evaluate.held_out import reusable
+from simlearn.evaluate.folds import reusable
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.options import whole_number
 from simlearn.progress import step
 from simlearn.report.methods_text import describe_methods
+from simlearn.results.notes import has_note
 from simlearn.results.plain import Result
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study
 from simlearn.studies.embedding import EmbeddingView, view_embedding
@@ -107,9 +108,11 @@ def gather(
         settings["max_items"] = len(sweep.held_out.data)
     methods = describe_methods(data, goodness, sweep, settings, versions["simlearn"])
     summary = " ".join([goodness.summary, sweep.summary, *beyond_the_check(goodness, sweep.score)])
-    # The check has looked into each leak that the sweep suspects.
-    notes = tuple(
-        dict.fromkeys([*goodness.notes, *(note for note in sweep.notes if note not in sweep.held_out.warnings)])
-    )
+    own = [
+        note
+        for note in sweep.notes
+        if not any(has_note([note], cause) for cause in ("replicates", "order", "confounder"))
+    ]
+    notes = tuple(dict.fromkeys([*goodness.notes, *own]))  # the check has looked into what the sweep only suspects
     studies = seen, goodness, diagnosis, sweep
     return Report(summary, data.reading, *studies, methods, settings, versions, data.classes, notes, embedding)

@@ -59,8 +59,9 @@ SCORES = {
     "baseline": "A standard method to compare with. It uses all the training items, not a few landmarks.",
     "nearest neighbour": "The other item that is most similar to an item.",
     "sharpen": "To let distant pairs fade, so that only close pairs count.",
-    "confidence": "The chance that a prediction is right, for an item like the training items.",
-    "familiar": "Like the training items, and linked to a landmark. Only then can a prediction be trusted.",
+    "confidence": "The chance that a prediction is right. It falls towards guessing far from the training items.",
+    "nearness": "The share of held-out items that lay farther from their nearest training item than this one does.",
+    "familiar": "Like the training items: its nearness is at least 0.01.",
 }
 CLASSIFIER = {
     "classifier": "A rule, learned from labelled items, that names the class of a new item.",

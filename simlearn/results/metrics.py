@@ -28,6 +28,10 @@ class Metric:
         guessing = f"{100 * chance:.3g}%" if self.is_share else "0 and a perfect prediction 1"
         return f"Its {self.name} on {items} is {self.text(score)}, where guessing gets {guessing}."
 
+    def if_near(self, score: float) -> str:
+        """The score on random folds, beside that on folds which keep near items apart."""
+        return f"If your new items will have near-duplicates among the old, expect {self.text(score)}."
+
     def span(self, low: float, high: float, rough: bool = False) -> str:
         return f"{self.text(low, rough)} to {self.text(high, rough)}"
 

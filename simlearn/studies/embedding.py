@@ -13,6 +13,7 @@ from simlearn.data.reading import counted
 from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed, stratified_sample
 from simlearn.errors import InputError, name_some
+from simlearn.evaluate.confounders import batch_effect
 from simlearn.evaluate.costly import sample_for_models
 from simlearn.evaluate.held_out import Fold, HeldOut, hold_out
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
@@ -114,7 +115,7 @@ def view_embedding(
     learner: str = "svm",
     C: Any = "auto",
     n_pairs: Any = "all",
-    class_weight: Any = None,
+    class_weight: Any = "auto",
     unlabelled: bool = False,
     cv: Any = 5,
     max_items: int | None = None,
@@ -154,7 +155,7 @@ def view_embedding(
     )
     data = sample_for_models(data, cv, max_items, unlabelled)
     with reporting_to(progress), pairs_on(n_jobs):
-        held_out = hold_out(data, cv, as_seed(random_state)).for_models()
+        held_out = hold_out(data, cv, as_seed(random_state), method).for_models()
         first = held_out.fold(0)
         with step(0.0, 0.15):
             count = held_out.fitted(method).comparisons
@@ -172,7 +173,7 @@ def view_embedding(
 
 def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
     """The fields that come from the held-out predictions."""
-    summary = f"The model takes {counted(count, 'landmark')}. {found.metric.sentence(found.score, found.chance)}"
+    summary = " ".join([f"The model takes {counted(count, 'landmark')}.", found.sentence, *batch_effect(data, found)])
     fields = {"summary": summary, "n_landmarks": count, "score": found.score, **found.figures}
     if isinstance(found, NumberPredictions):
         return fields | {"predictions": found.to_frame(data.ids)}
@@ -185,7 +186,7 @@ def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
 @one_blas_thread()
 def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method: LandmarkMethod) -> dict[str, Any]:
     """The fields that come from one fold's model."""
-    data, rule, rng, notes = fold.data, predictor.rule, np.random.default_rng(held_out.seed), held_out.notes_by(method)
+    data, rule, rng, notes = fold.data, predictor.rule, np.random.default_rng(held_out.seed), held_out.notes
     everyone, drawn_landmarks = np.union1d(fold.train, fold.test), rule.landmarks[:_MOST_POINTS]
     rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], drawn_landmarks)
     if len(rows) < len(everyone):

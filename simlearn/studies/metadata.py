@@ -13,12 +13,12 @@ from simlearn.data.loading.roles import as_texts, has_fractions
 from simlearn.data.numeric import as_scale
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError, name_some
+from simlearn.evaluate.confounders import association, label_codes
 from simlearn.evaluate.costly import precompute_pairs
 from simlearn.evaluate.intervals import skill_of
 from simlearn.parallel import run_each
 from simlearn.progress import Progress, reporting_to, step
 from simlearn.results.plain import Result
-from simlearn.studies.goodness.confounders import association, label_codes
 from simlearn.studies.goodness.study import GoodnessStudy
 
 THE_LABEL = "(the label)"
@@ -70,7 +70,7 @@ def rank_metadata(
 ) -> MetadataRanking:
     """Rank the columns of the metadata, such as site, sex or age, by how well the similarity tells each.
 
-    Each column is checked on its own, with the data's groups kept together and without its strata.
+    Each column is checked on its own, with the data's groups kept together and within its strata.
 
     Parameters
     ----------
@@ -144,16 +144,17 @@ def _check(shared: tuple[Dataset, int, int], column: pd.Series | None) -> dict[s
     name = THE_LABEL if column is None else str(column.name)
     try:
         with step(doing=f"Checking {name}"):
-            tried = [(own, GoodnessStudy(own, cv, seed).predictions) for own in _relabelled(data, column)]
+            tried = list(_relabelled(data, column))
+            study = max((GoodnessStudy(own, cv, seed) for own in tried), key=lambda one: one.predictions.skill)
     except InputError as error:
         return {"column": name, "why": str(error).split(". ")[0].rstrip(".")}
-    own, found = max(tried, key=lambda one: one[1].skill)
+    own, found = study.data, study.predictions
     low, high = (skill_of(end, found.chance) for end in found.interval)
     return {
         "column": name,
         "task": own.task,
         "items": len(found.scored),
-        "verdict": found.verdict,
+        "verdict": study.verdict if column is None else found.verdict,
         "score": found.score,
         "chance": found.chance,
         "skill": found.skill,
@@ -166,10 +167,14 @@ def _check(shared: tuple[Dataset, int, int], column: pd.Series | None) -> dict[s
 
 def _relabelled(data: Dataset, column: pd.Series | None) -> Iterator[Dataset]:
     """Whole numbers may be a scale, such as years of age, or only names, such as those of runs. They give both."""
-    targets = replace(data._info, strata=None, strata_column=None)
     if column is None:
-        yield data._with_info(targets)
+        yield data
         return
+    is_the_strata = (
+        data.strata is not None and pd.Series(as_texts(column).to_numpy()).groupby(data.strata).nunique().max() <= 1
+    )
+    is_the_strata |= column.name == data._info.strata_column
+    targets = replace(data._info, strata=None, strata_column=None) if is_the_strata else data._info
     texts, numbers = as_texts(column), as_scale(column)
     texts = texts.fillna("(blank)") if texts.nunique() == 1 else texts
     if (values := texts.nunique()) < 2:

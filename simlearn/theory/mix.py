@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import nnls
 
-from simlearn.data.target import balancing_weights
+from simlearn.data.target import balancing_weights, centred_within
 from simlearn.solvers.ridge import Ridge
 from simlearn.theory.representatives import RepresentativeFinder, default_tau
 
@@ -22,17 +22,24 @@ _STACKED_PENALTIES = (1e6, *np.geomspace(100, 1e-6, 9))
 
 
 def fit_mix(
-    matrix: Callable[[int], np.ndarray], start: np.ndarray, signs: np.ndarray, folds: np.ndarray, mass: np.ndarray
+    matrix: Callable[[int], np.ndarray],
+    start: np.ndarray,
+    signs: np.ndarray,
+    folds: np.ndarray,
+    mass: np.ndarray,
+    even: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """The weights, which sum to 1, of the n x n similarities `matrix(0)`, `matrix(1)`, ..., from those in `start`.
 
     `signs` are tasks x n, `folds` number each row's fold, and `mass` is how many items each row stands for. Each row is
     scored by an R that was found without its fold: with its own label in R, noise would look as useful as anything.
+    `even` holds further weights of the rows, under which a batch tells nothing of the signs.
     """
+    mass = mass * even
     is_held = np.unique(folds)[:, None] == folds
     fitted_signs, is_fitted = signs.repeat(len(is_held), axis=0), np.tile(~is_held, (len(signs), 1))
     taus = np.repeat([default_tau(task) for task in signs], len(is_held))
-    row_weights = np.array([balancing_weights(task > 0) for task in signs]) / len(signs)
+    row_weights = even * np.array([balancing_weights(task > 0) for task in signs]) / len(signs)
     weights = start
     for _ in range(_ROUNDS):
         mix = np.zeros((len(folds), len(folds)))
@@ -93,17 +100,24 @@ def minimise_mixed_hinge(scores: np.ndarray, signs: np.ndarray, row_weights: np.
 
 
 def stack_mix(
-    matrix: Callable[[int], np.ndarray], even: np.ndarray, values: np.ndarray, groups: np.ndarray | None
+    matrix: Callable[[int], np.ndarray],
+    even: np.ndarray,
+    values: np.ndarray,
+    groups: np.ndarray | None,
+    strata: np.ndarray | None = None,
 ) -> np.ndarray:
     """The same for a number: each counts for what its predictions add to the others'. `even` gives all one spread.
 
     Each row is predicted without itself and its group: with its own value, noise would look as useful as anything.
     """
-    y = (values - values.mean())[:, None]
+    units = np.zeros(len(values)) if strata is None else strata
+    y = centred_within(values, units)[:, None]
     landmarks = np.unique(np.linspace(0, len(values) - 1, _STACKED_LANDMARKS).astype(int))
 
     def left_out(position: int) -> np.ndarray:
-        path = Ridge(matrix(position)[:, landmarks], y).leave_out(_STACKED_PENALTIES, groups)
+        path = Ridge(centred_within(matrix(position)[:, landmarks], units), y).leave_out(
+            _STACKED_PENALTIES, groups, strata
+        )
         return min((found for found, _ in path), key=lambda found: float(((y - found) ** 2).sum()))
 
     predictions = np.hstack([left_out(position) for position in range(len(even))])

@@ -44,7 +44,7 @@ def load(file, similarity="auto"):
 
 
 def assert_written(path, expected):
-    written = pd.read_csv(path, dtype={"id": str, "prediction": str})
+    written = pd.read_csv(path, dtype={"id": str, "prediction": str, "nearest": str})
     pd.testing.assert_frame_equal(written, expected.replace({"prediction": {"=1+1": "'=1+1"}}), rtol=1e-12)
 
 

@@ -28,10 +28,10 @@ def noise_four_times():
 
 
 @pytest.mark.parametrize(
-    ("problem", "verdict", "is_warned"),
-    [(small_beside_large, "good", False), (merging, "weak", False), (noise_four_times, "good", True)],
+    ("problem", "verdict", "has_replicates"),
+    [(small_beside_large, "good", False), (merging, "weak", False), (noise_four_times, "not good", True)],
 )
-def test_every_study_agrees(problem, verdict, is_warned, write, run, tmp_path):
+def test_every_study_agrees(problem, verdict, has_replicates, write, run, tmp_path):
     X, y = problem()
     path = write(pd.DataFrame(X).add_prefix("f").assign(label=y))
     data = sl.load(path, similarity_params=PARAMS)
@@ -48,10 +48,9 @@ def test_every_study_agrees(problem, verdict, is_warned, write, run, tmp_path):
     for notes in (tuning.notes, comparison.notes, diagnosis.notes, report.notes, printed["notes"]):
         assert set(check.notes) <= set(notes)
 
-    warnings = [note for note in check.notes if "near-duplicate" in note]
-    assert bool(warnings) == is_warned
-    if is_warned:
+    assert check.kept_apart == ("near-duplicates",) * has_replicates
+    if has_replicates:
         printout = run("report", *options, "--counts", 3, "--no-baselines", "-o", tmp_path / "cli.html")[1]
         view = sl.view_embedding(data, n_landmarks=3, **QUICK)
-        for said in (report.sweep.notes, view.notes, report.methods, printout):
-            assert warnings[0].partition(".")[0] in str(said)
+        for said in (report.sweep.summary, view.summary, report.methods, printout, tuning.summary, comparison.summary):
+            assert "Near-duplicates were kept on one side" in " ".join(said.split())

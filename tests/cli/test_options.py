@@ -17,7 +17,7 @@ LOADING = {
     **{name: f"the {name}" for name in ("label", "group", "split", "kind", "similarity", "name", "order", "gaps")},
     **{"labels": Path("labels.csv"), "scale": "soft", "id_column": "key", "id_matching": "case", "ignore": ["note"]},
     **{"columns": "a b c", "ids": Path("ids.txt"), "transpose": False, "missing": ["-9"], "encoding": "gbk"},
-    **{"task": "regression", "strata": "run"},
+    **{"task": "regression", "strata": "run", "apart": 0.4},
     **{"symmetrize": True, "normalize": True, "threshold": 1.5, "similarity_params": {"width": "2"}},
 }
 # command -> the function that it calls, and a value other than the default for each option

@@ -81,5 +81,5 @@ def test_methods_that_share_a_fold_keep_their_own_class_weights():
     plain, balanced = (LandmarkMethod.of(n_landmarks=4, class_weight=weight) for weight in (None, "balanced"))
     together, alone = (hold_out(sl.Dataset.from_items(X, y == 0), cv=2).for_models() for _ in range(2))
     unweighted, weighted = together.predictions([plain, balanced])
-    np.testing.assert_array_equal(weighted.confidence, alone.predictions([balanced])[0].confidence)
-    assert not np.array_equal(weighted.confidence, unweighted.confidence)
+    np.testing.assert_array_equal(weighted.scores, alone.predictions([balanced])[0].scores)
+    assert not np.array_equal(weighted.scores, unweighted.scores)

@@ -7,8 +7,7 @@ from sklearn.model_selection import KFold
 
 import simlearn as sl
 from simlearn.data.neighbours import as_points, nearest
-from simlearn.evaluate import held_out, leaks
-from simlearn.results.notes import has_note
+from simlearn.evaluate import leaks
 
 
 def subjects(count, rows):
@@ -33,7 +32,7 @@ def test_the_nearest_points_by_brute_force(size, count):
 
 def test_many_items_are_searched_once_and_in_landmark_space(monkeypatch):
     searched, find = [], leaks.find_leaks
-    monkeypatch.setattr(held_out, "_MOST_SEARCHED_EXACTLY", 100)
+    monkeypatch.setattr(leaks, "_MOST_SEARCHED_EXACTLY", 100)
     monkeypatch.setattr(leaks, "find_leaks", lambda graph, *rest: searched.append(graph.data) or find(graph, *rest))
     data, quick = sl.Dataset.from_items(*subjects(80, 4)), {"sampler": "random", "transfer": None}
     for result in (
@@ -41,14 +40,21 @@ def test_many_items_are_searched_once_and_in_landmark_space(monkeypatch):
         sl.fit(data, n_landmarks=5, **quick),
         sl.check_goodness(data),
     ):
-        assert has_note(result.notes, "replicates")
-    assert len(searched) == 1 and searched[0] is not data
-    assert not sl.check_goodness(sl.Dataset.from_items(*subjects(320, 1))).warnings
+        assert "Near-duplicates were kept" in result.summary
+    assert len(searched) == 1 and searched[0].measure is None
+    assert not sl.check_goodness(sl.Dataset.from_items(*subjects(320, 1))).kept_apart
 
 
 def test_a_sweep_on_the_callers_own_folds_makes_no_search(monkeypatch):
-    monkeypatch.setattr(held_out, "find_leaks", lambda *_: 1 / 0)
+    monkeypatch.setattr(leaks, "find_leaks", lambda *_: 1 / 0)
     data = sl.Dataset.from_items(*subjects(30, 4))
     assert sl.sweep_landmarks(data, [5], cv=KFold(3)).notes == ()
     with pytest.raises(ZeroDivisionError):
         sl.sweep_landmarks(data, [5])
+
+
+def test_a_slow_similarity_is_searched_by_the_landmarks_that_its_model_pays_for():
+    X, y = subjects(60, 4)
+    data = sl.Dataset.from_items(X, y, similarity=lambda a, b: -float(np.abs(a - b).sum()))
+    assert sl.fit(data, n_landmarks=20).score < 0.65
+    assert data._calls < 240 * 60

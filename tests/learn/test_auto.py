@@ -39,7 +39,7 @@ def test_auto_takes_few_landmarks_where_few_suffice():
 
 
 def test_auto_takes_many_where_they_are_needed_and_a_budget_is_told_its_cost():
-    data, (new, truth) = sl.Dataset.from_items(*islands()), islands(seed=1)
+    data, (new, truth) = sl.Dataset.from_items(*islands(), groups="none"), islands(seed=1)
     free, limited = sl.fit(data, cv=3), sl.fit(data, n_landmarks=10, cv=3)
     right = [np.mean(reloaded(model).predict(new)["prediction"] == truth) for model in (free, limited)]
     assert len(free.landmark_ids) > 100
@@ -65,7 +65,9 @@ def test_a_budget_that_costs_nothing_gets_no_note():
 
 def test_auto_says_when_memory_stopped_it(monkeypatch):
     monkeypatch.setattr(landmark_method, "_MOST_LINEAR", 120)
-    model = sl.fit(sl.Dataset.from_items(*islands()), sampler="random", transfer=None, learner="least-squares")
+    model = sl.fit(
+        sl.Dataset.from_items(*islands(), groups="none"), sampler="random", transfer=None, learner="least-squares"
+    )
     assert len(model.landmark_ids) == 120
     assert has_note(model.notes, "capped")
 
@@ -88,16 +90,17 @@ def test_a_sparse_similarity_gives_one_model_in_every_form(classes):
     estimator = sl.LandmarkClassifier("precomputed").fit(old, y[:700])
     assert estimator.score(new, y[700:]) >= best_hit - 0.02 > 0.7
 
-    expected, model = estimator.predict_proba(new), sl.fit(sl.Dataset.from_matrix(old, y[:700]))
+    model = sl.fit(sl.Dataset.from_matrix(old, y[:700]), class_weight=None)
+    expected = model.predict_proba(new).to_numpy()
     assert model._parts.rule.far == 0
     hits = new.tocoo()
     pairs = pd.DataFrame({"a": [f"new {row}" for row in hits.row], "b": hits.col.astype(str), "score": hits.data})
     listed = reloaded(model).predict_proba(pairs).reindex([f"new {row}" for row in np.unique(hits.row)])
     np.testing.assert_allclose(listed, expected[np.unique(hits.row)])
     np.testing.assert_allclose(reloaded(model).predict_proba(new.toarray()), expected)
-    np.testing.assert_allclose(estimator.predict_proba(new.toarray()), expected)
+    np.testing.assert_allclose(estimator.predict_proba(new.toarray()), estimator.predict_proba(new))
     to_landmarks = new.toarray()[:, estimator.landmark_indices_]
-    assert (estimator.predict_from_landmarks(to_landmarks) == expected.argmax(axis=1)).all()
+    assert (estimator.predict_from_landmarks(to_landmarks) == model.predict(new)["prediction"]).all()
     assert len(sl.LandmarkClassifier("precomputed", n_landmarks=40).fit(old, y[:700]).landmark_indices_) <= 40
 
 

@@ -68,11 +68,11 @@ def test_an_estimator_calls_once_per_item_and_landmark_and_says_so(estimator, ca
     ("count", "task", "groups", "options"),
     [
         (30, "classification", None, {}),
-        (10, "classification", None, {}),
+        (10, "classification", "none", {}),
         (20, "classification", np.arange(N) // 7, {"class_weight": "balanced"}),
         (20, "regression", None, {}),
         (20, "classification", None, {"transfer": "ftune-s"}),
-        (40, "classification", None, {"sampler": "random", "transfer": None}),
+        (40, "classification", "none", {"sampler": "random", "transfer": None}),
     ],
 )
 def test_a_model_with_its_held_out_score_takes_at_most_half_more(count, task, groups, options):
@@ -92,7 +92,7 @@ def test_other_ways_in_cost_no_more():
     for job in (
         lambda f: sl.LandmarkClassifier(f, n_landmarks=10, refit=False).fit(ITEMS, y),
         lambda f: sl.LandmarkEmbedding(f, n_landmarks=10, sampler="spread").fit_transform(ITEMS),
-        lambda f: sl.sweep_landmarks(sl.Dataset.from_items(ITEMS, y, similarity=f), [2, 10]),
+        lambda f: sl.sweep_landmarks(sl.Dataset.from_items(ITEMS, y, similarity=f, groups="none"), [2, 10]),
     ):
         job(function := Counted(X))
         assert function.calls.total() <= 1.5 * N * 10

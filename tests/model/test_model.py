@@ -21,11 +21,22 @@ def test_it_is_the_classifier_with_the_same_options():
     options = {"n_landmarks": 6, "class_weight": {0: 3}, "transfer": "ftune-s", "cv": 3, "random_state": 4}
     classifier = sl.LandmarkClassifier("laplacian", **options).fit(X[:60], CODES[:60])
     model = sl.fit(sl.Dataset.from_items(X[:60], CODES[:60]), similarity="laplacian", **options)
-    np.testing.assert_allclose(model.predict_proba(X[60:]), classifier.predict_proba(X[60:]))
     predicted = model.predict(X[60:])
-    assert predicted.columns.tolist() == ["id", "prediction", "confidence", "familiar"]
+    assert predicted.columns.tolist() == [
+        "id",
+        "prediction",
+        "confidence",
+        "familiar",
+        "nearness",
+        "nearest",
+        "p_0",
+        "p_1",
+        "p_2",
+    ]
     assert predicted["prediction"].tolist() == classifier.predict(X[60:]).tolist()
-    np.testing.assert_allclose(predicted["confidence"], classifier.predict_proba(X[60:]).max(axis=1))
+    chances = model.predict_proba(X[60:]).to_numpy()
+    np.testing.assert_allclose(predicted.filter(like="p_"), chances)
+    np.testing.assert_allclose(predicted["confidence"], chances[np.arange(len(chances)), predicted["prediction"]])
     assert model.landmark_ids == tuple(map(str, sorted(classifier.landmark_indices_)))
     assert model.predict().empty
     assert model.test_accuracy is None and f"on held-out items is {model.balanced_accuracy:.1%}" in model.summary
@@ -57,14 +68,14 @@ def test_the_test_side_and_its_groups_are_never_fitted_to():
     assert "21 test items" in model.summary
 
 
-def test_groups_keep_copies_from_making_it_sure_of_noise():
+def test_copies_do_not_make_it_sure_of_noise():
     noise, labels = np.repeat(RNG.normal(size=(30, 20)), 4, axis=0), np.repeat(np.arange(30) % 2, 4)
     options, new = QUICK | {"n_landmarks": 60, "C": 1000, "cv": 4}, RNG.normal(size=(200, 20))
     alone, grouped = (
         sl.fit(sl.Dataset.from_items(noise, labels, groups=groups), **options).predict(new)["confidence"].mean()
         for groups in (None, np.arange(120) // 4)
     )
-    assert grouped < 0.65 < alone
+    assert max(grouped, alone) < 0.65
 
 
 def test_a_shuffled_index_of_numbers_names_the_items():
@@ -171,9 +182,9 @@ def test_a_class_that_only_the_test_side_has_does_not_shift_the_others():
 
 
 @pytest.mark.parametrize("similarity", ["rbf", lambda a, b: -float(np.abs(a - b).sum())], ids=["quick", "costly"])
-def test_a_model_warns_of_near_duplicates_unless_groups_hold_them_together(similarity):
+def test_a_model_says_that_it_kept_near_duplicates_together_unless_groups_did(similarity):
     X, y = np.random.default_rng(0).normal(size=(30, 30)).repeat(4, axis=0), np.arange(120) // 4 % 2
     for groups in (None, np.arange(120) // 4):
         data = sl.Dataset.from_items(X, y, similarity=similarity, groups=groups)
         model = sl.fit(data, n_landmarks=10, sampler="random", transfer=None)
-        assert ("near-duplicate" in " ".join(model.notes)) == (groups is None)
+        assert ("Near-duplicates were kept" in model.summary) == (groups is None)

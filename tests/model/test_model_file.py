@@ -180,9 +180,9 @@ def test_every_key_is_needed_and_checked(content):
 def test_every_array_must_fit_the_others(content):
     members = members_of(content)
     document = json.loads(members["model.json"])
-    # There may be any number of examples, and a class that is never predicted has no precision.
-    free = document["familiar"]["patterns"], document["training"]["held_out"]
-    free = [own[key]["array"] for own, key in zip(free, ("examples", "precision"), strict=True) if own]
+    # There may be any number of held-out items, and a class that is never predicted has no precision.
+    free = document["nearness"], document["training"]["held_out"]
+    free = [own[key]["array"] for own, key in zip(free, ("distances", "precision"), strict=True) if own]
     for name in set(members) - {"model.json", *free}:
         array = np.load(io.BytesIO(members[name]))
         out_of_range = np.full_like(array, -1 if array.dtype.kind == "i" else np.nan)

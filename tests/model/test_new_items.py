@@ -8,6 +8,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.io.writing import to_csv
+from simlearn.model.answers import answer
 from simlearn.model.examples import example_of
 from tests.model.test_new_comparisons import saved, upload
 
@@ -202,12 +203,12 @@ def test_new_nodes_are_compared_in_the_joined_graph(similarity, name):
     whole = sl.load(upload(f"source,target\n{old}{new}"), labels=upload(labels), similarity=similarity)
     ids, parts = [name(n) for n in range(OLD, OLD + NEW)], model._parts
     raw = whole.raw_block(*(pd.Index(whole.ids).get_indexer(list(own)) for own in (ids, parts.landmark_ids)))
-    expected = parts.rule.task_scores(parts.landmarks.similarities([raw]))[:, 0] * 2 / parts.rule.temperature
+    expected = answer(parts, [parts.landmarks.similarities([raw])], NEW, 0.9, with_chances=True)["chances"]
     pairs = [line.split(",") for line in new.split()]
     for given in (upload(new), upload(f"source,target\n{old}{new}"), pairs, whole):
         chances = model.predict_proba(given)
         assert sorted(chances.index) == ids
-        np.testing.assert_allclose(np.log(chances["c1"] / chances["c0"])[ids], expected)
+        np.testing.assert_allclose(chances.loc[ids], expected)
     assert model.predict(upload(f"{name(99)},{name(0)}\n"))["id"].tolist() == [name(99)]
     assert model.predict([name(3), name(2)])["id"].tolist() == [name(3), name(2)]
     with pytest.raises(sl.InputError, match="no node 'other'"):

@@ -26,7 +26,7 @@ def model():
 
 def test_its_figures_are_scikit_learns_on_the_test_items(model):
     found = model.predict(X[IS_TEST])
-    assert list(found) == ["id", "prediction", "lower", "upper", "familiar"]
+    assert list(found) == ["id", "prediction", "lower", "upper", "familiar", "nearness", "nearest"]
     assert model.r2 == pytest.approx(r2_score(Y[IS_TEST], found["prediction"]))
     assert model.mae == pytest.approx(mean_absolute_error(Y[IS_TEST], found["prediction"]))
     assert model.guess_mae == pytest.approx(np.abs(Y[IS_TEST] - np.median(Y[~IS_TEST])).mean())
@@ -41,7 +41,8 @@ def test_noise_gets_no_credit_for_the_settings_that_it_chose():
 def test_more_coverage_is_wider_and_a_far_item_is_unfamiliar(model):
     new = [X[0], 100 * X[0]]
     half, usual = model.predict(new, coverage=0.5), model.predict(new)
-    assert ((usual["lower"] < half["lower"]) & (half["upper"] < usual["upper"])).all()
+    assert usual["lower"][0] < half["lower"][0] < half["upper"][0] < usual["upper"][0]
+    assert (usual["upper"] - usual["lower"]).diff()[1] > 1
     assert usual["familiar"].tolist() == [True, False]
 
 

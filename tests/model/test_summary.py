@@ -13,6 +13,6 @@ def test_classes_and_doubtful_items_are_counted():
 def test_unanswered_and_unfamiliar_items_are_counted():
     predicted = pd.DataFrame({"prediction": ["a", "a", None], "confidence": 0.97, "familiar": [False, False, True]})
     assert describe_predictions(predicted, "item").endswith(
-        "classifies 2 as 'a'. It leaves 1 unanswered, for lack of confidence. 2 are unfamiliar, and cannot be trusted."
+        "classifies 2 as 'a'. It leaves 1 unanswered, for lack of confidence. 2 are unlike the training items."
     )
     assert "97%" not in describe_predictions(predicted[:1], "item")

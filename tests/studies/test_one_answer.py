@@ -59,7 +59,9 @@ def test_with_20_landmarks(task, groups):
     data, everyone = make(), np.arange(120)
     K, predicted = data.block(everyone, everyone), np.empty(120)
     y = data.values if task == "regression" else data.codes
-    estimator = sl.LandmarkRegressor if task == "regression" else sl.LandmarkClassifier
+    estimator = (
+        sl.LandmarkRegressor if task == "regression" else partial(sl.LandmarkClassifier, class_weight="balanced")
+    )
     for seed, (train, test) in enumerate(held_out.hold_out(data).for_check().splits):
         model = estimator("precomputed", n_landmarks=20, random_state=seed)
         model.fit(K[np.ix_(train, train)], y[train], None if groups is None else groups[train])

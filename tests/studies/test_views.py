@@ -55,7 +55,7 @@ def test_it_does_so_on_many_items_in_uneven_folds_and_shows_the_first_fold_early
 
 def test_the_embedding_summary_does_not_flatter_lopsided_noise():
     summary = view_embedding(
-        sl.Dataset.from_matrix(noise(200), np.arange(200) < 10), n_landmarks=2, sampler="random"
+        sl.Dataset.from_matrix(noise(200), np.arange(200) < 10), n_landmarks=2, sampler="random", class_weight=None
     ).summary
     assert "Its balanced accuracy on held-out items is 50.0%, where guessing gets 50%." in summary
 

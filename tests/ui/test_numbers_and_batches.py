@@ -34,7 +34,7 @@ def test_every_tab_works_for_a_number_and_its_python_draws_the_same(monkeypatch)
             assert json.loads(names["figure"].to_json())["data"] in on_the_page, place
             drawn.append(place)
     assert len(drawn) >= 8
-    assert list(app.dataframe[0].value) == ["id", "prediction", "lower", "upper", "familiar"]
+    assert list(app.dataframe[0].value) == ["id", "prediction", "lower", "upper", "familiar", "nearness", "nearest"]
 
     reports, make = [], studies.report_html
     monkeypatch.setattr(studies, "report_html", lambda recipe: reports.append(make(recipe).decode()))
@@ -55,11 +55,13 @@ def files_of_the_snippets(tmp_path, monkeypatch):
     monkeypatch.setattr(File, "uploaded", also_on_disk)
 
 
-def test_the_button_adjusts_for_the_batch():
+def test_two_buttons_settle_whether_a_column_is_a_batch():
     app = open_page(with_runs(False, 0.0), "goodness")
-    assert answer(app).startswith(("Good", "Weak"))
+    assert answer(app).startswith("Undecided")
+    other = open_page(with_runs(False, 0.0), "goodness")
+    assert answer(control(other.button, "No: it is").click().run()).startswith(("Good", "Weak"))
     assert any("It tells 'run' best" in words(text) for text in on_tab(app, "goodness", "Other columns").markdown)
-    control(app.button, "Adjust for run").click().run()
+    control(app.button, "Yes: compare").click().run()
     assert not answer(app).startswith(("Good", "Weak"))
     assert "among items of the same 'run'" in answer(app)
 

@@ -43,12 +43,15 @@ def ringed(figures, written):
     return ring["x"][0], written(ring["y"][0])
 
 
-@pytest.mark.parametrize(("task", "count", "is_balanced"), [("classification", 3, True), ("regression", "auto", False)])
-def test_every_place_states_the_same_count_and_score(task, count, is_balanced, run, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("task", "count", "is_plain"),
+    [("classification", 3, True), ("classification", 3, False), ("regression", "auto", False)],
+)
+def test_every_place_states_the_same_count_and_score(task, count, is_plain, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     pd.DataFrame(X).add_prefix("f").assign(label=LABELS[task]).to_csv("mine.csv", index=False)
     file = File.uploaded("mine.csv", Path("mine.csv").read_bytes())
-    choices = {"n_landmarks": count, "baselines": False, "aim": menus.AIMS[is_balanced]}
+    choices = {"n_landmarks": count, "baselines": False, "aim": menus.AIMS[is_plain]}
     space = workspace.Workspace(wanted=LoadRequest(file, options={"task": task}), choices=choices)
     app, metric, found = visit(workspace.keep(space).token).run(), METRIC_OF[task], {}
 
@@ -73,7 +76,7 @@ def test_every_place_states_the_same_count_and_score(task, count, is_balanced, r
 
     flags = ["mine.csv", f"--task={task}"]
     flags += [] if count == "auto" else [f"--n-landmarks={count}"]
-    flags += ["--class-weight=balanced"] if is_balanced else []
+    flags += ["--class-weight=none"] if is_plain else []
     found["simlearn fit"] = stated(run("fit", *flags, "-o", "model.simlearn")[1])
     found["simlearn sweep"] = stated(run("sweep", *flags, "--counts=2", f"--n-landmarks={count}")[1])
     found["simlearn report"] = stated(run("report", *flags, "--counts=2", "--no-baselines")[1])

@@ -43,7 +43,8 @@ def test_it_warns_of_a_missed_class_and_of_unfamiliar_items_and_can_leave_predic
     is_rare = np.arange(200) % 10 == 0
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)) + is_rare[:, None], columns=["u", "v"])
     text = table.assign(label=np.where(is_rare, "rare", "common")).to_csv(index=False)
-    open_page(upload(app, text), "predict")
+    assert not open_page(upload(app, text), "predict").warning
+    control(app.sidebar.radio, "Aim for").set_value("Overall accuracy").run()
     assert "mostly misses 'rare'" in words(app.warning[0])
     assert not control(app.sidebar.radio, "Aim for").set_value("Equal classes").run().warning
 
@@ -53,5 +54,6 @@ def test_it_warns_of_a_missed_class_and_of_unfamiliar_items_and_can_leave_predic
     shown = control(app.slider, "Leave a prediction empty").set_value(70).run().dataframe[0].value.set_index("id")
     assert shown["familiar"].to_dict() == {"far": False, "between": True, "clear": True}
     assert shown.index[0] == "far"
+    assert list(shown)[-4:] == ["nearness", "nearest", "p_common", "p_rare"]
     assert shown["prediction"]["clear"] == "common" and pd.isna(shown["prediction"]["between"])
-    assert "class_weight='balanced'" in snippet(app) and "'new.csv', min_confidence=0.7" in snippet(app)
+    assert "class_weight" not in snippet(app) and "'new.csv', min_confidence=0.7" in snippet(app)

@@ -3,7 +3,7 @@ import pandas as pd
 
 from simlearn.ui.views import tuning_tab
 from tests.problems import xor
-from tests.ui.driving import control, loaded, open_page, upload, words
+from tests.ui.driving import answer, control, loaded, open_page, snippet, upload, words
 
 X, Y = xor(40)
 TABLE = pd.DataFrame(X, columns=["u", "v"]).assign(label=Y)
@@ -26,7 +26,10 @@ def test_the_tuned_value_becomes_the_sidebars(app, monkeypatch):
     assert words(app.success[0]).startswith("Tuning helps: use width = 1,")
     control(app.button, "Use width").click().run()
     assert loaded(app).measure.params["width"] == 1
-    assert any("picked on these labels" in caption.value for caption in app.caption)
+    assert words(app.success[0]).startswith("Tuning helps: use width = 1,")
+    assert control(app.button, "Use width").disabled
+    assert "The width was chosen again inside each fold" in answer(open_page(app, "goodness"))
+    assert "data = data.with_params(tuned.params)" in snippet(app)
 
 
 def test_another_label_column_becomes_a_task(app):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.dataset import Dataset
-from simlearn.data.item_info import ItemInfo, gather_info
+from simlearn.data.item_info import ItemInfo, gather_info, marks_both_sides
 from simlearn.data.loading.features import id_candidates
 from simlearn.data.loading.joining import (
     ItemsAreColumns,
@@ -19,11 +19,20 @@ from simlearn.data.loading.joining import (
 )
 from simlearn.data.loading.label_values import read_label, without_missing
 from simlearn.data.loading.options import Options
-from simlearn.data.loading.roles import Roles, as_texts, find_column, guess_label, offer_roles, worth_asking
+from simlearn.data.loading.roles import (
+    Roles,
+    as_texts,
+    find_column,
+    guess_label,
+    is_split_like,
+    offer_roles,
+    worth_asking,
+)
 from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
 from simlearn.data.reading import NUMBERED_FROM_0, Choice, Reading, Topic, counted, found, noted, offered
-from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, regrouped, replicates
-from simlearn.errors import InputError, LabelsNeeded, name_some
+from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, in_blocks, regrouped, replicates
+from simlearn.data.separation import NONE, Separation, says_none
+from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io import Graph, Matrix, Table, read_labels
 from simlearn.io.names import are_positions, positions
 from simlearn.similarities.items import holds_vectors, is_numeric
@@ -64,7 +73,9 @@ class Annotations:
         labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
         groups, split, strata = (name and as_texts(self.columns[name]) for name in self.roles.columns[1:])
         info = gather_info(len(labels), labels, self.ids, groups, split, self.roles.task, strata)
-        info = replace(info, strata_column=self.roles.strata)
+        declined = self.roles.declined
+        separation = Separation(is_settled="group" in declined)
+        info = replace(info, strata_column=self.roles.strata, has_no_batch="strata" in declined, separation=separation)
         choices = offer_roles(self.columns, self.roles, self.own_columns, self.id_column)
         return replace(info, reading=self.reading + choices + about_labels + info.reading)
 
@@ -123,9 +134,11 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
             f"This file ({contents.form}) holds no labels. Give them as labels: a second file with an id and a label "
             "in each row."
         )
-    group = None if options.group is None else find_column(columns, options.group, "group")
-    split = None if options.split is None else find_column(columns, options.split, "split")
-    strata = None if options.strata is None else find_column(columns, options.strata, "strata")
+    asked = {"group": options.group, "split": options.split, "strata": options.strata}
+    declined = frozenset(role for role, name in asked.items() if says_none(name))
+    group, split, strata = (
+        None if name is None or role in declined else find_column(columns, name, role) for role, name in asked.items()
+    )
     if options.label is not None:
         label, why = find_column(columns, options.label, "label"), "As given."
     elif is_certain and declared in columns and declared not in (group, split, strata):
@@ -140,7 +153,14 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
             raise InputError(
                 f"Column {label!r} cannot be both the label and the {role}. Choose another for one of them."
             )
-    roles = Roles(label, group, split, options.threshold, strata, options.task)
+    if options.split is None:
+        split = _own_split(columns.drop(columns=[label, group, strata, *ignore], errors="ignore"), columns[label])
+    if split is not None:
+        why_split = (
+            "As given." if options.split else f"It marks train and test. For folds instead, set split to {NONE!r}."
+        )
+        reading += found(Topic.SPLIT_COLUMN, split, why_split)
+    roles = Roles(label, group, split, options.threshold, strata, options.task, options.missing, declined)
     reading += found(Topic.LABEL, label, why)
     uncut = {group, split, None if options.label_is_numeric else label}
     if isinstance(contents, Table):
@@ -148,7 +168,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     if options.missing is not None:
         known, about_missing = without_missing(columns[label], options.missing)
         columns, reading = columns.assign(**{label: known}), reading + about_missing
-    for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata), (Topic.SPLIT_COLUMN, split)):
+    for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata)):
         reading += found(topic, name, "As given.") if name else Reading()
     leaking = []
     if isinstance(options.labels, Dataset):
@@ -156,6 +176,23 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     if leaking:
         reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(leaking)}.")
     return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(leaking), tuple(key_columns))
+
+
+def _own_split(columns: pd.DataFrame, labels: pd.Series) -> str | None:
+    """The column that marks labelled items as train and test. Folds that mixed the sides could flatter the score."""
+    names = [
+        name
+        for name in worth_asking(columns)
+        if is_split_like(columns[name]) and marks_both_sides(as_texts(columns[name])[as_texts(labels).notna()])
+    ]
+    if len(names) > 1:
+        raise ChoiceNeeded(
+            f"The columns {name_some(names)} each mark items as train or test. Set split to the one to use, or to "
+            f"{NONE!r} for folds.",
+            "split",
+            [*names, NONE],
+        )
+    return names[0] if names else None
 
 
 def _refuse_blank_ids(contents: Matrix | Table | Graph, column: str | None, ids: list[str] | None) -> None:
@@ -249,5 +286,6 @@ def with_found_groups(data: Dataset, group: str) -> Dataset:
         replace(one, value=group, options=(*one.options, group)) if one.option == "group" else one
         for one in data.reading.choices
     )
+    data = regrouped(data, groups) if group == REPLICATES else in_blocks(data, groups)
     reading = found(Topic.GROUPS, counted(groups.max() + 1, "group"), FOUND_GROUPS[group])
-    return replace(regrouped(data, groups), reading=reading + replace(data.reading, choices=choices))
+    return replace(data, reading=reading + replace(data.reading, choices=choices))

@@ -79,6 +79,9 @@ def dataset_of_matrix(matrix: Matrix, info: ItemInfo, options: Options) -> Datas
             "The few pairs that the file does not list were read as distance 0, which means identical. If they are far "
             "apart, set gaps to 'far'."
         )
+    if matrix.is_fitted_mix:
+        text = "This mix was fitted to labels. If they are these, quote the score that its comparison gave instead."
+        reading += noted(Note("fitted_mix", text))
     data = matrix_dataset(cells, info, kind, options.gaps, options.symmetrize, options.scale)
     origin = replace(data.origin, absent_is_zero=cells.absent == 0, value_name=matrix.value_name)
     return replace(data, origin=origin).explained_by(reading)

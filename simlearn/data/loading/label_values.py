@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.loading.roles import Roles, as_texts, is_measurement, parse_numbers, sample_of, worth_asking
-from simlearn.data.numeric import TASKS
+from simlearn.data.numeric import TASKS, ask_about_marks, look_measured, which_task
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
+from simlearn.data.separation import NONE, says_none
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io.cells.parsing import EITHER_WAY, MISSING_MARKS
+from simlearn.io.names import plain_name
 from simlearn.similarities.items import holds_vectors, is_numeric, spread_sample
 
 _SAMPLE = 2000
@@ -18,6 +20,8 @@ _FEWEST_ROWS = 12
 _MOST_COLUMNS = 2000
 # A column gives the label away if it leaves this share of the mistakes that knowing nothing makes.
 _MISTAKES_LEFT = 0.03
+_FEW_WORDS, _FEW_STEPS = 10, 5
+_CLASS_NAMES = ("class", "classes", "classlabel", "category", "cluster")
 
 
 def read_label(column: pd.Series, roles: Roles) -> tuple[pd.Series, Reading]:
@@ -26,12 +30,16 @@ def read_label(column: pd.Series, roles: Roles) -> tuple[pd.Series, Reading]:
     cut = None if roles.threshold is None else _as_threshold(roles.threshold)
     hint = "Classification names a class. Regression predicts the number."
     task = offered(Choice("task", "Task", hint, roles.task or "classification", tuple(TASKS)))
+    if roles.missing is None and (roles.task == "regression" or cut is not None):
+        ask_about_marks(numbers.to_numpy())
     if roles.task == "regression":
         _check_numbers(column, texts, numbers, "Regression", "task")
         return numbers, task
     hint = "For a label that is a number. Values above this are one class."
     choices = task + offered(Choice("threshold", "Make two classes, cut at", hint, cut, (), "number", optional=True))
     if cut is None:
+        if roles.task is None and not says_none(roles.missing):
+            _ask_about_words(texts, numbers)
         _check_classes(texts, numbers, is_stated=roles.task is not None)
         is_scale = numbers.count() == texts.count() and numbers.nunique() > 2
         return texts, choices if is_scale else Reading()
@@ -50,6 +58,8 @@ def without_missing(column: pd.Series, missing: Any) -> tuple[pd.Series, Reading
     values = as_texts(pd.Series([missing] if np.isscalar(missing) else list(missing), dtype=object)).dropna()
     texts, numbers = as_texts(column), parse_numbers(values)
     is_missing = texts.isin(values) | np.isin(parse_numbers(column), numbers[~np.isnan(numbers)])
+    if says_none(missing) and not is_missing.any():
+        return column, Reading()
     if len(values) and not is_missing.any():
         return column, noted(f"No item's label is {name_some(values)}, so the option missing changed nothing.")
     why = f"Their label is {name_some(texts[is_missing].unique())}, as given in missing."
@@ -70,10 +80,13 @@ def _as_threshold(value: Any) -> float:
 def _check_numbers(column: pd.Series, texts: pd.Series, numbers: pd.Series, purpose: str, option: str) -> None:
     strays = texts[numbers.isna() & ~texts.str.lower().isin(MISSING_MARKS)].dropna()
     if len(strays):
-        raise InputError(
-            f"{purpose} needs numbers, but the label {column.name!r} has {strays.iloc[0]!r} for item "
-            f"{strays.index[0] + 1:,}. Correct that cell, or leave {option} out."
-        )
+        place = f"{strays.iloc[0]!r} for item {strays.index[0] + 1:,}"
+        problem = f"{purpose} needs numbers, but the label {column.name!r} has {place}."
+        if strays.nunique() <= _FEW_WORDS and numbers.count():
+            words = name_some(strays.unique(), _FEW_WORDS)
+            way_out = f"Correct that cell, or set missing to {words} to leave such items unlabelled."
+            raise ChoiceNeeded(f"{problem} {way_out}", "missing", strays.unique())
+        raise InputError(f"{problem} Correct that cell, or leave {option} out.")
     # Read as 1.234, the number 1,234 would be a thousand times too small.
     cells = [] if is_numeric(column) else [text for text in texts.dropna() if "," in text]
     if cells and all(map(EITHER_WAY.fullmatch, cells)):
@@ -81,6 +94,27 @@ def _check_numbers(column: pd.Series, texts: pd.Series, numbers: pd.Series, purp
             f"The label {column.name!r} holds {cells[0]!r}, and no cell tells whether that comma marks decimals or "
             "thousands. Save the numbers with decimal points and no thousands marks."
         )
+
+
+def _ask_about_words(texts: pd.Series, numbers: pd.Series) -> None:
+    """Measurements, of which some are written as "<0.5" or "ND"."""
+    words = texts[numbers.isna()].dropna()
+    is_scale = is_measurement(numbers.dropna()) or look_measured(numbers.dropna().to_numpy(), are_codes_usual=True)
+    if is_scale and 0 < words.nunique() <= numbers.nunique() and not words.str.lower().isin(MISSING_MARKS).all():
+        listed = name_some(words.unique(), _FEW_WORDS)
+        raise ChoiceNeeded(
+            f"The label {texts.name!r} holds numbers, but {listed} in {counted(len(words), 'cell')}. Put numbers "
+            "there, or set missing to those words to leave their items unlabelled. If all are classes, set task to "
+            "'classification'.",
+            "missing",
+            [*words.unique(), NONE],
+        )
+
+
+def _is_a_score(name: str, numbers: pd.Series) -> bool:
+    if "score" in plain_name(name):
+        return numbers.nunique() > _FEW_STEPS
+    return (numbers.min(), numbers.max()) == (0, 10) and numbers.nunique() > _FEW_STEPS
 
 
 def _check_classes(texts: pd.Series, numbers: pd.Series, is_stated: bool) -> None:
@@ -102,6 +136,13 @@ def _check_classes(texts: pd.Series, numbers: pd.Series, is_stated: bool) -> Non
             f"Every item has its own value of {texts.name!r}, so it holds ids, not classes. "
             f"Choose another label{way_out}."
         )
+    if not is_stated and numbers.count() == texts.count():
+        name = str(texts.name)
+        names_classes = name.isdigit() or plain_name(name) in _CLASS_NAMES
+        if look_measured(numbers.dropna().to_numpy(), names_classes) or (
+            not names_classes and _is_a_score(name, numbers)
+        ):
+            raise which_task(f"The label {name!r}", numbers.nunique())
 
 
 def warn_of_leaks(features: pd.DataFrame, codes: np.ndarray) -> Reading:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from simlearn.data.cut_off import with_cut_off
 from simlearn.data.dataset import Dataset
 from simlearn.data.item_info import gather_info
 from simlearn.data.loading.annotations import FOUND_GROUPS, Annotations, annotate, with_found_groups, with_metadata
@@ -17,6 +18,7 @@ from simlearn.data.loading.roles import find_column
 from simlearn.data.numeric import as_task
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
 from simlearn.data.scale import check_gap_rule
+from simlearn.data.separation import says_none
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, LabelsUnusable, name_some
 from simlearn.io import Graph, Matrix, PathOrFile, Table, read
 from simlearn.io.contents import Contents
@@ -55,6 +57,7 @@ def load(
     encoding: str | None = None,
     task: str | None = None,
     strata: str | None = None,
+    apart: float | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
     """Load a matrix, a table or a graph with its labels. The result's `reading` says what was decided and why.
@@ -69,9 +72,11 @@ def load(
         The column or variable of either file that holds the classes or the number. By default it is guessed.
     group : str, optional
         A column whose equal values, such as one patient's, stay in one fold. "auto:replicates" groups
-        near-duplicates instead, and "auto:blocks" adjacent rows.
+        near-duplicates instead, and "auto:blocks" adjacent rows. By default, each of the three is kept together where
+        it proves to flatter the score. "none" keeps random folds.
     split : str, optional
-        A column that marks each item train or test, used in place of folds.
+        A column that marks each item train or test, used in place of folds. By default it is sought.
+        "none" gives folds.
     kind : {"similarity", "distance", "items"}, optional
         What the file holds; by default it tells. If `similarity` is a function, what that function is.
     similarity : str or callable, default "auto"
@@ -105,13 +110,16 @@ def load(
     transpose : bool, optional
         Whether the file's columns are the items. By default they are if the labels' ids name them and not the rows.
     missing : str or list of str, optional
-        Values of the label that mean unlabelled, such as "unknown" or "-9".
+        Values of the label that mean unlabelled, such as "unknown" or "-9". "none" says that there are none.
     encoding : str, optional
         That of all the text files, such as "cp1251" or "shift_jis". By default Unicode or Windows-1252 is detected.
     task : {"classification", "regression"}, optional
         Whether the label is classes, or a number to predict. Without it, a measured label raises `ChoiceNeeded`.
     strata : str, optional
-        A column such as the batch, site or sex. The verdict is then about items that share its value.
+        A column such as the batch, site or sex. Every fit and score then compares items that share its value.
+        "none" says that no column is a batch.
+    apart : float, optional
+        A cut-off in the similarity's own unit. No held-out item is as near as this to one that was trained on.
     progress : callable, optional
         Called with the share that is done and a short message.
 
@@ -160,6 +168,20 @@ def _load(options: Options) -> Dataset:
         data = table_dataset(contents, annotations, ignored, info, options)
     data = with_metadata(data, annotations)
     data = with_found_groups(data, str(group)) if group in FOUND_GROUPS else data
+    about = "No held-out item is then as near as this to one that was trained on, such as a Tanimoto of 0.4."
+    cut_off = offered(
+        Choice(
+            "apart",
+            f"Test only on items farther than this {data.kind}",
+            about,
+            options.apart,
+            (),
+            "number",
+            optional=True,
+        )
+    )
+    with step(0.9, 1.0):
+        data = with_cut_off(data, options.apart).explained_by(cut_off)
     data = data.explained_by(_describe_file(contents, options.kind) + _note_unused(contents, options))
     origin = replace(
         data.origin,
@@ -189,7 +211,8 @@ def _read_with_labels(options: Options) -> tuple[Contents, list[str], Annotation
 def _read(options: Options, kind: str | None) -> Contents:
     roles = [options.group, options.split, None if options.label_is_numeric else options.label]
     # With a file of labels these may be its columns, and naming "target" would hide an edge list from the reader.
-    texts = [str(name) for name in [options.id_column, *(roles if options.labels is None else [])] if name is not None]
+    named = [options.id_column, *(roles if options.labels is None else [])]
+    texts = [str(name) for name in named if name is not None and not says_none(name)]
     takes_text = callable(options.similarity) or takes_strings(options.similarity)
     return read(
         options.path,

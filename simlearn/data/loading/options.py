@@ -37,6 +37,7 @@ class Options:
     encoding: str | None
     task: str | None
     strata: str | None
+    apart: float | None
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Options":

@@ -8,6 +8,7 @@ import pandas as pd
 
 from simlearn.data.item_info import MOST_CLASSES, SPLIT_WORDS
 from simlearn.data.reading import Choice, Reading, offered
+from simlearn.data.separation import NONE
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io.names import LABEL_NAMES, SPLIT_NAMES, SURE_LABEL_NAMES, is_annotation_name, is_id_name, plain_name
 from simlearn.similarities.items import as_text, holds_vectors, is_all_numeric, is_numeric, spread_sample
@@ -31,6 +32,9 @@ class Roles:
     threshold: float | str | None
     strata: str | None = None
     task: str | None = None
+    missing: object = None
+    declined: frozenset[str] = frozenset()
+    """The roles that the user has said no column has."""
 
     @property
     def columns(self) -> tuple[str, str | None, str | None, str | None]:
@@ -130,34 +134,20 @@ def offer_roles(frame: pd.DataFrame, roles: Roles, features: set[str], id_column
         taken = {*roles.columns, id_column}
         return tuple(name for name in frame.columns if name == current or (name in fitting and name not in taken))
 
+    def role(option: str, title: str, about: str, fitting: list[str]) -> Choice:
+        """Unset leaves it to simlearn, and "none" rules it out."""
+        current = getattr(roles, option)
+        value = NONE if option in roles.declined else current
+        return Choice(option, title, about, value, (*options(current, fitting), NONE), optional=True)
+
+    label = Choice("label", "Label", "The column to predict.", roles.label, options(roles.label, labels))
+    about = "Items of one group, such as one patient, stay in one fold. Unset, simlearn looks for such groups itself."
     choices = [
-        Choice("label", "Label", "The column to predict.", roles.label, options(roles.label, labels)),
-        Choice(
-            "group",
-            "Groups",
-            "Items of one group, such as one patient, are never on both sides of a test.",
-            roles.group,
-            options(roles.group, groups),
-            optional=True,
-        ),
-        Choice(
-            "strata",
-            "Adjust for",
-            "A batch, site or sex. The verdict then compares only items that share it.",
-            roles.strata,
-            options(roles.strata, strata),
-            optional=True,
-        ),
-        Choice(
-            "split",
-            "Fixed split",
-            "A column that marks each item train or test, used in place of folds.",
-            roles.split,
-            options(roles.split, splits),
-            optional=True,
-        ),
+        role("group", "Groups", about, groups),
+        role("strata", "Adjust for", "A batch, site or sex. Only items that share it are then compared.", strata),
+        role("split", "Fixed split", "A column that marks each item train or test, used in place of folds.", splits),
     ]
-    return offered(*(choice for choice in choices if len(choice.options) + choice.optional > 1))
+    return offered(*(one for one in (label, *choices) if len(one.options) > 1 or one.value == NONE))
 
 
 def worth_asking(frame: pd.DataFrame) -> list[str]:

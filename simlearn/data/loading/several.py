@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -127,10 +128,11 @@ def load_label_columns(data: Dataset, others: Sequence[str], reload: Reload) -> 
 
     tasks = {label_name(data): data}
     for name, other in labelled.items():
-        info = gather_info(len(data), other.labels, data.ids if data.has_ids else None, data.groups, data.is_test)
+        info = gather_info(len(data), other.labels, None, None, data.is_test)
+        notes, info = info.reading.notes, replace(data._info, classes=info.classes, codes=info.codes)
         cut = _choice(other, "threshold")
         title = name if cut is None or cut.value is None else f"{name} > {cut.value:g}"
-        tasks[title] = data._with_info(info).explained_by(noted(*info.reading.notes))
+        tasks[title] = data._with_info(info).explained_by(noted(*notes))
     return tasks
 
 
@@ -151,6 +153,8 @@ def _under(label: str, reload: Reload) -> Dataset:
     try:
         return reload(options)
     except ChoiceNeeded as error:
+        if error.option == "task":
+            return reload(options | {"task": "classification"})
         if error.option != "threshold":
             raise
         return reload(options | {"threshold": error.choices[0]})

@@ -9,7 +9,7 @@ from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.parsing import BLANK, NUMBER, PADDED, SEPARATOR, TEXT
 from simlearn.io.contents import Matrix, Order
 from simlearn.io.matrices import condensed_matrix, condensed_side, make_matrix, unfold
-from simlearn.io.names import Ids, are_positions, is_annotation_name, name_same_items, names_rows
+from simlearn.io.names import FITTED_MIX, Ids, are_positions, is_annotation_name, name_same_items, names_rows
 from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import (
     are_classes,
@@ -77,7 +77,7 @@ def matrix_in(grid: Grid, options: ReadOptions, called: str = "") -> Matrix | No
     matrix = make_matrix(
         values, options, form=grid.form, row_ids=row_ids, column_ids=column_ids, notes=notes, called=called
     )
-    return replace(matrix, variables=variables)
+    return replace(matrix, variables=variables, is_fitted_mix=called.endswith(FITTED_MIX))
 
 
 def _are_class_names(row_ids: list[str]) -> bool:

@@ -77,10 +77,9 @@ class LandmarkEstimator(BaseEstimator):
 
     def _method(self, task: Task) -> LandmarkMethod:
         """From those of its parameters that are a method's."""
-        names = ("n_landmarks", "sampler", "transfer", "n_pairs", "learner", "C", "class_weight", "refit")
-        return LandmarkMethod.of(
-            task, unlabelled=True, **{name: getattr(self, name) for name in names if hasattr(self, name)}
-        )
+        names = ("n_landmarks", "sampler", "transfer", "n_pairs", "learner", "C", "refit")
+        own: dict[str, Any] = {name: getattr(self, name) for name in names if hasattr(self, name)}
+        return LandmarkMethod.of(task, unlabelled=True, class_weight=getattr(self, "class_weight", None), **own)
 
     def _training_set(self, data: Dataset, target: Target) -> TrainingSet:
         rows, unlabelled = np.flatnonzero(target.codes >= 0), np.flatnonzero(target.codes < 0)

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from simlearn.data.target import Numbers
 from simlearn.errors import InputError
-from simlearn.learn.calibration import USUAL_COVERAGE
+from simlearn.learn.uncertainty import USUAL_COVERAGE
 from simlearn.model.estimators.base import LandmarkEstimator
 from simlearn.model.estimators.inputs import checked_items, checked_numbers
 
@@ -107,7 +107,7 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
         return self._apply(self._rule.predict, X, self._rule)
 
     def predict_interval(self, X: Any, coverage: float = USUAL_COVERAGE) -> np.ndarray:
-        """A lower and an upper bound for each item, from the residuals of the validation folds.
+        """A lower and an upper bound for each item, from the validation residuals of predictions like it.
 
         Parameters
         ----------
@@ -120,7 +120,7 @@ class LandmarkRegressor(RegressorMixin, LandmarkEstimator):
         assert spread is not None
         for note in spread.notes(coverage):
             warnings.warn(note, stacklevel=2)
-        return spread.interval(predictions, coverage)
+        return spread.interval(predictions[:, None], coverage)
 
     def predict_from_landmarks(self, values: Any) -> np.ndarray:
         """The number for each item, from its comparisons with the landmarks alone.

@@ -36,12 +36,7 @@ def write_head(head: Head) -> dict[str, Any]:
     if isinstance(features.kind, Sharpened):
         written["sharpened"] = [{"top": float(own.top), "width": float(own.width)} for own in features.kind.views]
     if isinstance(curved := features.kind, CurvedMap):
-        written["curved"] = {
-            "ceilings": floats(curved.ceilings),
-            "mean": floats(curved.mean),
-            "axes": floats(curved.axes),
-            "centres": floats(curved.centres),
-        }
+        written["curved"] = write_curved(curved)
     if isinstance(scorer, Vote):
         return written | {"vote": _write_vote(scorer)}
     if isinstance(scorer, Linear):
@@ -78,7 +73,7 @@ def _read_head(field: Field, classes: int, landmarks: int, views: int, function:
     width = columns if features.transfer is None else (columns if features.plain else 0) + len(features.pairs)
     if stored := field.optional("curved"):
         field.require(features.kind is None, "has two maps")
-        features = features.under(curved := _read_curved(stored, columns))
+        features = features.under(curved := read_curved(stored, columns))
         width = len(curved.centres)
     scorer: Scorer
     if "vote" in field:
@@ -90,9 +85,14 @@ def _read_head(field: Field, classes: int, landmarks: int, views: int, function:
     return Head(own, features, scorer, np.nan if field["C"].is_null else field["C"].number())
 
 
-def _read_curved(field: Field, columns: int) -> CurvedMap:
+def write_curved(curved: CurvedMap) -> dict[str, Any]:
+    about_columns = {"ceilings": floats(curved.ceilings), "mean": floats(curved.mean)}
+    return about_columns | {"axes": floats(curved.axes), "centres": floats(curved.centres)}
+
+
+def read_curved(field: Field, columns: int | None) -> CurvedMap:
     axes = field["axes"].floats(columns, None)
-    ceilings, mean = field["ceilings"].floats(columns), field["mean"].floats(columns)
+    ceilings, mean = field["ceilings"].floats(len(axes)), field["mean"].floats(len(axes))
     return CurvedMap(ceilings, mean, axes, field["centres"].floats(None, axes.shape[1]))
 
 
@@ -106,6 +106,7 @@ def _write_vote(vote: Vote) -> dict[str, Any]:
         "classes": integers(voters.codes),
         "class_weights": floats(class_weights),
         "lead": vote.typical_lead,
+        "weights": None if np.array_equal(class_weights[voters.codes], vote.weights) else floats(vote.weights),
     }
 
 
@@ -114,9 +115,10 @@ def _read_vote(field: Field, classes: int, landmarks: int) -> Vote:
     if not classes:
         return Vote(Numbers.of_values(field["values"].floats(landmarks)), np.ones(landmarks), power, smoothing)
     weights, codes = field["class_weights"].floats(classes), field["classes"].positions(landmarks, below=classes)
-    field.require((weights > 0).all(), "has a class weight that is not positive")
+    weights = field["weights"].floats(landmarks) if field.optional("weights") else weights[codes]
+    field.require((weights > 0).all(), "has a weight that is not positive")
     voters = Classes(codes=codes, classes=tuple(range(classes)))
-    return Vote(voters, weights[codes], power, smoothing, field["lead"].number(above=0))
+    return Vote(voters, weights, power, smoothing, field["lead"].number(above=0))
 
 
 def _read_stumps(field: Field, width: int) -> Stumps:

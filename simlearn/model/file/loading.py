@@ -14,7 +14,15 @@ from simlearn.io.input_file import in_brief, is_damage
 from simlearn.learn.rule import Rule
 from simlearn.learn.transfers import plan_transfer
 from simlearn.model.file.heads import read_heads
-from simlearn.model.file.quality import read_errors, read_familiarity, read_held_out, read_spread
+from simlearn.model.file.quality import (
+    read_confidence,
+    read_errors,
+    read_familiarity,
+    read_held_out,
+    read_nearness,
+    read_spread,
+    read_stated,
+)
 from simlearn.model.file.views import read_form, read_function, read_measure
 from simlearn.model.landmarks import Landmarks, View
 from simlearn.model.new_items import Form, MatrixForm, TableForm, file_name, naming
@@ -45,7 +53,7 @@ def from_file(
 
 def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | None, transfer: Function | None) -> Parts:
     classes = tuple(map(read_plain, model["classes"].entries()))
-    spread = read_spread(model["number"]) if model.optional("number") else None
+    spread = read_spread(model["number"], bool(model.optional("nearness"))) if model.optional("number") else None
     are_labels = is_hashable(classes) and len(set(classes) - {None}) == len(classes) > 1
     model["classes"].require(are_labels or spread, "are not two or more different labels")
     model["classes"].require(not (classes and spread), "do not suit a number")
@@ -74,10 +82,15 @@ def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | No
     items, tested, notes = about["items"].whole(), about["test_items"].whole(), about["notes"].texts(may_repeat=True)
     held = read_held_out(about["held_out"], len(classes)) if about.optional("held_out") else None
     errors = read_errors(about["errors"]) if about.optional("errors") else None
-    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors)
+    stated = read_stated(about["stated"]) if about.optional("stated") else None
+    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors, stated)
     dense_columns = 0 if far is not None else len(ids) * (1 if rule.is_local else blend.width)
     familiarity = read_familiarity(model["familiar"], dense_columns) if model.optional("familiar") else None
-    return Parts(classes, rule, Landmarks(views, blend), ids, forms, inputs, training, familiarity)
+    nearness = read_nearness(model["nearness"], len(ids), dense_columns) if model.optional("nearness") else None
+    confidence = read_confidence(model["confidence"], len(classes)) if nearness and classes else None
+    return Parts(
+        classes, rule, Landmarks(views, blend), ids, forms, inputs, training, familiarity, nearness, confidence
+    )
 
 
 def _functions(views: list[Field], given: Function | Mapping[str, Function] | None) -> Mapping[str, Function]:

@@ -4,7 +4,15 @@ from typing import Any
 
 from simlearn.data import UnitMap
 from simlearn.model.file.heads import write_head
-from simlearn.model.file.quality import write_errors, write_familiarity, write_held_out, write_spread
+from simlearn.model.file.quality import (
+    write_confidence,
+    write_errors,
+    write_familiarity,
+    write_held_out,
+    write_nearness,
+    write_spread,
+    write_stated,
+)
 from simlearn.model.file.views import write_form, write_measure
 from simlearn.model.parts import Parts
 from simlearn.stored.archive import pack
@@ -38,6 +46,8 @@ def to_bytes(parts: Parts) -> bytes:
             "temperature": float(rule.temperature),
             "far": rule.far,
             "familiar": parts.familiarity and write_familiarity(parts.familiarity),
+            "nearness": parts.nearness and write_nearness(parts.nearness),
+            "confidence": parts.confidence and write_confidence(parts.confidence),
             "training": {
                 "items": training.items,
                 "sampler": rule.sampler,
@@ -47,6 +57,7 @@ def to_bytes(parts: Parts) -> bytes:
                 "test_majority": training.test_majority,
                 "held_out": training.held_out and write_held_out(training.held_out),
                 "errors": training.errors and write_errors(training.errors),
+                "stated": training.stated and write_stated(training.stated),
                 "notes": training.notes,
             },
         }

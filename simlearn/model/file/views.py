@@ -53,6 +53,8 @@ def write_form(form: Form) -> dict[str, Any]:
 
 def read_form(field: Field, landmarks: tuple[str, ...], listed: tuple[str, ...]) -> Form:
     form = _read_form(field, landmarks, listed)
+    if isinstance(form, TableForm) and "shares" in field:
+        form = replace(form, shares=field["shares"].floats(len(form.columns)))
     if "file" not in field:
         return form
     encoding, columns = (field["file"][key].text_or_none() for key in ("encoding", "columns"))
@@ -61,7 +63,8 @@ def read_form(field: Field, landmarks: tuple[str, ...], listed: tuple[str, ...])
 
 def _write_form(form: Form) -> dict[str, Any]:
     if isinstance(form, TableForm):
-        return {"takes": "table", **_written(form, _TABLE)}
+        shares = {} if form.shares is None else {"shares": floats(form.shares)}
+        return {"takes": "table", **_written(form, _TABLE), **shares}
     if isinstance(form, GraphForm):
         graph = {"edges": sparse_rows(form.adjacency), "landmarks": integers(form.landmarks)}
         return {"takes": "graph", "ids": form.ids, **graph, "value_column": form.value_name}

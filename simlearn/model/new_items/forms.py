@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -34,6 +34,7 @@ _USUAL_SHARE_OF_GAPS = 0.05
 _ROUNDING = 1e-6
 
 _BYTES_FOR_AN_ENCODING = 1 << 26
+_ROWS_FOR_SHARES = 1_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +69,8 @@ class TableForm:
     any_length: bool = False
     """True for series, which may be longer or shorter than the training items."""
     absent_is_zero: bool = False
+    shares: np.ndarray | None = field(default=None, compare=False)
+    """In a table of counts: each column's mean share of an item's total."""
     letter_case: Literal["upper", "lower"] | None = None
     """Upper for FASTA, which is read so; lower for strings that a FASTA file must be brought down to."""
     file: FileOptions = FileOptions()
@@ -207,12 +210,22 @@ def _table_form(data: Dataset) -> TableForm:
         vector_lengths=lengths,
         any_length=any_length,
         absent_is_zero=origin.absent_is_zero,
+        shares=_mean_shares(items) if origin.absent_is_zero and is_frame and not types else None,
     )
     if origin.is_fasta:
         return replace(form, letter_case="upper")
     if form.is_strings and not is_function and "".join(map(str, as_frame(items).iloc[:1000, 0].dropna())).islower():
         return replace(form, letter_case="lower")
     return form
+
+
+def _mean_shares(counts: pd.DataFrame) -> np.ndarray:
+    return shares_of(counts.iloc[:: 1 + len(counts) // _ROWS_FOR_SHARES]).to_numpy()
+
+
+def shares_of(counts: pd.DataFrame) -> pd.Series:
+    """Each column's mean share of a row's total."""
+    return counts.abs().div(counts.abs().sum(axis=1), axis=0).mean().fillna(0.0)
 
 
 def _type_of(column: pd.Series, is_for_function: bool) -> ColumnType | None:

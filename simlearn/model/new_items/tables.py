@@ -21,9 +21,11 @@ from simlearn.io.input_file import is_file
 from simlearn.io.names import are_positions, positions
 from simlearn.io.options import FileOptions, ReadOptions
 from simlearn.model.new_items.columns import Match, match_header, match_width, table_of, wrong_width
-from simlearn.model.new_items.forms import NewItems, TableForm, cells_of, options_for
+from simlearn.model.new_items.forms import NewItems, TableForm, cells_of, options_for, shares_of
 from simlearn.similarities import Measure, count_items
 from simlearn.similarities.items import as_text, blank_rows, holds_vectors
+
+_MOST_UNMATCHED = 0.1
 
 
 def read_items(given: Any, form: TableForm, measure: Measure, landmarks: Any, name: str | None = None) -> NewItems:
@@ -125,6 +127,8 @@ def _in_file(file: PathOrFile, form: TableForm, name: str | None) -> tuple[Table
         ids = None if table.id_column is None else 0
         return table, _by_width(list(range(ids is not None, frame.shape[1])), ids, form)
     absent, notes = [column for column in form.columns if column not in frame.columns], []
+    if table.is_transposed and form.absent_is_zero and len(absent) < len(form.columns):
+        _refuse_other_taxa(frame, form, absent)
     if table.absent_is_zero and form.absent_is_zero:  # a sparse file ends at its last feature in use
         absent = list(filter(str.isdigit, absent))
     elif table.is_transposed and form.absent_is_zero and 0 < len(absent) < len(form.columns):
@@ -135,6 +139,25 @@ def _in_file(file: PathOrFile, form: TableForm, name: str | None) -> tuple[Table
     match = match_header(list(table.frame.columns), form)
     match = replace(match, ids=0, id_clue="training") if table.is_transposed and table.id_column else match
     return table, replace(match, notes=(*match.notes, *notes))
+
+
+def _refuse_other_taxa(frame: pd.DataFrame, form: TableForm, absent: list[str]) -> None:
+    """Rare taxa come and go between runs. Common ones that do were renamed, or counted against another database."""
+    unknown = shares_of(frame.select_dtypes("number")).drop([*form.columns, *form.file_columns], errors="ignore")
+    lacking = pd.Series(0.0 if form.shares is None else form.shares, form.columns)[absent]
+    problems = [
+        f"{what} hold {shares.sum():.0%} of the {whose} counts: {name_some(shares.nlargest(len(shares)).index, 3)}."
+        for shares, what, whose in (
+            (lacking, "Features that this table lacks", "training"),
+            (unknown, "Features that the model does not know", "new"),
+        )
+        if shares.sum() > _MOST_UNMATCHED
+    ]
+    if problems:
+        raise InputError(
+            f"{' '.join(problems)} Name them as in training. If they truly differ, give the lacking ones rows of 0, "
+            "and delete the unknown ones."
+        )
 
 
 def _series_in(table: Table) -> Any:

@@ -8,7 +8,9 @@ import numpy as np
 
 from simlearn.data import Combination, Dataset, side_by_side
 from simlearn.data.splits import assign_folds, one_vs_rest, population_weights, stratified_sample
+from simlearn.data.target import Target
 from simlearn.evaluate.costly import precompute_pairs
+from simlearn.evaluate.leaks import without_leaks
 from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.theory.mix import fit_mix, stack_mix
 
@@ -20,12 +22,14 @@ _CELLS_KEPT = 60_000_000
 def mix_of(datasets: Mapping[str, Dataset], seed: int = 0) -> Combination:
     """The mix that a comparison of these datasets hands on."""
     whole = side_by_side(datasets)
-    return on_all_items(fitted_mix(affordable(whole), seed), whole)
+    return on_all_items(fitted_mix(affordable(whole, 5, seed), seed), whole)
 
 
-def affordable(several: Combination, *how: Any) -> Combination:
-    """`precompute_pairs`, for several similarities."""
-    data, _ = precompute_pairs(several, *how)
+def affordable(
+    several: Combination, cv: Any, seed: int, max_items: int | None = None, n_jobs: int | None = None
+) -> Combination:
+    """With the pairs of slow similarities computed, and with the folds that all the similarities share."""
+    data = without_leaks(precompute_pairs(several, cv, max_items, False, n_jobs)[0], cv, seed)
     assert isinstance(data, Combination)
     return data
 
@@ -56,5 +60,7 @@ def _weigh(several: Combination, rows: np.ndarray, seed: int) -> np.ndarray:
         return members[position].block(rows, rows)
 
     if several.values is not None:
-        return stack_mix(matrix, several.even_weights, several.values[rows], groups)
-    return fit_mix(matrix, several.even_weights, one_vs_rest(codes).T, assign_folds(codes, groups, _FOLDS, rng), mass)
+        strata = None if several.strata is None else several.strata[rows]
+        return stack_mix(matrix, several.even_weights, several.values[rows], groups, strata)
+    folds, even = assign_folds(codes, groups, _FOLDS, rng), Target.of(several).even_weights(rows)
+    return fit_mix(matrix, several.even_weights, one_vs_rest(codes).T, folds, mass, even)

@@ -11,8 +11,10 @@ from simlearn.data.combination import notes_by_name
 from simlearn.data.numeric import Task
 from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
+from simlearn.evaluate.confounders import how_to_answer
 from simlearn.evaluate.intervals import Change, Direction, Errors
 from simlearn.evaluate.predictions import Predictions
+from simlearn.io.names import FITTED_MIX
 from simlearn.results.plain import Result
 from simlearn.studies.goodness.result import Goodness
 
@@ -52,7 +54,6 @@ _IN_WORDS = {
 }
 # The figures of "all" are those of a classifier with few landmarks, which is a harder test than the check.
 _OTHERWISE = "measured otherwise"
-MIX_IS_OPTIMISTIC = "The mix was fitted on all labels, so that file's scores on the same labels are too optimistic."
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,14 @@ class Checked:
     """Those of R. A number has none."""
     goodness: Goodness | None
     """The row "all" has none."""
+
+    @property
+    def verdict(self) -> str:
+        return (self.goodness or self.predictions).verdict
+
+    @property
+    def confounder(self) -> str | None:
+        return self.goodness.confounder if self.goodness else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +134,12 @@ class Comparison(Result):
         return self.table.sort_values("rank", kind="stable", ignore_index=True)
 
     def mix_matrix(self) -> pd.DataFrame:
-        """The mix between all items, by id. It was fitted on all labels, so its scores on them are too optimistic."""
+        """The mix between all items, by id. The index's name tells `load` that it was fitted to the labels."""
         check_matrix_size(len(self.mix))
         everyone = np.arange(len(self.mix))
-        return pd.DataFrame(self.mix.block(everyone, everyone).astype(np.float32), self.mix.ids, self.mix.ids)
+        return pd.DataFrame(
+            self.mix.block(everyone, everyone).astype(np.float32), pd.Index(self.mix.ids, name=FITTED_MIX), self.mix.ids
+        )
 
     def _main_table(self) -> pd.DataFrame:
         return for_display(self.ranking())[main_columns(self.task)]
@@ -163,8 +174,7 @@ def check_matrix_size(items: int) -> None:
 
 def ranked_by_check(checked: dict[str, Checked], task: Task) -> pd.DataFrame:
     """The columns of a comparison's table that need no model, best first."""
-    found = {name: one.predictions for name, one in checked.items()}
-    rows = [(name, one.verdict, one.score, *one.interval) for name, one in found.items()]
+    rows = [(name, one.verdict, one.predictions.score, *one.predictions.interval) for name, one in checked.items()]
     table = pd.DataFrame(rows, columns=["name", "verdict", "check_accuracy", "check_low", "check_high"])
     return named_for(task, table.sort_values("check_accuracy", ascending=False, kind="stable", ignore_index=True))
 
@@ -186,7 +196,7 @@ def summarise_comparison(
         return {
             "name": name,
             "rank": ranked.index(name) + 1 if name in names else None,
-            "verdict": found.verdict,
+            "verdict": "undecided" if name == ALL and checks[MIX].confounder else entry.checked.verdict,
             **_errors_of_r(name, checks, best, tries),
             **model.figures,
             "accuracy_low": model.interval[0],
@@ -266,6 +276,9 @@ def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, entries
             else "and significantly better than the others."
         )
 
+    alone = " ".join([alone, *found.scored.conditions])
+    if (column := entries[ranked[0]].checked.confounder) is not None:
+        return f"Undecided: {ranked[0]!r} ranks first, but it may tell only the {column!r}. {how_to_answer(column)}"
     together = table.loc[[ALL, MIX]]
     if not together["verdict"].isin(["good", "weak"]).any():
         return f"{alone} Together, side by side or mixed, they are not shown to beat chance."

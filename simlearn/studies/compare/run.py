@@ -11,7 +11,8 @@ from simlearn.data import Combination, Dataset, side_by_side
 from simlearn.data.combination import Aligned, align
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
-from simlearn.evaluate.held_out import HeldOut, hold_out, reusable
+from simlearn.evaluate.folds import reusable
+from simlearn.evaluate.held_out import HeldOut, hold_out
 from simlearn.evaluate.predictions import ClassPredictions, Predictions
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.rule import Rule
@@ -40,7 +41,7 @@ def compare_similarities(
     *,
     n_landmarks: int | str = "auto",
     learner: str = "l1-margin",
-    class_weight: Any = None,
+    class_weight: Any = "auto",
     cv: Any = 5,
     random_state: Any = 0,
     drop_costs: bool = False,
@@ -120,7 +121,7 @@ class _Rows:
                 model = held_out.model(self.default)
                 return Entry(checked, model.predictions, model.count, model.count * len(data.parts))
             rule, found = held_out.fitted(self.theorem_4).rule, checked.predictions
-            if data.strata is not None or not np.array_equal(found.scored.rows, held_out.scored.rows):
+            if not np.array_equal(found.scored.rows, held_out.scored.rows):
                 [found] = held_out.predictions([self.theorem_4])
             count = len(rule.landmarks)
             return Entry(checked, found, count, count * len(data.parts), _shares(data, rule, held_out.rows))
@@ -148,7 +149,7 @@ class ComparisonStudy:
         datasets: Mapping[str, Dataset] | Aligned,
         n_landmarks: int | str = "auto",
         learner: str = "l1-margin",
-        class_weight: Any = None,
+        class_weight: Any = "auto",
         cv: Any = 5,
         seed: int = 0,
         max_items: int | None = None,
@@ -169,9 +170,8 @@ class ComparisonStudy:
             sampler="random",
             transfer=None,
             learner=learner,
-            class_weight="balanced" if self.whole.classes else None,
         )
-        self.data = data = affordable(self.whole, cv, max_items, False, n_jobs)
+        self.data = data = affordable(self.whole, cv, seed, max_items, n_jobs)
         given = {} if isinstance(datasets, Aligned) else datasets
         singles = {name: _as_given(member, given.get(name)) for name, member in data.members.items()}
         cv = reusable(cv, data, seed)
@@ -226,6 +226,12 @@ class ComparisonStudy:
 def _as_given(matched: Dataset, given: Dataset | None) -> Dataset:
     """The dataset itself, where matching it with the others changed nothing: it may know its model already."""
     if given is None or given.costly or not given.metadata.equals(matched.metadata):
+        return matched
+    own, shared = given._info, matched._info
+    if shared.separation.kept_apart or (own.has_no_batch, own.separation.is_settled) != (
+        shared.has_no_batch,
+        shared.separation.is_settled,
+    ):
         return matched
     facts = ("ids", "codes", "groups", "strata", "is_test")
     return given if all(np.array_equal(getattr(given, one), getattr(matched, one)) for one in facts) else matched

@@ -10,7 +10,9 @@ import numpy as np
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
 from simlearn.errors import name_some
+from simlearn.evaluate.confounders import how_to_answer
 from simlearn.evaluate.intervals import GOOD_BELOW, effective_size
+from simlearn.evaluate.scored_rows import strata_name
 from simlearn.results.metrics import METRIC_OF, R2
 from simlearn.studies.diagnosis.alternatives import LEAST_GAIN, Improvement, Trials, try_alternatives
 from simlearn.studies.diagnosis.suspects import ItemReview, neighbour_codes
@@ -36,7 +38,7 @@ class Step:
     Attributes
     ----------
     cause : str
-        One of: replicates, order, confounder, kind, width, similarity, sparse, merge, mislabels, skew, few labels,
+        One of: replicates, confounder, kind, width, similarity, sparse, merge, mislabels, skew, few labels,
         few groups, none.
     sentence, options
         The step with its evidence, and the keywords of `load` that take it, where some do.
@@ -48,12 +50,9 @@ class Step:
 
 
 def next_steps(study: GoodnessStudy, goodness: Goodness, review: ItemReview, loaded: Dataset) -> tuple[Step, ...]:
-    leaks = tuple(
-        Step(one.cause, f"Set {option} to {value!r}, and check again.", one.options)
-        for one in goodness.warnings
-        for option, value in one.options.items()
-    )
-    return leaks if goodness.verdict == "good" else leaks + _for_a_poor_verdict(study, goodness, review, loaded)
+    if (column := goodness.confounder) is not None:
+        return (Step("confounder", f"Say whether {column!r} is a batch. {how_to_answer(column)}", {"strata": column}),)
+    return () if goodness.verdict == "good" else _for_a_poor_verdict(study, goodness, review, loaded)
 
 
 def _for_a_poor_verdict(
@@ -68,6 +67,7 @@ def _for_a_poor_verdict(
         steps += filter(None, [_sparse(study), _skew(study, goodness)])
     else:
         steps += filter(None, [_sparse(study), _merge(study, goodness), _mislabels(study, goodness, review)])
+    steps += filter(None, [_explained(study, goodness)])
     # More labels would only measure a known fault more exactly.
     if (not steps or goodness.verdict == "undecided") and (few := _few_labels(study, goodness)):
         steps.append(few)
@@ -95,6 +95,19 @@ def _changes(trials: Trials, loaded: Dataset) -> list[Step]:
         sentence = f"Another similarity does clearly better. Under {other.options['similarity']}, {evidence(other)}."
         steps.append(Step("similarity", sentence, other.options))
     return steps
+
+
+def _explained(study: GoodnessStudy, goodness: Goodness) -> Step | None:
+    """The score is poor only once the batch or the near-duplicates are taken away."""
+    if study.predictions.beats_chance():
+        return None
+    if study.unadjusted is not None and study.unadjusted.beats_chance():
+        what = f"the {strata_name(study.data)}"
+        return Step("confounder", f"The similarity tells {what}, but little else. Try one that {what} does not affect.")
+    if study.on_random_folds is not None and study.on_random_folds.predictions.beats_chance():
+        what = " and ".join(goodness.kept_apart)
+        return Step("replicates", f"The similarity recognises {what}, but that does not carry over to new ones.")
+    return None
 
 
 def _sparse(study: GoodnessStudy) -> Step | None:

@@ -1,4 +1,4 @@
-"""Why a verdict may mislead: leaks between folds, confounders, items without links, and values that lie far out."""
+"""Why a verdict may mislead: confounders, leaks across given folds, items without links, and values far out."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -10,13 +10,13 @@ import numpy as np
 
 from simlearn.data import Dataset
 from simlearn.data.reading import counted
-from simlearn.data.regrouping import regrouped, stratified
+from simlearn.data.regrouping import stratified
 from simlearn.errors import InputError, name_some
-from simlearn.evaluate.leaks import LEAST_FALL
+from simlearn.evaluate.confounders import find_suspects, has_vanished, how_to_answer, strata_of
 from simlearn.evaluate.predictions import NumberPredictions, Predictions
+from simlearn.io.names import names_a_batch
 from simlearn.results.metrics import R2
 from simlearn.results.notes import Note
-from simlearn.studies.goodness.confounders import EXPLAINED_BELOW, find_suspects, strata_of
 from simlearn.studies.goodness.probes import Probed
 
 _MOST_CONFOUNDERS = 2
@@ -51,63 +51,44 @@ Recheck = Callable[[Dataset], Predictions]
 """Runs the check again, on the same items in other groups or strata."""
 
 
-def find_cautions(probed: Probed, regroup: Recheck, adjust: Recheck) -> tuple[Caution, ...]:
-    leaks, far = list(_leaks(probed, regroup)), [*_outliers(probed), *_far_value(probed, regroup)]
-    return (*leaks, *_confounders(probed, adjust, leaks), *far, *_gaps(probed))
+def find_cautions(probed: Probed, recheck: Recheck) -> tuple[Caution, ...]:
+    """A confounder that the user is asked about comes first."""
+    held_out = probed.held_out
+    leaks = [Caution(leak.cause, leak.note, leak.after) for leak in held_out.leaks]
+    confounders = sorted(_confounders(probed, recheck), key=lambda one: not one.options)[:1]
+    return (*confounders, *leaks, *_outliers(probed), *_far_value(probed, recheck), *_gaps(probed))
 
 
-def lowers_the_score(caution: Caution, found: Predictions) -> bool:
-    """Whether the score is clearly lower without the cause."""
-    return caution.cause in ("replicates", "order", "confounder") and found.score - caution.score >= LEAST_FALL / 2
-
-
-def _leaks(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
-    held_out, before = probed.held_out, probed.predictions.score
-    for leak in held_out.leaks:
-        try:
-            after = recheck(regrouped(held_out.data, leak.groups)).score
-        except InputError:  # the groups leave too little for a whole check
-            after = leak.after
-        caution = Caution(leak.cause, leak.note("the", before, after), after, leak.options)
-        # Another probe than the neighbours may do without the leak.
-        if lowers_the_score(caution, probed.predictions):
-            yield caution
-
-
-def _confounders(probed: Probed, recheck: Recheck, leaks: list[Caution]) -> Iterator[Caution]:
+def _confounders(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
     data, found = probed.held_out.data, probed.predictions
-    if data.metadata.empty or not found.beats_chance():
+    if data.metadata.empty or data._info.has_no_batch or not found.beats_chance():
         return
-    subjects = {leak.options.get("group") for leak in leaks}
-    suspects = [one for one in find_suspects(probed.held_out) if one.column not in subjects]
+    suspects = find_suspects(probed.held_out)
     for suspect in [one for one in suspects if not one.decides][:_MOST_CONFOUNDERS]:
         strata = strata_of(data, suspect.column)
         if data.strata is not None:
             strata = np.unique(strata * len(data) + data.strata, return_inverse=True)[1]
         with suppress(InputError):  # its values leave too little to compare
-            adjusted = recheck(stratified(data, strata))
-            is_worse = adjusted.verdict != found.verdict and adjusted.verdict != "good"
-            is_explained = is_worse and (suspect.is_told or adjusted.skill <= EXPLAINED_BELOW * found.skill)
-            if is_explained or (suspect.is_told and data.strata is None):
-                yield _confounder(suspect.column, found, adjusted, data.strata is not None)
-    if deciding := [one.column for one in suspects if one.decides]:
-        text = (
-            f"Column {deciding[0]!r} decides the label entirely. If it is a batch, site or the like, its effect and "
-            "the label's cannot be told apart. If it only names the classes in another way, there is nothing to do."
+            within = recheck(stratified(data, strata))
+            score = found.metric.text(within.score, rough=True)
+            text = f"Among items of the same {suspect.column!r}, the {found.metric.name} is {score}"
+            text += f", where guessing gets {within.chance:.0%}." if found.metric.is_share else "."
+            if has_vanished(found, within, suspect.is_told):
+                yield _confounder(data, suspect.column, text, within.score)
+            elif suspect.is_told and data.strata is None:
+                text = f"The label differs by {suspect.column!r}, but a signal remains without it. {text}"
+                yield Caution("confounder", Note("confounder", text), within.score)
+    for column in (one.column for one in suspects if one.decides and names_a_batch(one.column)):
+        yield _confounder(
+            data, column, f"Column {column!r} decides the label, so the two cannot be told apart.", np.nan
         )
-        yield Caution("confounder", Note("confounder", text), np.nan)
 
 
-def _confounder(column: str, found: Predictions, adjusted: Predictions, has_strata: bool) -> Caution:
-    metric = found.metric
-    step = "join it with the strata in one column" if has_strata else f"strata={column!r}"
-    text = (
-        f"Possible batch effect: the label differs by {column!r}, which may also shape the similarity. Among items of "
-        f"the same {column!r}, the {metric.name} is {metric.text(adjusted.score, rough=True)} ({adjusted.verdict})"
-        + (f", where guessing gets {adjusted.chance:.0%}" if metric.is_share else "")
-        + f". If that column is a batch or a site, adjust for it before you quote the score ({step})."
-    )
-    return Caution("confounder", Note("confounder", text), adjusted.score, {} if has_strata else {"strata": column})
+def _confounder(data: Dataset, column: str, evidence: str, score: float) -> Caution:
+    if data.strata is not None:
+        text = f"{evidence} If that is a batch too, join it with the strata in one column."
+        return Caution("confounder", Note("confounder", text), score)
+    return Caution("confounder", Note("confounder", f"{evidence} {how_to_answer(column)}"), score, {"strata": column})
 
 
 def _outliers(probed: Probed) -> Iterator[Caution]:
@@ -129,7 +110,7 @@ def _outliers(probed: Probed) -> Iterator[Caution]:
 
 
 def _far_value(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
-    """One value can decide R²: an item in a heavy tail, or a code for missing such as -999."""
+    """One item in a heavy tail can decide R²."""
     found, data = probed.predictions, probed.held_out.data
     if not isinstance(found, NumberPredictions) or data.values is None:
         return
@@ -149,7 +130,6 @@ def _far_value(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
         text = (
             f"One value weighs heavily on R²: {names} {'has' if is_one else 'have'} the value {value:.6g}, which makes "
             f"up {share:.0%} of the target's variance. Without it, R² is {R2.text(others, rough=True)}. "
-            "If that value is an error or means missing, leave it blank. "
             "If the target spans orders of magnitude, use its logarithm."
         )
         yield Caution("outlier", Note("outlier", text), others)

@@ -77,6 +77,13 @@ class Goodness(Result):
         What the verdict rests on: the balanced accuracy, or R² for a number, and its 95% interval.
     unadjusted : float or None
         With strata, the same score without them.
+    confounder : str or None
+        A column within whose values the signal vanishes. The verdict is "undecided" until `strata` is that or "none".
+    kept_apart, on_random_folds
+        What the folds kept apart beyond your own groups, in words; and the score without that, or None.
+    by_nearness : DataFrame
+        The held-out items in bands, by their value to the nearest training item, farthest first. A row has the band's
+        `low` and `high` value, its `items`, its `score` with `score_low` and `score_high`, and `chance`.
     r2, r2_interval, spearman
         For a number: the share of its variance that the predictions explain, the 95% interval of that, and the rank
         correlation of the predicted and true values.
@@ -145,6 +152,10 @@ class Goodness(Result):
     probe: str
     warnings: tuple[Caution, ...]
     unadjusted: float | None
+    confounder: str | None
+    kept_apart: tuple[str, ...]
+    on_random_folds: float | None
+    by_nearness: pd.DataFrame = field(repr=False)
     sharpened: SharpenedGoodness | None = for_classes(lambda: None)
     predictions: pd.DataFrame = for_numbers(pd.DataFrame)
 

@@ -9,20 +9,22 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.regrouping import stratified
+from simlearn.data.regrouping import on_random_folds, settled, stratified
 from simlearn.data.sources.cells import batches
+from simlearn.evaluate.by_nearness import by_nearness
 from simlearn.evaluate.class_pairs import unproven_pairs
 from simlearn.evaluate.costly import precompute_pairs
-from simlearn.evaluate.held_out import Fold, hold_out, reusable
+from simlearn.evaluate.folds import reusable
+from simlearn.evaluate.held_out import Fold, hold_out
+from simlearn.evaluate.intervals import Verdict
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions, Predictions
-from simlearn.evaluate.scored_rows import strata_name
 from simlearn.learn.method import Guess
 from simlearn.learn.sharpening import mapped
 from simlearn.parallel import together
 from simlearn.progress import report, step
 from simlearn.results.notes import has_note
 from simlearn.solvers.linear_algebra import one_blas_thread
-from simlearn.studies.goodness.cautions import Caution, Recheck, find_cautions, lowers_the_score
+from simlearn.studies.goodness.cautions import Caution, Recheck, find_cautions
 from simlearn.studies.goodness.held_out_r import HeldOutR
 from simlearn.studies.goodness.probes import PROBES, Probed, Probes
 from simlearn.studies.goodness.result import ClassGoodness, Goodness, SharpenedGoodness
@@ -55,6 +57,7 @@ class GoodnessStudy:
         self._cv = reusable(cv, self.data, seed)
         self.held_out = hold_out(self.data, self._cv, seed).for_check()
         self.held_out.check_no_overlap("The goodness check")
+        self.data = self.held_out.data
         self.scored, self.classes = self.held_out.scored, self.held_out.target.classes
         self._probes = Probes(self.held_out, self.r if self.classes else None)
         self._probed: Probed | None = None
@@ -68,7 +71,10 @@ class GoodnessStudy:
     @property
     def probed(self) -> Probed:
         if self._probed is None:  # a cached_property would make the checks of all visitors wait for each other
-            self._probed = self._probes.run(self.probe)
+            probed, tuning = self._probes.run(self.probe), self.data._tuning
+            if tuning is not None and self.probe == "auto" and tuning.predictions.scored.equals(self.scored):
+                probed = replace(probed, predictions=tuning.predictions)
+            self._probed = probed
         return self._probed
 
     @property
@@ -88,8 +94,24 @@ class GoodnessStudy:
 
     @cached_property
     def warnings(self) -> tuple[Caution, ...]:
-        folds = self._cv if isinstance(self._cv, int) else 5
-        return find_cautions(self.probed, partial(_recheck, folds, self.held_out.seed, self.probe), self.again)
+        return find_cautions(self.probed, self.again)
+
+    @property
+    def confounder(self) -> str | None:
+        """The column that may explain the whole score, until the user says whether it is a batch."""
+        return next((one.options["strata"] for one in self.warnings if "strata" in one.options), None)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.predictions.verdict if self.confounder is None else "undecided"
+
+    @cached_property
+    def on_random_folds(self) -> "GoodnessStudy | None":
+        """The same check, where these folds keep more apart than the user's groups."""
+        if not self.data._info.separation.kept_apart:
+            return None
+        with step(0.0, 0.0):
+            return GoodnessStudy(on_random_folds(self.data), self._cv, self.held_out.seed, probe=self.probe)
 
     @cached_property
     def unadjusted(self) -> Predictions | None:
@@ -105,16 +127,21 @@ class GoodnessStudy:
                 plain, figures = self.probed.plain, self._figures_of_a_number(found)
             else:
                 plain, figures = self.r.predictions().score, self._figures_of_classes(gamma, tau, focus)
-        with step(0.9, 1.0, "Looking for leaks and confounders"):
+        with step(0.9, 1.0, "Looking for confounders"):
+            both = [self] if self.on_random_folds is None else [self, self.on_random_folds]
             return Goodness(
-                verdict=found.verdict,
-                summary=summarise(self.probed, plain, list(self._caveats())),
+                verdict=self.verdict,
+                summary=summarise(self.probed, plain, list(self._caveats()), self.confounder),
                 task=self.data.task,
                 chance=found.chance,
                 p_value=found.estimate.p_value,
                 probe=self.probed.name,
                 warnings=self.warnings,
                 unadjusted=None if self.unadjusted is None else self.unadjusted.score,
+                confounder=self.confounder,
+                kept_apart=self.data._info.separation.kept_apart,
+                on_random_folds=both[1].predictions.score if both[1:] else None,
+                by_nearness=by_nearness([(one.held_out, one.predictions) for one in both]),
                 notes=self.notes(),
                 **figures,
             )
@@ -156,14 +183,20 @@ class GoodnessStudy:
 
     def _caveats(self) -> Iterator[str]:
         found, scored, classes = self.predictions, len(self.classes), len(self.data.classes)
+        yield from self.scored.conditions
         if (before := self.unadjusted) is not None:
-            yield f"That is among items of the same {strata_name(self.data)}."
             yield f"Unadjusted, it is {found.metric.text(before.score)} ({before.verdict})."
-        if any(lowers_the_score(warning, found) for warning in self.warnings):
+        if self.on_random_folds is not None:
+            yield found.metric.if_near(self.on_random_folds.predictions.score)
+        if self.held_out.leaks:
             yield "That may be too optimistic: see the warning."
         if scored < classes:
             yield f"This covers only {scored:,} of the {classes:,} classes."
-        yield from (note for note in self.data.reading.notes if has_note([note], "slow_sample"))
+        yield from (
+            note
+            for note in self.data.reading.notes
+            if has_note([note], "slow_sample") or has_note([note], "fitted_mix")
+        )
         if self.data._is_comparable is not None:
             count = np.count_nonzero(self.data._is_comparable)
             yield f"The similarity is slow, so each item was compared with only {count:,} landmarks."
@@ -252,7 +285,7 @@ class GoodnessStudy:
 
 
 def _recheck(cv: Any, seed: int, probe: str, data: Dataset) -> Predictions:
-    return GoodnessStudy(data, cv, seed, probe=probe).predictions
+    return GoodnessStudy(settled(data), cv, seed, probe=probe).predictions
 
 
 def _by_the_paper(fold: Fold) -> tuple[np.ndarray, float]:

@@ -12,7 +12,7 @@ from simlearn.errors import name_some
 from simlearn.evaluate.intervals import Estimate, Verdict
 from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions
 from simlearn.io.contents import Kind
-from simlearn.results.metrics import Metric
+from simlearn.results.metrics import METRIC_OF, Metric
 from simlearn.studies.goodness.probes import Probed
 from simlearn.studies.goodness.result import Goodness
 
@@ -35,16 +35,18 @@ _LETTERS_IN_A_LIST = 130
 _CLEARLY_BACKWARDS = 0.6
 
 
-def summarise(probed: Probed, plain: float | None, caveats: Sequence[str]) -> str:
+def summarise(probed: Probed, plain: float | None, caveats: Sequence[str], confounder: str | None) -> str:
     """`plain` is the score of the similarity as it is, and `caveats` follow the headline."""
     found, metric = probed.predictions, probed.predictions.metric
     if isinstance(found, NumberPredictions):
         opening, closing = _OPENINGS_FOR_A_NUMBER[found.verdict], list[str]()
     else:
         opening, closing = _about_the_classes(cast(ClassPredictions, found))
+    if confounder is not None:
+        opening, closing = f"Undecided: this similarity may tell only the {confounder!r}, not the label", []
     headline = metric.sentence(found.score, found.chance)
     sentences = [f"{opening}.", headline, f"The 95% interval is {metric.span(*found.interval)}.", *caveats]
-    if found.beats_chance():
+    if found.beats_chance() and confounder is None:
         sentences.append(_about_the_probe(probed.name, found.score, plain, metric))
     return " ".join(sentences + closing)
 
@@ -69,7 +71,7 @@ def _about_the_classes(found: ClassPredictions) -> tuple[str, list[str]]:
 def about_the_figures(found: Goodness, p_value: float | None = None) -> str:
     """What a paper quotes beside the headline. `p_value` replaces the result's own."""
     p_value = found.p_value if p_value is None else p_value
-    is_borderline = p_value < 0.05 and found.verdict in ("not good", "undecided")
+    is_borderline = p_value < 0.05 and found.verdict in ("not good", "undecided") and found.confounder is None
     against_guessing = f"Against guessing, {p_as_text(p_value)}."
     if is_borderline:
         against_guessing += " That is one-sided, and the verdict asks for under 0.025."
@@ -83,10 +85,21 @@ def about_the_figures(found: Goodness, p_value: float | None = None) -> str:
     )
 
 
+def about_nearness(found: Goodness) -> str:
+    (_, far), (_, near) = next(found.by_nearness.iterrows()), next(found.by_nearness[::-1].iterrows())
+    metric = METRIC_OF[found.task]
+    if len(found.by_nearness) == 1:
+        return "The held-out items are too few, or too much alike, to tell the near from the far."
+    if far["score_high"] >= near["score_low"]:
+        return f"The {metric.name} is not shown to fall for items that are far from the training items."
+    fall = metric.span(near["score"], far["score"], rough=True)
+    return f"From the nearest held-out items to the farthest, the {metric.name} falls from {fall}."
+
+
 def beyond_the_check(found: Goodness, model_score: float) -> tuple[str, ...]:
-    """A sentence, if the model's score lies above the check's interval. An adjusted check measures something else."""
+    """A sentence, if the model's score lies above the check's interval."""
     high = (found.accuracy_interval if found.task == "classification" else found.r2_interval)[1]
-    if found.unadjusted is not None or model_score <= high + _LARGE_GAIN / 2:
+    if model_score <= high + _LARGE_GAIN / 2:
         return ()
     return ("The model does clearly better than the check: the values carry the label, though not as a likeness.",)
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.reading import counted
+from simlearn.evaluate.confounders import batch_effect
 from simlearn.evaluate.held_out import HeldOut
 from simlearn.evaluate.intervals import Direction
 from simlearn.evaluate.predictions import ClassPredictions, Predictions
@@ -104,7 +105,8 @@ def summarise_sweep(
     answer = _fewest_as_good(models) if models else enough
     found = answer.predictions
 
-    sentences = [_about_the_count(answer, enough, points, is_rising), found.metric.sentence(found.score, found.chance)]
+    sentences = [_about_the_count(answer, enough, points, is_rising), found.sentence]
+    sentences += batch_effect(held_out.data, found)
     if not learns:
         sentences.append("No count tried is shown to beat guessing.")
     if baselines:

@@ -13,7 +13,7 @@ from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import precompute_pairs, sample_for_models
-from simlearn.evaluate.held_out import LANDMARKS_FOR_LEAKS, HeldOut, hold_out
+from simlearn.evaluate.held_out import HeldOut, hold_out
 from simlearn.learn.baselines import BASELINES_OF, MOST_BASELINE_ROWS
 from simlearn.learn.landmark_method import COUNTS, WELL_BELOW, LandmarkMethod
 from simlearn.learn.options import whole_number
@@ -37,7 +37,7 @@ def sweep_landmarks(
     learner: Any = "svm",
     C: Any = "auto",
     n_pairs: Any = "all",
-    class_weight: Any = None,
+    class_weight: Any = "auto",
     baselines: bool = False,
     cv: Any = 5,
     n_jobs: int | None = None,
@@ -66,7 +66,7 @@ def sweep_landmarks(
         As in `LandmarkClassifier`. Each takes one choice or a list, and every combination is a method.
     C : "auto", float or list of float
         Larger fits the training rows more closely. From a list, the one that validates best is taken.
-    class_weight : None, "balanced" or dict
+    class_weight : "auto", "balanced", None or dict
         As in `fit`, and for the baselines too.
     baselines : bool
         Also score nearest neighbours, and SVMs on the whole matrix. For a number, kernel ridge replaces the SVMs.
@@ -116,14 +116,12 @@ def sweep_landmarks(
                 data, _ = precompute_pairs(data, cv, max_items, unlabelled, n_jobs)
         else:
             data = sample_for_models(data, cv, max_items, unlabelled)
-        curves = _Curves(hold_out(data, cv, as_seed(random_state)).for_models(), methods, n_jobs, so_far)
+        first = next(iter(methods.values()))
+        largest = first if has_a_model else first.at(max(given))
+        curves = _Curves(hold_out(data, cv, as_seed(random_state), largest).for_models(), methods, n_jobs, so_far)
         with step(on_pairs, end):
             with step(0.0, 0.4 if has_a_model else 1.0):
-                first = curves.first_counts(given, may_grow)
-                with step(0.0, 0.1):
-                    curves.look_for_leaks(*first[-1])
-                with step(0.1, 1.0):
-                    curves.add(first)
+                curves.add(curves.first_counts(given, may_grow))
             if has_a_model:
                 with step(0.4, 0.7):
                     curves.add_the_models()
@@ -150,7 +148,8 @@ class _Curves:
         self._any = next(iter(methods.values()))
         self.points: dict[tuple[str, int], Point] = {}
         self.baselines: list[Point] = []
-        self.notes = held_out.data_notes
+        # Whoever gives a sweep its folds has settled what they keep apart.
+        self.notes = held_out.notes if isinstance(held_out.cv, int) else held_out.data_notes
         # A fold remembers its samplers' choices from one count to the next. A worker could not hand them back.
         is_here = is_serial(n_jobs) or held_out.data.costly
         self._folds = held_out.folds() if is_here and len(held_out.splits) <= _MOST_FOLDS_KEPT else None
@@ -181,13 +180,6 @@ class _Curves:
         if len(self.methods) > 1:
             self.notes += ("Every score is held out, but the best of several scores is slightly optimistic.",)
         return [(name, count) for count in counts for name in self.methods if count >= leasts[name]]
-
-    def look_for_leaks(self, name: str, count: int) -> None:
-        """Not on folds that were given: whoever gives them has settled what they keep apart."""
-        if isinstance(self.held_out.cv, int):
-            method = self.methods[name]
-            fewer = method.at(count if method.n_pairs else min(count, LANDMARKS_FOR_LEAKS)).uncalibrated()
-            self.notes = self.held_out.notes_by(fewer) + self.notes
 
     def add(self, wanted: list[tuple[str, int]]) -> None:
         """Each is a method's name and a count. For someone who watches, the counts are done one at a time."""

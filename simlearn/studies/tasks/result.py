@@ -10,7 +10,7 @@ from simlearn.data.reading import counted
 from simlearn.evaluate.intervals import Change, Direction, Errors, Estimate
 from simlearn.results.plain import Result
 from simlearn.studies.tasks.sharing import METHODS
-from simlearn.studies.tasks.task_set import TaskSet
+from simlearn.studies.tasks.task_set import TaskSet, targets_of, weights_of
 
 Entry = tuple[str, int]
 """A method and a count."""
@@ -26,32 +26,35 @@ class FoldScores:
 
 @dataclass(frozen=True, eq=False)
 class SharedLandmarks(Result):
-    """Held-out accuracy against the landmarks kept over all tasks. With several label columns, it is their mean.
+    """Held-out balanced accuracy against the landmarks kept over all tasks. Label columns count equally.
 
     Attributes
     ----------
     summary : str
         The answer, in plain sentences.
     n_landmarks : int
-        The count that `summary`, `accuracy`, `change` and `per_task` describe.
-    accuracy : dict
+        The count that `summary`, the scores, `change` and `per_task` describe.
+    balanced_accuracy, accuracy : dict
         By method: "joint", "alone", "alone, pooled" and "random".
     change : dict
         How "joint" did against each other method: "better", "worse" or "no real difference".
-    majority_rate : float
-        The accuracy of guessing the largest class.
+    chance_rate, majority_rate : float
+        The balanced accuracy of guessing, and the accuracy of guessing the largest class.
     curves : DataFrame
-        A row per method and count, with 95% intervals. `comparisons` is the number of landmarks that were kept.
+        A row per method and count, with the balanced accuracy's 95% interval.
+        `comparisons` counts the landmarks kept.
     per_task : DataFrame
-        A row per label column, with each method's accuracy; or per class, with its recall.
+        A row per label column, with each method's balanced accuracy; or per class, with its recall.
     notes : tuple of str
         Warnings, and any sampling that was done.
     """
 
     summary: str
     n_landmarks: int
+    balanced_accuracy: dict[str, float]
     accuracy: dict[str, float]
     change: dict[str, Direction]
+    chance_rate: float
     majority_rate: float
     curves: pd.DataFrame
     per_task: pd.DataFrame
@@ -85,10 +88,12 @@ def summarise_sharing(tasks: TaskSet, folds: list[FoldScores], count: int, notes
     trained = max(np.count_nonzero(tasks.together.codes >= 0) - len(scored) / len(folds), 1)
 
     # Label columns count equally. An item's answers may all err together, so they are summed before any interval.
-    shares = (codes >= 0) / (codes >= 0).sum(axis=1, keepdims=True) / len(codes)
+    shares = weights_of(tasks.codes, tasks.together.strata, scored) / len(codes)
+    targets = targets_of(tasks.codes, tasks.together.strata)
+    chance = float(np.mean([target.chance(scored[target.codes[scored] >= 0]) for target in targets]))
     weights = shares.sum(axis=0)
     by_item = {
-        entry: Errors(weights - (shares * right).sum(axis=0), weights, groups, len(scored) / trained, 1 - majority_rate)
+        entry: Errors(weights - (shares * right).sum(axis=0), weights, groups, len(scored) / trained, 1 - chance)
         for entry, right in is_right.items()
     }
     errors = {entry: own.estimate for entry, own in by_item.items()}
@@ -103,15 +108,17 @@ def summarise_sharing(tasks: TaskSet, folds: list[FoldScores], count: int, notes
     if any(errors[method, count].beats_chance(len(METHODS)) for method in METHODS):
         opening = _finding(changes["alone"].direction, changes["alone, pooled"].direction)
     else:
-        opening = f"No method is shown to beat guessing the largest class ({majority_rate:.1%})"
+        opening = f"No method is shown to beat guessing ({chance:.1%})"
     return SharedLandmarks(
         summary=f"{opening}. {_figures(tasks, count, accuracy, changes['alone, pooled'])}",
         n_landmarks=count,
-        accuracy=accuracy,
+        balanced_accuracy=accuracy,
+        accuracy={method: _accuracy(codes, is_right[method, count]) for method in METHODS},
         change={method: change.direction for method, change in changes.items()},
+        chance_rate=chance,
         majority_rate=majority_rate,
         curves=pd.DataFrame(rows),
-        per_task=_per_task(tasks, codes, {method: is_right[method, count] for method in METHODS}),
+        per_task=_per_task(tasks, codes, shares, {method: is_right[method, count] for method in METHODS}),
         notes=notes,
         _tasks=tasks,
         _folds=folds,
@@ -125,18 +132,18 @@ def _row(
         "method": entry[0],
         "n_landmarks": entry[1],
         "comparisons": float(np.mean([len(fold.landmarks[entry]) for fold in folds])),
-        "accuracy": 1 - error.error,
+        "balanced_accuracy": 1 - error.error,
         "low": 1 - error.high,
         "high": 1 - error.low,
-        "balanced_accuracy": float(np.mean(list(map(_mean_recall, codes, is_right)))),
+        "accuracy": _accuracy(codes, is_right),
         "joint_gain": gain.gain if gain else np.nan,
         "gain_low": gain.low if gain else np.nan,
         "gain_high": gain.high if gain else np.nan,
     }
 
 
-def _mean_recall(codes: np.ndarray, is_right: np.ndarray) -> float:
-    return float(np.mean([is_right[codes == code].mean() for code in np.unique(codes[codes >= 0])]))
+def _accuracy(codes: np.ndarray, is_right: np.ndarray) -> float:
+    return float(is_right.mean(axis=1, where=codes >= 0).mean())
 
 
 def _majority_rate(codes: np.ndarray) -> float:
@@ -144,9 +151,12 @@ def _majority_rate(codes: np.ndarray) -> float:
     return float(sizes.max() / sizes.sum())
 
 
-def _per_task(tasks: TaskSet, codes: np.ndarray, is_right: dict[str, np.ndarray]) -> pd.DataFrame:
+def _per_task(tasks: TaskSet, codes: np.ndarray, weights: np.ndarray, is_right: dict[str, np.ndarray]) -> pd.DataFrame:
     def row(name: Any, column: int, is_in: np.ndarray) -> dict[str, Any]:
-        shares = {method: float(right[column, is_in].mean()) for method, right in is_right.items()}
+        shares = {
+            method: float(np.average(right[column, is_in], weights=weights[column, is_in]))
+            for method, right in is_right.items()
+        }
         guessing = {} if tasks.is_by_class else {"largest_class": _majority_rate(codes[column])}
         return {"task": name, "items": int(is_in.sum()), **guessing, **shares}
 
@@ -169,7 +179,7 @@ def _finding(alone: Direction, pooled: Direction) -> str:
 def _figures(tasks: TaskSet, count: int, accuracy: dict[str, float], over_pooled: Change) -> str:
     what = "classes" if tasks.is_by_class else "tasks"
     return (
-        f"With {counted(count, 'landmark')} for all {what}, held-out accuracy is {accuracy['joint']:.1%}. "
+        f"With {counted(count, 'landmark')} for all {what}, the held-out balanced accuracy is {accuracy['joint']:.1%}. "
         f"Each task alone gets {accuracy['alone']:.1%}, or {accuracy['alone, pooled']:.1%} with their landmarks "
         f"pooled. Against pooling, joint choice is {over_pooled.in_points}. "
         f"Random landmarks get {accuracy['random']:.1%}."

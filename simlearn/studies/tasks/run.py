@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
-from simlearn.data.item_info import NOT_ADJUSTED
 from simlearn.data.splits import as_seed
 from simlearn.errors import InputError
 from simlearn.evaluate.costly import plan_pairs
@@ -17,7 +16,7 @@ from simlearn.learn.options import whole_number
 from simlearn.progress import Progress, report, reporting_to, step
 from simlearn.studies.tasks.result import FoldScores, SharedLandmarks, summarise_sharing
 from simlearn.studies.tasks.sharing import METHODS, Sharing
-from simlearn.studies.tasks.task_set import TaskSet, gather_tasks
+from simlearn.studies.tasks.task_set import TaskSet, gather_tasks, weights_of
 
 DEFAULT_COUNTS = (2, 5, 10, 20, 30, 50)
 _MOST_TRAINING_ROWS = 3_000
@@ -64,7 +63,7 @@ def share_landmarks(
     Returns
     -------
     SharedLandmarks
-        Held-out accuracy of each way of choosing, at each count.
+        The held-out balanced accuracy of each way of choosing, at each count.
 
     Examples
     --------
@@ -81,25 +80,31 @@ def share_landmarks(
     on_pairs = 0.6 if tasks.data.costly else 0.0
     with reporting_to(progress), step(0.0, on_pairs):
         tasks = _precomputed(tasks, cv, max_items, n_jobs)
-    whole = hold_out(tasks.together, cv, as_seed(random_state))
+    seed = as_seed(random_state)
+    whole = hold_out(tasks.without_leaks(cv, seed), cv, seed)
+    tasks = replace(tasks, together=whole.data)
     whole.check_no_overlap("Sharing landmarks")
     held_out = _sampled(whole, tasks)
     _check_learnable(held_out, tasks)
 
     available = min(n_candidates, *(len(train) for train, _ in held_out.splits))
     fitting = sorted({min(count, available) for count in (*asked, n_landmarks)})
-    notes = held_out.notes if tasks.together.strata is None else (*held_out.notes, NOT_ADJUSTED)
+    notes = (*whole.scored.conditions, *held_out.notes)
     if max(*asked, n_landmarks, 0) > available:
         notes += (f"A fold has only {available:,} candidates to choose from, so larger counts were cut to that.",)
-    work = partial(_score_fold, tasks.codes, fitting, n_candidates)
+    work = partial(_score_fold, tasks.codes, tasks.together.strata, fitting, n_candidates)
     with reporting_to(progress), step(on_pairs, 1.0):
         folds = list(held_out.run(work, n_jobs))
     return summarise_sharing(tasks, folds, min(n_landmarks, available), notes)
 
 
-def _score_fold(codes: np.ndarray, counts: list[int], n_candidates: int, fold: Fold) -> FoldScores:
+def _score_fold(
+    codes: np.ndarray, strata: np.ndarray | None, counts: list[int], n_candidates: int, fold: Fold
+) -> FoldScores:
     candidates = fold.train[:n_candidates]
-    sharing = Sharing(fold.data.block(fold.train, candidates), codes[:, fold.train])
+    sharing = Sharing(
+        fold.data.block(fold.train, candidates), codes[:, fold.train], weights_of(codes, strata, fold.train)
+    )
     new = fold.data.block(fold.test, candidates)
     found = FoldScores(fold.test, {}, {})
     for method, count, choice in sharing.choices(counts):

@@ -25,15 +25,16 @@ Choice = np.ndarray
 class Column:
     """One label column's training rows. Its outputs are its classes, each against the rest; one, for two classes."""
 
-    def __init__(self, features: np.ndarray, codes: np.ndarray) -> None:
+    def __init__(self, features: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> None:
         is_labelled = codes >= 0
+        self.shares = shares = weights[is_labelled] / weights[is_labelled].sum()
         self.classes = np.unique(codes[is_labelled])
         self.signs = one_vs_rest(codes[is_labelled])
-        self.mean = features[is_labelled].mean(axis=0)
+        self.mean = shares @ features[is_labelled]
         self.X = X = features[is_labelled] - self.mean
         # Every column's targets have the same total variance, so that many classes do not outvote two.
-        targets = self.signs / np.sqrt(self.signs.var(axis=0).sum())
-        self.moments = X.T @ X / len(X), X.T @ targets / len(X)
+        targets = self.signs / np.sqrt((shares @ (self.signs - shares @ self.signs) ** 2).sum())
+        self.moments = X.T * shares @ X, X.T * shares @ targets
 
     def scores(self, used: np.ndarray, outputs: slice, new: np.ndarray) -> np.ndarray:
         """Fit an SVM on the candidates `used` for each of `outputs`, and score the `new` rows."""
@@ -41,9 +42,10 @@ class Column:
         # The best penalty of a ridge regression serves the SVM too, and is found without further fits.
         penalty = 1.0
         if used.any():
-            errors = [np.sum((signs - left_out) ** 2) for left_out, _ in Ridge(X, signs).leave_out(_PENALTIES)]
+            path = Ridge(X, signs, self.shares).leave_out(_PENALTIES)
+            errors = [np.sum(self.shares @ (signs - left_out) ** 2) for left_out, _ in path]
             penalty = _PENALTIES[np.argmin(errors)] * len(X)  # the features have unit variance
-        fit = svm(Problem(X, signs, np.ones(len(X)), seed=0))
+        fit = svm(Problem(X, signs, len(X) * self.shares, seed=0))
         return fit(1 / (2 * penalty))(new[:, used] - self.mean[used])
 
     def predict(self, scores: np.ndarray) -> np.ndarray:
@@ -53,14 +55,14 @@ class Column:
 class Sharing:
     """The tasks are the label columns or, with only one, its classes. Candidates come in a random order."""
 
-    def __init__(self, similarities: np.ndarray, codes: np.ndarray) -> None:
+    def __init__(self, similarities: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> None:
         spread = similarities.std(axis=0)
         self._unit = np.where(spread > 1e-12, spread, np.inf)
         features = (similarities - similarities.mean(axis=0)) / self._unit
         # A duplicate of an earlier candidate adds nothing, and must not use up a place.
         is_duplicate = np.triu(np.abs(features.T @ features) >= _DUPLICATES_FROM * len(features), 1).any(axis=0)
         self._unit[is_duplicate] = np.inf
-        self.columns = [Column(similarities / self._unit, own) for own in codes]
+        self.columns = [Column(similarities / self._unit, *own) for own in zip(codes, weights, strict=True)]
         self._is_by_class = len(codes) == 1
 
     def choices(self, counts: Sequence[int]) -> Iterator[tuple[str, int, Choice]]:

@@ -9,10 +9,12 @@ import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.combination import align
-from simlearn.data.item_info import gather_info, refuse_for_numbers
+from simlearn.data.item_info import refuse_for_numbers
 from simlearn.data.loading.several import label_name
 from simlearn.data.reading import Reading
+from simlearn.data.target import Classes
 from simlearn.errors import InputError
+from simlearn.evaluate.leaks import without_leaks
 from simlearn.similarities.items import spread_sample
 
 _ITEMS_COMPARED = 32
@@ -32,6 +34,28 @@ class TaskSet:
     def is_by_class(self) -> bool:
         """Whether the tasks are the classes of one column."""
         return len(self.names) == 1
+
+    def without_leaks(self, cv: Any, seed: int) -> Dataset:
+        """`together`, with the groups of the first label column under which the folds would leak."""
+        together = self.together
+        for codes in self.codes:
+            own = together if self.is_by_class else together._with_info(replace(together._info, codes=codes))
+            if (found := without_leaks(own, cv, seed)) is not own:
+                return found._with_info(replace(found._info, codes=together.codes))
+        return together
+
+
+def targets_of(codes: np.ndarray, strata: np.ndarray | None) -> list[Classes]:
+    return [Classes(codes=own, classes=tuple(range(own.max() + 1)), strata=strata) for own in codes]
+
+
+def weights_of(codes: np.ndarray, strata: np.ndarray | None, rows: np.ndarray) -> np.ndarray:
+    """[label column, row]: each row's weight in that column's balanced accuracy, or 0 if it is unlabelled there."""
+    weights = np.zeros((len(codes), len(rows)))
+    for own, target in zip(weights, targets_of(codes, strata), strict=True):
+        is_labelled = target.codes[rows] >= 0
+        own[is_labelled] = target.weights(rows[is_labelled])
+    return weights
 
 
 def gather_tasks(given: Dataset | Mapping[str, Dataset]) -> TaskSet:
@@ -97,5 +121,5 @@ def _rows_of(first_name: str, first: Dataset, name: str, data: Dataset) -> np.nd
 
 
 def _without_labels(data: Dataset) -> Dataset:
-    bare = gather_info(len(data), None, data.ids if data.has_ids else None, data.groups, data.is_test)
+    bare = replace(data._info, classes=(), codes=np.full(len(data), -1), metadata=None)
     return replace(data._with_info(bare), reading=Reading())

@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.combination import side_by_side
@@ -62,6 +63,8 @@ class Members:
 def members_of(data: Dataset, parameter: str | None = None, values: Any = None) -> Members:
     if parameter is None:
         parameter = tunable_parameters(data)[0]
+    if (earlier := data._tuning) is not None and earlier.parameter == parameter:  # its value is no fair baseline
+        data = earlier.untuned.take(pd.Index(earlier.untuned.ids).get_indexer(data.ids), data._info)
     measure = _measure_of(data)
     settings = _settings(measure)
     if not isinstance(parameter, str) or parameter not in settings:

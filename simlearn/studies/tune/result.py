@@ -7,10 +7,13 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.numeric import Task
+from simlearn.data.tuned import TunedParams
+from simlearn.evaluate.confounders import how_to_answer
 from simlearn.evaluate.intervals import Change, Direction, Verdict
 from simlearn.evaluate.predictions import ClassPredictions, Predictions, row_by_row
 from simlearn.results.plain import Result, for_classes, for_numbers, no_interval
 from simlearn.studies.goodness.result import Goodness
+from simlearn.studies.tune.adopted import Adopted
 from simlearn.studies.tune.grid import Members, shown
 
 # While the interval reaches this far, the data has not shown that the present value will do.
@@ -32,7 +35,8 @@ class Tuning(Result):
     parameter, current, value
         The parameter, its present value, and the one to use: the best on the curve, or a single split's choice.
     params : dict
-        What to pass to `Dataset.with_params` to get that value.
+        What to pass to `Dataset.with_params` to get that value. The studies of that dataset choose it again inside
+        each fold, so its check states this result's score.
     task, verdict, score, balanced_accuracy, accuracy_interval, r2, r2_interval, chance, balanced_error, interval
         As in `Goodness`, with each fold under the value that it chose.
     current_accuracy, accuracy_gain_interval
@@ -94,6 +98,8 @@ class CheckedValue:
     of_r: ClassPredictions | None
     inner: list[float]
     """For each fold, the score that is found on its training rows alone."""
+    folds: list[str]
+    """What those rows are known by."""
 
 
 def summarise_tuning(members: Members, trials: list[CheckedValue], notes: tuple[str, ...]) -> Tuning:
@@ -113,13 +119,16 @@ def summarise_tuning(members: Members, trials: list[CheckedValue], notes: tuple[
     change = tuned.gain_over(present.predictions)
     scores = (tuned.score, tuned.interval, present.predictions.score, (change.low, change.high))
     figures: dict[str, Any] = dict(zip(_NAMES[present.goodness.task], scores, strict=True))
+    params = TunedParams(members.changes(values[best]))
+    picks = {fold: values[choice] for fold, choice in zip(present.folds, chosen, strict=True)}
+    params.tuning = Adopted(members, values[best], picks, tuned)
     return Tuning(
-        summary=_summary(members, values[best], tuned, present.predictions, change),
+        summary=_summary(members, values[best], tuned, present, change),
         parameter=members.parameter,
         value=values[best],
-        params=members.changes(values[best]),
+        params=params,
         current=members.current,
-        verdict=tuned.verdict,
+        verdict=tuned.verdict if present.goodness.confounder is None else "undecided",
         change=change.direction,
         fold_values=tuple(values[choice] for choice in chosen),
         curve=curve,
@@ -162,7 +171,10 @@ def _best(by_value: np.ndarray, present: int) -> int:
     return int(tied[np.abs(tied - present).argmin()])
 
 
-def _summary(members: Members, best: Any, tuned: Predictions, present: Predictions, change: Change) -> str:
+def _summary(members: Members, best: Any, tuned: Predictions, untuned: CheckedValue, change: Change) -> str:
+    present, column = untuned.predictions, untuned.goodness.confounder
+    if column is not None:
+        return f"Undecided: the similarity may tell only the {column!r}, so tuning may too. {how_to_answer(column)}"
     setting, metric = f"{members.parameter} = {shown(members.current)}", tuned.metric
     if change.direction == Direction.WORSE:
         opening = f"Tuning did worse than the present {setting}."
@@ -177,8 +189,8 @@ def _summary(members: Members, best: Any, tuned: Predictions, present: Predictio
     return (
         f"{opening} With the value chosen inside each training fold, the {metric.name} on held-out items is "
         f"{metric.text(tuned.score)} ({tuned.verdict}), against {metric.text(present.score)} ({present.verdict}) "
-        f"untuned. That is {change.in_metric(metric)}."
-    )
+        f"untuned. That is {change.in_metric(metric)}. {' '.join(tuned.scored.conditions)}"
+    ).rstrip()
 
 
 def _edge_note(members: Members, best: int, change: Change) -> tuple[str, ...]:

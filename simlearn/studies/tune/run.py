@@ -6,13 +6,17 @@ from typing import Any
 import numpy as np
 
 from simlearn.data import Dataset
+from simlearn.data.item_info import ItemInfo
+from simlearn.data.regrouping import settled
 from simlearn.data.splits import as_seed
 from simlearn.evaluate.costly import PairPlan, can_split_a_sample, unsampled_note
-from simlearn.evaluate.held_out import reusable
+from simlearn.evaluate.folds import reusable
+from simlearn.evaluate.leaks import without_leaks
 from simlearn.learn.options import whole_number
 from simlearn.parallel import run_each
 from simlearn.progress import Progress, reporting_to, step
 from simlearn.studies.goodness.study import GoodnessStudy
+from simlearn.studies.tune.adopted import key_of
 from simlearn.studies.tune.grid import Members, members_of, shown
 from simlearn.studies.tune.result import CheckedValue, Tuning, summarise_tuning
 
@@ -67,23 +71,26 @@ def tune(
     plan = members.plan(max_items if can_split_a_sample(cv) else len(data)) or _sample(data, cv, max_items)
     sample = data.take(plan.rows)
     splits = reusable(cv, sample, seed)
-    shared = members, seed, plan.rows, splits, n_jobs
+    if isinstance(splits, int) and data.is_test is None:  # every value gets the folds of the present one
+        sample = settled(without_leaks(data.computed(plan.rows, (), n_jobs) if data.costly else sample, splits, seed))
+    shared = members, seed, plan.rows, sample._info, splits, n_jobs
     trials = list(run_each(_try, shared, members.values, 1 if data.costly else n_jobs))
     return summarise_tuning(members, trials, plan.notes + unsampled_note(cv, max_items))
 
 
-def _try(shared: tuple[Members, int, np.ndarray, Any, int | None], value: Any) -> CheckedValue:
+def _try(shared: tuple[Members, int, np.ndarray, ItemInfo, Any, int | None], value: Any) -> CheckedValue:
     """The goodness check itself, so that the two cannot disagree."""
-    members, seed, rows, cv, n_jobs = shared
+    members, seed, rows, info, cv, n_jobs = shared
     with step(doing=f"Trying {members.parameter} = {shown(value)}"):
         with step(0.0, 0.4):
             data = members.at(value)
             data = data.computed(rows, (), n_jobs) if data.costly else data.take(rows)
         with step(0.4, 1.0):
-            study = GoodnessStudy(data, cv, seed)
+            study = GoodnessStudy(data._with_info(info), cv, seed)
             goodness = study.report()
     of_r = study.r.predictions() if data.classes else None
-    return CheckedValue(goodness, study.predictions, of_r, study.probed.training_scores)
+    folds = [key_of(study.data, train) for train, _ in study.held_out.splits]
+    return CheckedValue(goodness, study.predictions, of_r, study.probed.training_scores, folds)
 
 
 def _sample(data: Dataset, cv: Any, max_items: int | None) -> PairPlan:

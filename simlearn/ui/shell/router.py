@@ -10,10 +10,13 @@ from streamlit.navigation.page import StreamlitPage
 
 import simlearn as sl
 from simlearn.assets import APP_FOLDER
+from simlearn.data.separation import NONE
 from simlearn.ui.shell import head_start, server, sidebar
 from simlearn.ui.state import loading, studies, workspace
 from simlearn.ui.widgets import browser, show, uploads
 
+_WAYS_BACK = {"strata": "Stop adjusting for it", "apart": "Remove the cut-off"}
+"""Options of `load` under which a study may have nothing to score."""
 _ROUTED = "routed"
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 
@@ -95,6 +98,10 @@ def page(draw: Callable[[sl.Dataset], None], is_study: bool = True) -> None:
             draw(data)
     except sl.InputError as error:
         st.error(show.literal(str(error)))
+        request = loading.current().request
+        for option, title in _WAYS_BACK.items():
+            if request.options.get(option) not in (None, NONE):
+                st.button(title, on_click=loading.want, args=[request.with_option(option, None)])
 
 
 def declare_menu() -> None:

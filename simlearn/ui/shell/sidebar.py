@@ -110,7 +110,7 @@ def _classifier(data: sl.Dataset) -> None:
         help=about,
         **kept("n_landmarks"),
     )
-    about = "Overall accuracy can miss a rare class. With equal classes, a rare class counts as much as a common one."
+    about = "With equal classes, as in the verdict, a rare class counts as much as a common one."
     if data.classes:
         st.radio("Aim for", menus.AIMS, help=about, **kept("aim"))
     _menu("sampler", "Sampler", data)

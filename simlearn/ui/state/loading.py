@@ -8,6 +8,7 @@ import simlearn as sl
 from simlearn.data import Combination
 from simlearn.data.loading.annotations import real_name
 from simlearn.data.reading import Choice
+from simlearn.data.separation import NONE
 from simlearn.errors import LabelsNeeded
 from simlearn.ui.state import work, workspace
 from simlearn.ui.state.requests import LoadRequest, from_command_line, samples
@@ -91,8 +92,9 @@ def control(choice: Choice, request: LoadRequest, place: str = "page") -> None:
         st.multiselect(choice.title, choice.options, list(choice.value or ()), placeholder="none", **shared)  # type: ignore
     else:
         options = [None, *choice.options] if choice.optional else list(choice.options)
+        unset = "(automatic)" if NONE in choice.options else "(none)"
         index = options.index(choice.value) if choice.value in options else None
-        st.selectbox(choice.title, options, index, lambda name: "(none)" if name is None else str(name), **shared)  # type: ignore
+        st.selectbox(choice.title, options, index, lambda name: unset if name is None else str(name), **shared)  # type: ignore
 
 
 def show_refusal() -> None:
@@ -106,7 +108,12 @@ def show_refusal() -> None:
         message = f"**{show.literal(request.title)}:** {show.literal(cause)}"
         if isinstance(error, sl.ChoiceNeeded):
             st.warning(message, icon=":material/help:")
-            control(Choice(error.option, f"Choose the {error.option}", "", None, error.choices), request, "question")
+            if error.option == "missing":
+                _whether_missing(request, error.choices)
+            else:
+                control(
+                    Choice(error.option, f"Choose the {error.option}", "", None, error.choices), request, "question"
+                )
             if error.option == "threshold":
                 regression = request.with_option("task", "regression")
                 st.button("Or predict the number itself", type="primary", on_click=want, args=[regression])
@@ -123,6 +130,15 @@ def show_refusal() -> None:
                 again = f"Try with {show.literal(space.labels.name)}"
                 st.button(again, type="tertiary", on_click=want, args=[request.with_labels(space.labels)])
             st.button("Dismiss", type="tertiary", on_click=_dismiss)
+
+
+def _whether_missing(request: LoadRequest, choices: tuple[str, ...]) -> None:
+    earlier = request.options.get("missing", [])
+    marks = [*([earlier] if isinstance(earlier, str) else earlier), *(mark for mark in choices if mark != NONE)]
+    with st.container(horizontal=True):
+        st.button("Leave those items unlabelled", on_click=want, args=[request.with_option("missing", marks)])
+        if NONE in choices:
+            st.button("They are real values", on_click=want, args=[request.with_option("missing", NONE)])
 
 
 def _dismiss() -> None:
@@ -150,8 +166,8 @@ def subject(loaded: Loaded) -> str:
     parts = [title, f"compared by {similarity_name(request, loaded.data)}"]
     if label := real_name(loaded.data.origin.label_column):
         parts.append(f"label {label!r}")
-    if strata := request.options.get("strata"):
-        parts.append(f"only the verdict is adjusted for {strata!r}")
+    if strata := loaded.data._info.strata_column:
+        parts.append(f"adjusted for {strata!r}")
     return f"{badge} {show.literal(' · '.join(parts))}"
 
 

@@ -32,14 +32,14 @@ SLOPES = (0.5, 1, 2, 5, 10, 20, 50, 100, 1000)
 TRANSFER_FAMILIES = tuple(FAMILIES)
 PAIR_TRANSFERS = ("identity", *(f"ramp:{slope}" for slope in FTUNE_SLOPES), "sign", "sigmoid:2", "sigmoid:10")
 """Those under which Kar and Jain's goodness can be shown."""
-AIMS = ("Overall accuracy", "Equal classes")
+AIMS = ("Equal classes", "Overall accuracy")
 
 
 def recipe(data: sl.Dataset) -> dict[str, Any]:
     """The keywords of `fit`. They hold on a page that does not draw their controls too."""
     found = {name: chosen(key_of(name, data), default) for name, default in defaults(data).items()}
     found["unlabelled"] &= bool((data.codes < 0).any())
-    found["class_weight"] = "balanced" if chosen("aim") == AIMS[1] and data.classes else None
+    found["class_weight"] = None if chosen("aim") == AIMS[1] and data.classes else "auto"
     return found | {"transfer": _with_its_setting(found["transfer"])}
 
 

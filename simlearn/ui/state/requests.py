@@ -22,8 +22,8 @@ _DEPENDENTS = {
     "name": ("kind", "order", "label", "task", "threshold", "group", "strata", "split", *_FOR_ITEMS),
     "columns": ("name", "kind", *_FOR_ITEMS),
     "transpose": _FOR_ITEMS,
-    "kind": _FOR_ITEMS,
-    "similarity": ("similarity_params",),
+    "kind": (*_FOR_ITEMS, "apart"),
+    "similarity": ("similarity_params", "apart"),
     "label": ("threshold", "task", "missing"),
     "task": ("threshold",),
 }
@@ -70,6 +70,8 @@ class LoadRequest:
     mixed: tuple[tuple[str, "LoadRequest"], ...] = ()
     """If any, the data is the mix of these, by name; the other fields say where the comparison began."""
     ids: File | None = None
+    tuned: tuple[str, tuple[Any, ...]] | None = None
+    """A parameter, and the values among which tuning sets it."""
 
     @property
     def title(self) -> str:
@@ -81,7 +83,7 @@ class LoadRequest:
     def key(self) -> tuple[Any, ...]:
         parts = tuple((name, request.key) for name, request in self.mixed)
         options = json.dumps(self.options, sort_keys=True)
-        return self.file, self.labels, options, self.first and self.first.key, parts, self.ids
+        return self.file, self.labels, options, self.first and self.first.key, parts, self.ids, self.tuned
 
     def beside(self, file: File, options: dict[str, Any]) -> "LoadRequest":
         """Another file of the same items, with the same labels."""
@@ -95,7 +97,8 @@ class LoadRequest:
         if option == "kind" and value not in ("similarity", "distance"):
             dropped += _FOR_MATRICES
         kept = {name: held for name, held in self.options.items() if name not in dropped}
-        return replace(self, options=kept if value is None else {**kept, option: value})
+        tuned = None if "similarity_params" in dropped else self.tuned
+        return replace(self, options=kept if value is None else {**kept, option: value}, tuned=tuned)
 
     def with_labels(self, labels: File | None) -> "LoadRequest":
         kept = {name: held for name, held in self.options.items() if name not in ABOUT_LABELS}
@@ -111,6 +114,9 @@ class LoadRequest:
             from simlearn.studies.compare.mixing import mix_of
 
             return mix_of({name: dataset_of(request) for name, request in self.mixed})
+        if self.tuned is not None:
+            untuned = dataset_of(replace(self, tuned=None))
+            return untuned.with_params(sl.tune_similarity(untuned, *self.tuned).params)
         labels, ids = (None if file is None else file.open() for file in (self.labels, self.ids))
         if self.first is None:
             return sl.load(self.file.open(), labels=labels, ids=ids, **self.options)

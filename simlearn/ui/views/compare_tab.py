@@ -20,7 +20,6 @@ from simlearn.results.metrics import METRIC_OF
 from simlearn.results.names import IN_A_COMPARISON
 from simlearn.studies.compare.result import (
     MIX,
-    MIX_IS_OPTIMISTIC,
     MOST_ITEMS_IN_A_MATRIX,
     Comparison,
     for_display,
@@ -178,13 +177,12 @@ def _mix(result: Comparison, request: LoadRequest) -> None:
         )
         show.download_file(
             "Download it as a matrix",
-            lambda: to_csv(result.mix_matrix().reset_index(names="")),
+            lambda: to_csv(result.mix_matrix().reset_index()),
             "mix.csv",
             "secondary",
             disabled=is_too_large,
             help=f"A matrix has at most {MOST_ITEMS_IN_A_MATRIX:,} items." if is_too_large else None,
         )
-    st.caption(show.literal(MIX_IS_OPTIMISTIC))
 
 
 def _tables(result: Comparison, datasets: dict[str, sl.Dataset]) -> None:

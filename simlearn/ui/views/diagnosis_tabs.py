@@ -9,6 +9,7 @@ import streamlit as st
 
 import simlearn as sl
 from simlearn import plots
+from simlearn.studies.goodness.verdict_text import about_nearness
 from simlearn.studies.metadata import MAIN_COLUMNS, rankable_columns
 from simlearn.ui.state import loading, studies, work
 from simlearn.ui.widgets import item_list, show, snippets
@@ -81,6 +82,23 @@ def worst(data: sl.Dataset, _: Goodness) -> TabCode:
     if len(found.suspects):
         st.fragment(item_list.draw)(data, found.suspects, "worst_residuals")
     return TabCode(["print(diagnosis.about_suspects)", "print(diagnosis.suspects)"], needs_diagnosis=True)
+
+
+def by_nearness(data: sl.Dataset, result: Goodness) -> TabCode:
+    for_picture, for_words = st.columns([5, 2], gap="medium")
+    with for_picture:
+        show.figure(plots.score_by_nearness(result))
+    with for_words:
+        st.markdown(show.literal(about_nearness(result)))
+        st.caption("Will it hold for items unlike yours? Held-out items are sorted by their nearest training item.")
+        for choice in loading.current().data.reading.choices:
+            if choice.option == "apart":
+                loading.control(choice, loading.current().request, "nearness")
+    with st.expander("As a table"):
+        show.table(
+            result.by_nearness, "by_nearness", f"Held-out items, by their {data.kind} to the nearest training item"
+        )
+    return TabCode(["print(goodness.by_nearness)", "figure = sl.plots.score_by_nearness(goodness)"])
 
 
 def metadata_if_any(data: sl.Dataset) -> dict[str, Callable[[sl.Dataset, Goodness], TabCode]]:

@@ -13,7 +13,7 @@ from simlearn import plots
 from simlearn.data.reading import NUMBERED_FROM_0
 from simlearn.errors import name_some
 from simlearn.io.writing import to_csv
-from simlearn.learn.calibration import USUAL_COVERAGE
+from simlearn.learn.uncertainty import USUAL_COVERAGE
 from simlearn.model.model import inputs_of, left_empty_below
 from simlearn.model.summary import describe_predictions
 from simlearn.results import glossary
@@ -152,8 +152,10 @@ def table(predicted: pd.DataFrame, name: str) -> None:
     shown = predicted.sort_values(["familiar", "confidence"], kind="stable").iloc[:_MOST_ROWS_SHOWN]
     height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
     capped = shown.assign(confidence=shown["confidence"].clip(upper=_SUREST))  # rounding must not claim certainty
-    familiar = st.column_config.CheckboxColumn("familiar", help=glossary.MEANINGS["familiar"])
-    columns = {"confidence": confidence, "familiar": familiar}
+    chances = [name for name in shown if name.startswith("p_")]
+    about = "The probability of this class, where the classes are as common as in training."
+    columns = {name: st.column_config.NumberColumn(help=about, format="%.2f") for name in chances}
+    columns |= {"confidence": confidence, **_about_nearness()}
     st.dataframe(capped, hide_index=True, height=height, column_config=columns, placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download_file("Predictions", lambda: to_csv(predicted), f"{name}.csv")
@@ -163,12 +165,20 @@ def table(predicted: pd.DataFrame, name: str) -> None:
             st.caption("Unfamiliar items come first, and then the least confident.")
 
 
+def _about_nearness() -> dict[str, Any]:
+    return {
+        "familiar": st.column_config.CheckboxColumn(help=glossary.MEANINGS["familiar"]),
+        "nearness": st.column_config.NumberColumn(help=glossary.MEANINGS["nearness"], format="%.2f"),
+        "nearest": st.column_config.TextColumn(help="The nearest training item, as the landmarks see it."),
+    }
+
+
 def _table_of_numbers(predicted: pd.DataFrame, name: str) -> None:
-    about = f"About {USUAL_COVERAGE:.0%} of items like the labelled ones have a true value from lower to upper."
+    about = f"About {USUAL_COVERAGE:.0%} of items have a true value from lower to upper."
     columns = {name: st.column_config.NumberColumn(format="%.4g") for name in ("prediction", "lower", "upper")}
     shown = predicted.sort_values("familiar", kind="stable").iloc[:_MOST_ROWS_SHOWN]
     height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
-    st.dataframe(shown, hide_index=True, height=height, column_config=columns)
+    st.dataframe(shown, hide_index=True, height=height, column_config=columns | _about_nearness(), placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download_file("Predictions", lambda: to_csv(predicted), f"{name}.csv")
         st.caption(f"{about} The first {len(shown):,} are shown." if len(shown) < len(predicted) else about)

@@ -58,7 +58,7 @@ def draw(data: sl.Dataset, top: Any) -> None:
     st.caption("Bands are 95% intervals. A task is one question about the items, such as one class against the rest.")
     show.notes(result.notes)
     with st.expander("As tables"):
-        title = f"Each task's held-out accuracy, at {result.n_landmarks:,} landmarks in all"
+        title = f"Each task's held-out balanced accuracy, at {result.n_landmarks:,} landmarks in all"
         show.table(result.per_task.round(3), "tasks", title)
         show.table(result.to_frame(), "shared_landmarks", "Each method at each count")
     _snippet(data, others, count)

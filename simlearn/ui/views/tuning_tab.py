@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import streamlit as st
 
 import simlearn as sl
 from simlearn import plots
 from simlearn.data import Combination
-from simlearn.results.metrics import METRIC_OF
 from simlearn.studies.tune.grid import Members, members_of, shown, tunable_parameters
 from simlearn.studies.tune.run import tune
 from simlearn.ui.state import loading, work
-from simlearn.ui.state.workspace import choose, chosen, kept
+from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
 
@@ -23,18 +23,13 @@ if TYPE_CHECKING:
 # Items x tasks x values.
 _QUICK_FITS, _FITS_WORTH_WORKERS = 4_500, 30_000
 _QUICK_SECONDS_OF_PAIRS = 2
-_TUNED = "tuned"
-"""Among the workspace's choices: the key of the request that the button made, and the error of that tuning."""
 
 
 def draw(data: sl.Dataset, top: Any) -> None:
     if reason := _why_not(data):
         top.info(reason)
         return
-    if (used := chosen(_TUNED)) is not None and used[0] == loading.current().request.key:
-        caveat = "The current value was picked on these labels, so scores on every page are slightly optimistic."
-        metric = METRIC_OF[data.task]
-        show.notes([f"{caveat} The {metric.name} to quote is that of the tuning itself: {metric.text(used[1])}."])
+    data = loading.dataset_of(replace(loading.current().request, tuned=None))
     try:
         choice = _choose(data)
         tuning = _tuning(data, *choice)
@@ -46,7 +41,7 @@ def draw(data: sl.Dataset, top: Any) -> None:
         return
     with top:
         show.answer(tuning.summary, "good" if tuning.change == "better" else None)
-    _offer(tuning)
+    _offer(data, tuning)
     show.figure(plots.family_curve(tuning))
     st.caption(
         "The band is a 95% interval. The curve's highest point is optimistic, as it is picked on the items that "
@@ -118,17 +113,20 @@ def _choose(data: sl.Dataset) -> tuple[str, list[str] | None]:
     return parameter, typed.replace(",", " ").split() or None
 
 
-def _offer(tuning: Tuning) -> None:
+def _offer(data: sl.Dataset, tuning: Tuning) -> None:
     if tuning.value == tuning.current:
         return
     request = loading.current().request
-    tuned = request.with_option("similarity_params", {**request.options.get("similarity_params", {}), **tuning.params})
+    tuned = replace(request, tuned=(tuning.parameter, tuple(tuning.curve["value"].tolist())))
 
     def use() -> None:
-        choose(_TUNED, (tuned.key, tuning.score))
+        work.fetch(tuned.key, lambda: data.with_params(tuning.params))
         loading.want(tuned)
 
     with st.container(horizontal=True, vertical_alignment="center"):
         title = show.literal(f"Use {tuning.parameter} = {shown(tuning.value)}")
-        st.button(title, type="primary" if tuning.change == "better" else "secondary", on_click=use)
-        st.caption("It becomes the sidebar's. Later scores on the same labels are then slightly optimistic.")
+        kind: Literal["primary", "secondary"] = "primary" if tuning.change == "better" else "secondary"
+        st.button(title, type=kind, on_click=use, disabled=request.key == tuned.key)
+        st.caption(
+            "It is in use." if request.key == tuned.key else "Every page then chooses it again inside each fold."
+        )

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 import simlearn as sl
-from simlearn.data.regrouping import BLOCKS, REPLICATES
+from simlearn.data.separation import NONE
+from simlearn.evaluate.confounders import how_to_answer
 from simlearn.studies.goodness.verdict_text import about_the_figures
 from simlearn.ui.state import loading, studies
 from simlearn.ui.widgets import show
@@ -17,15 +18,27 @@ if TYPE_CHECKING:
     from simlearn.studies.goodness.cautions import Caution
     from simlearn.studies.goodness.result import Goodness
 
-_REMEDIES = {"group": "Group by", "strata": "Adjust for"}
-"""The options of `load` that a warning's button sets."""
-_FOUND_GROUPS = {REPLICATES: "Keep near-duplicates together", BLOCKS: "Hold out blocks of rows"}
-
 
 def draw(data: sl.Dataset, result: Goodness) -> None:
     show.answer(result.summary, result.verdict)
     for warning in result.warnings:
-        _warn(warning)
+        if "strata" in warning.options:
+            _ask_if_a_batch(warning)
+        elif warning.cause == "confounder":
+            st.caption(show.literal(warning.text))
+        else:
+            st.warning(show.literal(warning.text), icon=":material/warning:")
+    if (
+        result.kept_apart
+        and "group" not in (request := loading.current().request).options
+        and "apart" not in request.options
+    ):
+        st.button(
+            "My new items will have near-duplicates: use random folds",
+            type="tertiary",
+            on_click=loading.want,
+            args=[request.with_option("group", NONE)],
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         line = st.empty()
         p_value = _by_shuffling(data)
@@ -35,12 +48,14 @@ def draw(data: sl.Dataset, result: Goodness) -> None:
     show.notes(result.other_notes())
 
 
-def _warn(warning: Caution) -> None:
-    st.warning(show.literal(warning.text), icon=":material/warning:")
-    for option, column in warning.options.items():
-        request = loading.current().request.with_option(option, column)
-        title = _FOUND_GROUPS.get(column, f"{_REMEDIES[option]} {column}")
-        st.button(show.literal(title), type="primary", on_click=loading.want, args=[request])
+def _ask_if_a_batch(warning: Caution) -> None:
+    column, request = warning.options["strata"], loading.current().request
+    with st.container(border=True):
+        evidence = warning.text.removesuffix(how_to_answer(column))
+        st.markdown(f"**Is {show.literal(repr(column))} a batch, such as a run or a site?** {show.literal(evidence)}")
+        answers = {"Yes: compare only within it": column, "No: it is a cause, or comes from the data": NONE}
+        for place, (title, strata) in zip(st.columns(2), answers.items(), strict=True):
+            place.button(title, width="stretch", on_click=loading.want, args=[request.with_option("strata", strata)])
 
 
 def _by_shuffling(data: sl.Dataset) -> float | None:
@@ -58,7 +73,7 @@ def next_steps(data: sl.Dataset) -> None:
         for step in studies.diagnosis(data).steps:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(show.literal(step.sentence), width="stretch")
-                if step.options.keys() - _REMEDIES.keys():  # those buttons are under their warnings
+                if step.options:
                     _offer(step)
 
 

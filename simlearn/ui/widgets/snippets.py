@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.ui.state import loading
 from simlearn.ui.state.requests import File, LoadRequest
@@ -50,13 +51,20 @@ def call(name: str, function: Callable[..., Any], *arguments: Any, **keywords: A
 def assigned(name: str, request: LoadRequest) -> list[str]:
     if request.mixed:
         return [*datasets(dict(request.mixed)), f"{name} = sl.compare_similarities(datasets).mix"]
-    return [_wrapped(f"{name} = sl.load(", _load_arguments(request), ")")]
+    lines = [_wrapped(f"{name} = sl.load(", _load_arguments(request), ")")]
+    if request.tuned is not None:
+        parameter, values = request.tuned
+        lines.append(call("tuned", sl.tune_similarity, Code(name), parameter, list(values)))
+        lines.append(f"{name} = {name}.with_params(tuned.params)")
+    return lines
 
 
 def datasets(requests: dict[str, LoadRequest]) -> list[str]:
-    entries = [f"    {name!r}: sl.load({', '.join(_load_arguments(request))})," for name, request in requests.items()]
+    loads = {name: f"sl.load({', '.join(_load_arguments(request))})" for name, request in requests.items()}
+    entries = [f"    {name!r}: {'adopted' if requests[name].tuned else load}," for name, load in loads.items()]
+    tuned = [line for request in requests.values() if request.tuned for line in assigned("adopted", request)]
     firsts = [request.first for request in requests.values() if request.first and _borrows_labels(request)]
-    return [*(assigned("first", firsts[0]) if firsts else []), "datasets = {", *entries, "}"]
+    return [*(assigned("first", firsts[0]) if firsts else []), *tuned, "datasets = {", *entries, "}"]
 
 
 def _load_arguments(request: LoadRequest) -> list[str]:

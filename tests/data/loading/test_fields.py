@@ -198,9 +198,10 @@ def test_transpose_can_be_refused():
         sl.load(by_sample(), labels=sites(), transpose=False)
 
 
-def test_a_taxon_that_a_new_table_lacks_counts_0():
-    model = reopened(sl.load(by_sample(), labels=sites()))
-    assert_same_predictions(model, by_sample(COUNTS.iloc[:, :0:-1]), COUNTS.assign(**{"taxon a": 0}))
+def test_a_rare_taxon_that_a_new_table_lacks_counts_0():
+    counts = COUNTS.assign(**{"taxon a": COUNTS["taxon a"] // 4})
+    model = reopened(sl.load(by_sample(counts), labels=sites()))
+    assert_same_predictions(model, by_sample(counts.iloc[:, :0:-1]), counts.assign(**{"taxon a": 0}))
 
 
 def test_uneven_totals_are_noted_for_bray_curtis():

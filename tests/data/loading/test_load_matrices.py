@@ -35,7 +35,7 @@ def test_variables_beside_a_matrix_give_ids_labels_and_groups(tmp_path):
 def test_a_matlab_file_needs_no_options_and_offers_few(tmp_path):
     io.savemat(tmp_path / "data.mat", {"A": np.exp(-DISTANCES), "C": [[1], [1], [2], [2]]})
     data = load(tmp_path / "data.mat")
-    assert (data.kind, data.classes, options_of(data)) == ("similarity", ("1", "2"), ["kind", "scale"])
+    assert (data.kind, data.classes, options_of(data)) == ("similarity", ("1", "2"), ["kind", "apart", "scale"])
     np.testing.assert_array_equal(data.block(EVERY, EVERY), np.exp(-DISTANCES))
 
 
@@ -74,7 +74,15 @@ def test_an_option_that_does_not_apply_is_noted(write, labels):
 def test_blast_scores_are_normalised_by_the_self_scores(write, labels):
     selves = [("p", "p", 100), ("q", "q", 400), ("r", "r", 25), ("s", "s", 100)]
     path = write(hits(*selves, ("p", "q", 80), ("q", "p", 60), ("r", "s", 10)), "hits.tsv")
-    assert options_of(load(path, labels=labels)) == ["name", "kind", "gaps", "symmetrize", "normalize", "scale"]
+    assert options_of(load(path, labels=labels)) == [
+        "name",
+        "kind",
+        "apart",
+        "gaps",
+        "symmetrize",
+        "normalize",
+        "scale",
+    ]
     expected = [[1, 0.4, 0, 0], [0.3, 1, 0, 0], [0, 0, 1, 0.2], [0, 0, 0.2, 1]]
     np.testing.assert_allclose(load(path, labels=labels, normalize=True).block(EVERY, EVERY), expected)
 

@@ -167,7 +167,7 @@ def test_the_choices_in_force_give_the_same_data_and_each_option_is_usable(write
     path = write(table(name=NAMES, x=X, colour=COLOURS, cage=np.arange(ROWS) // 4, part=parts, label=CLASSES))
     data, every = load(path), np.arange(ROWS)
     choices = {choice["option"]: choice for choice in json.loads(json.dumps(data.reading.to_dict()))["choices"]}
-    assert list(choices) == ["label", "group", "strata", "split", "ignore", "similarity", "scale"]
+    assert list(choices) == ["label", "group", "strata", "split", "apart", "ignore", "similarity", "scale"]
     again = load(path, **{option: choice["value"] for option, choice in choices.items()})
     np.testing.assert_array_equal(again.block(every, every), data.block(every, every))
     for option in ("group", "strata", "split", "ignore", "similarity"):

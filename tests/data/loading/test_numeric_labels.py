@@ -20,10 +20,10 @@ def test_a_measured_label_offers_both_ways():
     assert len(sl.load(table(labels), label="pH", threshold=5).classes) == 2
 
 
-def test_few_measured_values_still_load_as_classes_with_a_note():
-    data = sl.load(table(["4.0", "4.5", "5.5"] * 8), label="pH")
-    assert (data.task, len(data.classes)) == ("classification", 3)
-    assert any("look like measurements" in note for note in data.reading.notes)
+def test_few_measured_values_are_classes_only_if_the_user_says_so():
+    with pytest.raises(sl.ChoiceNeeded, match="a scale or the codes of classes"):
+        sl.load(table(["4.0", "4.5", "5.5"] * 8), label="pH")
+    assert len(sl.load(table(["4.0", "4.5", "5.5"] * 8), label="pH", task="classification").classes) == 3
     assert not sl.load(table(["1", "2", "3"] * 8), label="pH").reading.notes
 
 

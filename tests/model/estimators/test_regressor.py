@@ -12,7 +12,7 @@ import simlearn as sl
 from simlearn.data.neighbours import VOTERS
 from simlearn.data.target import Numbers
 from simlearn.learn import final_fit
-from simlearn.learn.calibration import Spread
+from simlearn.learn.uncertainty import Spread
 from simlearn.learn.vote import Vote
 from simlearn.solvers import lasso
 from tests.fitting import fitted
@@ -134,7 +134,7 @@ def test_the_interval_covers_skewed_errors_on_both_sides():
 
 def test_an_end_of_the_interval_is_the_conformal_rank():
     spread = Spread(0.0, 1.0, np.arange(1.0, 40))
-    assert spread.interval(np.array([100.0]), 0.9).tolist() == [[102, 138]]
+    assert spread.interval(np.array([[100.0]]), 0.9).tolist() == [[102, 138]]
     assert spread.notes(0.95) == ()
     assert "takes 199 held-out items, but there were 39" in spread.notes(0.99)[0]
 

@@ -87,7 +87,7 @@ def test_too_few_labels_or_groups():
 
 def test_a_very_sparse_similarity():
     # Its few links make small islands of one class, which is just what replicates look like.
-    assert [step.cause for step in sl.diagnose(links(0.008, 0)).steps] == ["replicates", "sparse"]
+    assert [step.cause for step in sl.diagnose(links(0.008, 0)).steps] == ["sparse", "replicates"]
 
 
 def test_wrong_labels_are_told_from_classes_that_overlap():

@@ -38,10 +38,10 @@ def test_forty_cases_without_signal():
         assert np.mean([result.balanced_error for result in of_kind]) == pytest.approx(0.5, abs=0.05)
 
 
-def test_replicates_without_their_groups_get_a_note():
-    assert any("near-duplicate" in note for note in sl.check_goodness(triplicates(0, with_groups=False)).notes)
+def test_replicates_without_their_groups_are_found():
+    assert sl.check_goodness(triplicates(0, with_groups=False)).kept_apart
     for clean in (triplicates(0), unit_diagonal_noise(0), constant_and_lopsided(0), sl.Dataset.from_items(*xor())):
-        assert not any("near-duplicate" in note for note in sl.check_goodness(clean).notes)
+        assert not sl.check_goodness(clean).kept_apart
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -180,7 +180,7 @@ def test_long_class_names_do_not_bury_the_verdict():
             "beats_chance": lambda: True,
         }
         found = SimpleNamespace(verdict="weak", merged=merged, classes=names, missed=[], **figures)
-        return summarise(SimpleNamespace(predictions=found, name="r"), 0.7, [])
+        return summarise(SimpleNamespace(predictions=found, name="r"), 0.7, [], None)
 
     assert summary(list("abcdefghij")).count("% error)") == 3
     long = summary([f"a class with a long and descriptive name, number {number}" for number in range(10)])

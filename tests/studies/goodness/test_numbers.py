@@ -72,7 +72,7 @@ def test_a_value_that_decides_r2_is_named(rows):
     y[rows] = np.nan
     without = sl.check_goodness(numeric(X, y))
     y[rows] = -999
-    [warning] = sl.check_goodness(numeric(X, y)).warnings
+    [warning] = sl.check_goodness(numeric(X, y, missing="none")).warnings
     assert (warning.cause, warning.score, without.warnings) == ("outlier", without.r2, ())
     assert f"'{rows[0]}'" in warning.text
     assert "the value -999" in warning.text
@@ -87,7 +87,7 @@ def test_replicates_are_noticed():
     rng = np.random.default_rng(0)
     thing = rng.permutation(np.arange(50).repeat(4))
     found = sl.check_goodness(numeric(rng.normal(rng.normal(size=(50, 15))[thing], 0.05), rng.normal(size=50)[thing]))
-    assert [(one.cause, one.score < 0.1) for one in found.warnings] == [("replicates", True)]
+    assert found.score < 0.1 < 0.9 < found.on_random_folds
 
 
 def test_a_permutation_test_works(checked):

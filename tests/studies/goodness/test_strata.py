@@ -23,7 +23,8 @@ def test_a_similarity_that_knows_only_the_batch_is_found_out(numeric):
     X, y, run = batches(numeric=numeric)
     plain = sl.check_goodness(loaded(X, y, {"run": run}))
     [warning] = plain.warnings
-    assert plain.verdict in ("good", "weak")
+    assert (plain.verdict, plain.confounder) == ("undecided", "run")
+    assert sl.check_goodness(loaded(X, y, {"run": run}, strata="none")).verdict in ("good", "weak")
     assert (warning.cause, warning.options) == ("confounder", {"strata": "run"})
 
     adjusted = sl.check_goodness(loaded(X, y, {"run": run}, **warning.options))
@@ -55,7 +56,8 @@ def test_a_column_that_the_similarity_does_not_tell_gets_no_warning():
 def test_a_column_that_decides_the_label_cannot_be_told_apart_from_it():
     X, _, run = batches()
     y = np.isin(run, ["run A", "run C"]).astype(int)
-    assert "cannot be told apart" in sl.check_goodness(loaded(X, y, {"run": run})).warnings[0].text
+    assert sl.check_goodness(loaded(X, y, {"run": run})).verdict == "undecided"
+    assert sl.check_goodness(loaded(X, y, {"name": np.array(["ill", "well"])[y]})).verdict == "good"
     with pytest.raises(sl.InputError, match="'run' decides the label entirely"):
         sl.check_goodness(loaded(X, y, {"run": run}, strata="run"))
 
@@ -74,8 +76,16 @@ def test_shuffles_stay_within_the_strata():
 
 
 def test_adjusting_is_a_next_step():
+    X, y, run = batches()
+    assert [step.options for step in sl.diagnose(loaded(X, y, {"run": run})).steps] == [{"strata": "run"}]
+
+
+def test_where_a_signal_remains_the_verdict_stands_with_one_line():
     X, y, run = batches(effect=4.0)
-    assert sl.diagnose(loaded(X, y, {"run": run})).steps[0].options == {"strata": "run"}
+    found = sl.check_goodness(loaded(X, y, {"run": run}))
+    [line] = found.warnings
+    assert (found.verdict, found.confounder, line.options) == ("good", None, {})
+    assert "a signal remains" in line.text
 
 
 def test_the_columns_are_ranked_by_how_well_the_similarity_tells_them():
@@ -160,8 +170,7 @@ def test_the_ranges_of_a_measurement_are_narrow_enough_to_remove_it(own_signal):
 def test_the_number_that_the_label_was_cut_from_is_no_batch_and_a_row_number_is_nothing():
     ages = np.sort(AGES)
     X, y = np.random.default_rng(1).normal(ages[:, None], 5), 1 * (ages > 43)
-    [warning] = sl.check_goodness(loaded(X, y, {"age": ages.round(3), "number": np.arange(200) + 1001})).warnings
-    assert "'age' decides the label entirely" in warning.text
+    assert not sl.check_goodness(loaded(X, y, {"age": ages.round(3), "number": np.arange(200) + 1001})).warnings
 
 
 def test_numbered_patients_stay_strata_and_numbered_runs_stay_classes():

@@ -1,10 +1,13 @@
-"""Each warning appears with its cause, gives the figure that remains, and names a step that removes it."""
+"""Leaks are kept out of the folds. What cannot be mended gets a warning, with the figure that remains."""
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.model_selection import KFold
 
 import simlearn as sl
+from simlearn.results.notes import has_note
 from tests.problems import blobs, gaussian
 
 
@@ -30,35 +33,52 @@ def walk():
 
 
 @pytest.mark.parametrize(
-    ("table", "cause", "group"),
+    ("table", "what", "group"),
     [
-        (patients(), "replicates", "patient_id"),
-        (replicates(50, 4, 0.4), "replicates", "auto:replicates"),
-        (replicates(20, 12, 0.0), "replicates", "auto:replicates"),
-        (walk(), "order", "auto:blocks"),
+        (patients(), "items of the same 'patient_id'", "patient_id"),
+        (replicates(50, 4, 0.4), "near-duplicates", "auto:replicates"),
+        (replicates(20, 12, 0.0), "near-duplicates", "auto:replicates"),
+        (walk(), "adjacent rows", "auto:blocks"),
     ],
 )
-def test_a_leak_is_named_with_what_remains_and_what_removes_it(write, table, cause, group):
+def test_the_default_folds_are_those_that_the_right_group_gives(write, table, what, group):
     path = write(table)
-    found = sl.check_goodness(sl.load(path))
-    [warning] = found.warnings
-    assert (found.verdict, warning.cause, warning.options) == ("good", cause, {"group": group})
-    assert found.to_dict()["warnings"][0]["text"] == warning.text == found.notes[0]
-    assert "see the warning" in found.summary
-    assert [step.options for step in sl.diagnose(sl.load(path)).steps] == [warning.options]
+    found, named, random = (sl.check_goodness(sl.load(path, group=own)) for own in (None, group, "none"))
+    assert (found.kept_apart, named.kept_apart, random.kept_apart) == ((what,), (), ())
+    assert (found.score, found.score_interval) == (named.score, named.score_interval)
+    assert (found.verdict != "good", random.verdict, found.on_random_folds) == (True, "good", random.score)
+    assert what in found.summary.lower() and f"expect {random.score:.1%}" in found.summary
+    assert not (found.warnings or named.warnings or random.warnings)
 
-    after = sl.check_goodness(sl.load(path, **warning.options))
-    assert after.verdict != "good"
-    assert not after.warnings
-    assert warning.score == pytest.approx(after.balanced_accuracy)
-    assert f"to {after.balanced_accuracy:.0%}" in warning.text
+
+def test_given_folds_stand_and_are_warned_of():
+    table, thing = copies(50, 4, 0.1)
+    data = sl.Dataset.from_items(table, thing % 2)
+    found = sl.check_goodness(data, cv=KFold(5))
+    assert (found.score, found.kept_apart, [one.cause for one in found.warnings]) == (1, (), ["replicates"])
+    model = sl.fit(sl.Dataset.from_items(table, thing % 2, split=np.arange(200) >= 140), n_landmarks=60)
+    assert model.score > 0.9 and has_note(model.notes, "replicates")
+
+
+def test_replicates_that_span_the_users_groups_are_joined_with_them():
+    table, thing = copies(50, 4, 0.1)
+    pairs = 2 * thing + pd.Series(thing).groupby(thing).cumcount() % 2
+    found = sl.check_goodness(sl.Dataset.from_items(table, thing % 2, groups=pairs))
+    assert found.score < 0.65 < 0.85 < found.on_random_folds
+
+
+def test_a_category_that_is_compared_is_no_subject(write):
+    rng = np.random.default_rng(0)
+    job = rng.integers(14, size=300)
+    table = pd.DataFrame({"job": [f"job {one}" for one in job], "age": rng.normal(size=300), "label": job % 2})
+    assert sl.check_goodness(sl.load(write(table))).verdict == "good"
 
 
 def test_a_column_of_the_labels_file_is_looked_at(write):
     table = patients()
     labels = write(table[["patient_id", "label"]].rename(columns={"patient_id": "mouse"}), "labels.csv")
     data = sl.load(write(table.iloc[:, :-2]), labels=labels, label="label")
-    assert sl.check_goodness(data).warnings[0].options == {"group": "mouse"}
+    assert sl.check_goodness(data).kept_apart == ("items of the same 'mouse'",)
 
 
 def test_folds_that_keep_the_replicates_apart_get_no_warning():
@@ -72,7 +92,14 @@ def test_clean_data_sorted_by_class_gets_none(classes, size, spread):
     X, y = blobs(classes * size, classes, spread)
     found = sl.check_goodness(sl.Dataset.from_items(X[np.argsort(y)], np.sort(y)))
     assert found.verdict == "good"
-    assert not found.warnings
+    assert not (found.warnings or found.kept_apart)
+
+
+@pytest.mark.parametrize(("link", "kept_apart"), [(0.2, ()), (0.9, ("near-duplicates",))])
+def test_islands_of_a_sparse_similarity_are_near_duplicates_only_if_their_links_are_strong(link, kept_apart):
+    island = np.random.default_rng(0).permutation(np.arange(300) // 5)
+    K = np.maximum(link * (island[:, None] == island), np.eye(300))
+    assert sl.check_goodness(sl.Dataset.from_matrix(sparse.csr_array(K), island % 2)).kept_apart == kept_apart
 
 
 def test_blocks_need_labels_in_runs(write):

@@ -35,7 +35,9 @@ def test_a_split_scores_what_the_estimator_scores():
     train, test = np.arange(120), np.arange(120, 200)
     [row] = sl.sweep_landmarks(sl.Dataset.from_matrix(K, y), [2], cv=[(train, test)]).to_frame().to_dict("records")
     right = (
-        sl.LandmarkClassifier("precomputed", n_landmarks=2).fit(K[:120, :120], y[train]).predict(K[120:, :120])
+        sl.LandmarkClassifier("precomputed", n_landmarks=2, class_weight="balanced")
+        .fit(K[:120, :120], y[train])
+        .predict(K[120:, :120])
         == y[test]
     )
     assert row["accuracy"] == right.mean() < 1
@@ -55,7 +57,7 @@ def test_groups_stay_in_one_fold():
     X, y = np.repeat(rng.normal(size=(60, 20)), 3, axis=0), np.repeat(np.arange(60) % 2, 3)
     fooled, honest = (
         sl.sweep_landmarks(sl.Dataset.from_items(X, y, groups=groups), [100], transfer=None).curves["accuracy"][0]
-        for groups in (None, np.arange(180) // 3)
+        for groups in ("none", np.arange(180) // 3)
     )
     assert honest < 0.65 < 0.9 < fooled
 
@@ -115,7 +117,7 @@ def test_the_count_that_suffices_must_hold_up_in_balanced_accuracy():
 def test_folds_that_lack_a_rare_class_do_not_lift_balanced_accuracy(options):
     X = np.random.default_rng(0).normal(size=(200, 3))
     data = sl.Dataset.from_items(X, np.arange(200) < 10, groups=options.get("groups"))
-    result = sl.sweep_landmarks(data, [5], sampler="random", transfer=None, cv=options["cv"])
+    result = sl.sweep_landmarks(data, [5], sampler="random", transfer=None, class_weight=None, cv=options["cv"])
     assert result.to_frame()["balanced_accuracy"].mean() == pytest.approx(0.5, abs=0.03)
 
 

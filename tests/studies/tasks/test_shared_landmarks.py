@@ -34,12 +34,12 @@ def test_every_method_learns_within_the_same_count(result):
     assert (curves["comparisons"] == curves["n_landmarks"]).all()
     assert result.accuracy["joint"] > 0.8 > 0.55 > result.majority_rate
     assert result.per_task["items"].tolist() == [90, 60]
-    assert result.accuracy == pytest.approx(result.per_task[list(result.accuracy)].mean().to_dict())
+    assert result.balanced_accuracy == pytest.approx(result.per_task[list(result.accuracy)].mean().to_dict())
     for fold in result._folds:
         assert not any(np.isin(landmarks, fold.test).any() for landmarks in fold.landmarks.values())
     assert "With 2 landmarks" in result.at(4).summary
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["n_landmarks"] == 5
-    assert list(sl.plots.shared_landmarks(result).data[1].y) == curves["accuracy"][:2].tolist()
+    assert list(sl.plots.shared_landmarks(result).data[1].y) == curves["balanced_accuracy"][:2].tolist()
 
 
 def test_joint_choice_finds_the_landmark_that_serves_all_tasks():
@@ -48,7 +48,7 @@ def test_joint_choice_finds_the_landmark_that_serves_all_tasks():
     common, own = rng.normal(size=2000), rng.normal(size=(3, 2000))
     signals = common + 0.6 * own
     similarities = np.column_stack([common, *(signals + 0.3 * rng.normal(size=own.shape)), rng.normal(size=(2000, 5))])
-    sharing = Sharing(similarities, (signals > 0).astype(int))
+    sharing = Sharing(similarities, (signals > 0).astype(int), np.ones(signals.shape))
     choices = {(method, count): choice for method, count, choice in sharing.choices([1, 3])}
     assert choices["joint", 1].nonzero()[1].tolist() == [0, 0, 0]
     assert choices["alone", 3].nonzero()[1].tolist() == [1, 2, 3]
@@ -73,10 +73,11 @@ def test_noise_stays_at_chance_even_if_the_tasks_tell_on_each_other():
     assert found.summary.startswith("No method is shown to beat guessing")
 
 
-def test_replicates_across_folds_are_pointed_out():
+def test_replicates_stay_in_one_fold():
     replicated = np.random.default_rng(0).normal(size=(60, 30)).repeat(4, axis=0)
     found = sl.share_landmarks(sl.Dataset.from_items(replicated, np.arange(240) // 4 % 3), **QUICK)
-    assert sum("near-duplicate" in note for note in found.notes) == 1
+    assert sum("Near-duplicates were kept" in note for note in found.notes) == 1
+    assert found.curves["balanced_accuracy"].max() < 0.5
 
 
 def test_workers_give_the_same_result():

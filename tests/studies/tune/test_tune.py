@@ -35,7 +35,7 @@ def test_a_bad_width_is_mended(tuned):
     assert result.gain == pytest.approx(result.current_error - result.balanced_error)
     assert result.summary.startswith("Tuning helps: use width = 0.7, not 0.001.")
     assert any("end of those tried" in note for note in result.notes)
-    assert sl.tune_similarity(data.with_params(result.params), values=WIDTHS).change == "no real difference"
+    assert sl.tune_similarity(data.with_params(dict(result.params)), values=WIDTHS).change == "no real difference"
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["curve"][1]["folds_choosing"] == 5
     assert list(sl.plots.family_curve(result).data[1].y) == result.to_frame()["balanced_accuracy"].tolist()
 

@@ -1,7 +1,7 @@
-"""Columns of the metadata that could explain a verdict: they go with the label, and shape the similarity."""
+"""Columns of the metadata that could explain a score: they go with the label, and shape the similarity."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,15 @@ from simlearn.data.numeric import as_scale, whole_ranges
 from simlearn.data.target import Classes, Target
 from simlearn.evaluate.held_out import HeldOut
 from simlearn.evaluate.intervals import estimate, skill_of
+from simlearn.evaluate.predictions import Predictions
+from simlearn.io.names import names_a_batch
 from simlearn.learn.vote import Vote
+from simlearn.results.notes import Note
 
 EXPLAINED_BELOW = 0.5
-"""A column explains the score if less than this share of its lead over guessing remains."""
+"""A column may explain the score if less than this share of its lead over guessing remains."""
+# With less left, it does so even if the rest beats guessing.
+_NEXT_TO_NOTHING = 0.2
 
 _LEAST_ASSOCIATION, _SIGNIFICANCE = 0.2, 0.005
 _MOST_COLUMNS, _MOST_TRIED, _MOST_ASKED = 500, 12, 3_000
@@ -63,14 +68,10 @@ def find_suspects(held_out: HeldOut) -> list[Suspect]:
 
     plain = max(skill(None), 1e-6)
     for name, codes, _ in associated:
-        if pd.Series(data.labels[rows]).groupby(codes[rows]).nunique().max() == 1:
-            is_few = len(np.unique(codes[rows])) <= min(_MOST_DECIDING, len(rows) / _LEAST_ITEMS_PER_DECIDING)
-            if is_few:
-                suspects.append(Suspect(name, True, False, 0.0))
+        if _are_cut_from(data, name, rows):
             continue
-        if (numbers := as_scale(data.metadata[name])) is not None and _are_cut_from(numbers[rows], data.codes[rows]):
-            if np.ptp(numbers) != len(numbers) - 1:  # else it numbers the rows of a file that is sorted by class
-                suspects.append(Suspect(name, True, False, 0.0))
+        if _decides(data, codes, rows):
+            suspects += [Suspect(name, True, False, 0.0)] if _is_few(codes[rows]) else []
             continue
         suspect = Suspect(
             name, False, is_told(codes, None) and is_told(codes, labels), skill(strata_of(data, name)) / plain
@@ -80,9 +81,54 @@ def find_suspects(held_out: HeldOut) -> list[Suspect]:
     return sorted(suspects, key=lambda one: (not one.is_told, one.remains))
 
 
-def _are_cut_from(numbers: np.ndarray, codes: np.ndarray) -> bool:
-    """Whether the classes are ranges of the numbers, as active and inactive are of a potency."""
-    spans = pd.Series(numbers).groupby(codes).agg(["min", "max"]).sort_values("min").to_numpy()
+def has_vanished(found: Predictions, within: Predictions, is_told: bool = False) -> bool:
+    """Whether nothing of a score is shown to remain among items of the same value."""
+    if within.beats_chance():
+        return within.skill <= _NEXT_TO_NOTHING * found.skill
+    return is_told or within.skill <= EXPLAINED_BELOW * found.skill
+
+
+def batch_effect(data: Dataset, found: Predictions) -> tuple[str, ...]:
+    """A sentence, if a model's held-out predictions tell nothing among items that share some column's value."""
+    if data.strata is not None or data._info.has_no_batch or data.metadata.empty or not found.beats_chance():
+        return ()
+    rows, metric = found.scored.rows, found.metric
+    for name, codes, _ in sorted(_associated(data, rows), key=lambda one: -one[2])[:_MOST_TRIED]:
+        if _are_cut_from(data, name, rows):
+            continue
+        if _decides(data, codes, rows):
+            if not (names_a_batch(name) and _is_few(codes[rows])):
+                continue
+            evidence = "that column decides the label"
+        elif has_vanished(found, within := _rescored(found, strata_of(data, name))):
+            evidence = f"among items that share it, the score is {metric.text(within.score, rough=True)}"
+        else:
+            continue
+        return (Note("confounder", f"That may be only an effect of {name!r}: {evidence}. {how_to_answer(name)}"),)
+    return ()
+
+
+def how_to_answer(column: str) -> str:
+    return f"If it is a batch, set strata to {column!r}. If it is not, set strata to 'none'."
+
+
+def _rescored(found: Predictions, strata: np.ndarray) -> Predictions:
+    return replace(found, scored=replace(found.scored, target=found.scored.target.within(strata)))
+
+
+def _decides(data: Dataset, codes: np.ndarray, rows: np.ndarray) -> bool:
+    return bool(pd.Series(data.labels[rows]).groupby(codes[rows]).nunique().max() == 1)
+
+
+def _is_few(codes: np.ndarray) -> bool:
+    return len(np.unique(codes)) <= min(_MOST_DECIDING, len(codes) / _LEAST_ITEMS_PER_DECIDING)
+
+
+def _are_cut_from(data: Dataset, column: str, rows: np.ndarray) -> bool:
+    """Whether the classes are ranges of the column, as active and inactive are of a potency."""
+    if names_a_batch(column) or (numbers := as_scale(data.metadata[column])) is None:
+        return False
+    spans = pd.Series(numbers[rows]).groupby(data.codes[rows]).agg(["min", "max"]).sort_values("min").to_numpy()
     return bool((spans[1:, 0] > spans[:-1, 1]).all())
 
 
@@ -120,8 +166,16 @@ def cramers_v(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     return float(np.sqrt(np.clip((chi2 / n - freedom / (n - 1)) / room, 0, 1))), float(chdtrc(freedom, max(chi2, 0.0)))
 
 
+def _is_within_groups(data: Dataset, column: str, rows: np.ndarray) -> bool:
+    """Whether each value stays in one fold, as a patient's does. A held-out item's value then helps no one."""
+    if data.groups is None:
+        return False
+    return bool(pd.Series(data.groups[rows]).groupby(data.metadata[column].to_numpy()[rows]).nunique().max() == 1)
+
+
 def _associated(data: Dataset, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray, float]]:
-    others = [name for name in data.metadata if name not in {*data._info.compared, data._info.strata_column}]
+    taken = {*data._info.compared, data._info.strata_column}
+    others = [name for name in data.metadata if name not in taken and not _is_within_groups(data, name, rows)]
     labels = label_codes(data)
     for name in others[:_MOST_COLUMNS]:
         codes, strength, p_value = association(data.metadata[name], labels, rows)
