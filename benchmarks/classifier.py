@@ -105,8 +105,8 @@ def familiar(folder: Path, *names: str) -> Iterator[Row]:
             shares = []
             for codes in np.array_split(rng.permutation(len(data.classes)), CLASSES_LEFT_OUT):
                 without = sl.fit(_with_labels_of(data, np.flatnonzero(~np.isin(data.codes, codes))))
-                shares.append(1 - without.predict()["familiar"].mean())
-            row["a new class"] = np.mean(shares)
+                shares.append((without.predict()["nearness"] < 0.05).mean())
+            row["a new class, under 0.05"] = np.mean(shares)
         yield row
 
 
@@ -122,16 +122,21 @@ def _as_given(data: sl.Dataset, rows: np.ndarray) -> np.ndarray | None:
 def rare(_: Path) -> Iterator[Row]:
     """A class with 5% of the items, which overlaps the other."""
     X, y = make_classification(12_000, 10, n_informative=5, weights=[0.95], flip_y=0, class_sep=0.6, random_state=0)
-    for class_weight in (None, "balanced"):
+    for class_weight in ("balanced", None):
         model = sl.fit(sl.Dataset.from_items(X[:2_000], y[:2_000]), class_weight=class_weight)
         peer = GridSearchCV(SVC(class_weight=class_weight), {"C": [0.1, 1, 10, 100]}, scoring="balanced_accuracy")
+        ours = model.predict(X[2_000:])
         answers = {
-            "simlearn": model.predict(X[2_000:])["prediction"],
+            "simlearn": ours["prediction"],
             "SVC": peer.fit(X[:2_000], y[:2_000]).predict(X[2_000:]),
         }
         for method, predicted in answers.items():
             row = {"class_weight": str(class_weight), "method": method, "accuracy": np.mean(predicted == y[2_000:])}
             row["recall"] = recall_score(y[2_000:], predicted)
+            if method == "simlearn":
+                row["calibration error"] = calibration_error(
+                    ours["confidence"], predicted == y[2_000:], np.ones(10_000)
+                )
             is_ours = method == "simlearn"
             row["comparisons"] = len(model.landmark_ids if is_ours else peer.best_estimator_.support_)
             yield row | ({"stated recall": model.per_class["recall"][1]} if is_ours else {})

@@ -149,10 +149,10 @@ def batches() -> Iterator[Row]:
                     sl.check_goodness(in_batches(np.random.default_rng(seed), task, effect, **how), random_state=seed)
                     for how in ({}, {"strata": "run"})
                 )
-                warned = any(warning.options == {"strata": "run"} for warning in plain.warnings)
+                asked = plain.confounder == "run"
                 verdicts = {verdict: adjusted.verdict == verdict for verdict in ("good", "weak")}
                 cases.append(
-                    {"unadjusted": plain.score / 20, "adjusted": adjusted.score / 20, "warned": warned, **verdicts}
+                    {"unadjusted": plain.score / 20, "adjusted": adjusted.score / 20, "asked": asked, **verdicts}
                 )
             yield {"task": task, "it knows": knows, **pd.DataFrame(cases).sum()}
 

@@ -1,6 +1,6 @@
 """Is the verdict right? python benchmarks/verdict.py PART [FOLDER]
 
-The parts that read the data folder are real, units and mislabels. Those that make their own data are no_signal,
+The parts that read the data folder are real, headlines, units and mislabels. Those that make their own data are no_signal,
 coverage and leaks.
 """
 
@@ -29,6 +29,14 @@ def real(folder: Path, *names: str) -> Iterator[Row]:
         ahead = 100 * (found.balanced_accuracy - max(others.values()))
         causes = ", ".join(warning.cause for warning in found.warnings)
         yield {"set": name, **ours, **others, "points ahead": ahead, "warnings": causes}
+
+
+def headlines(folder: Path, *names: str) -> Iterator[Row]:
+    """With no option, so on simlearn's own folds."""
+    for name in names or SETS:
+        found = sl.check_goodness(SETS[name](folder))
+        kept_apart = {"kept apart": ", ".join(found.kept_apart), "random folds": found.on_random_folds}
+        yield {"set": name, "verdict": found.verdict, "score": found.score, **kept_apart}
 
 
 def units(folder: Path, *names: str) -> Iterator[Row]:
@@ -137,38 +145,47 @@ def _clean(classes: int, size: int, columns: int, spread: float, run: int = 0) -
     return lambda rng: sl.Dataset.from_items(rng.normal(rng.normal(size=(classes, columns))[y], spread), y)
 
 
-LEAKS: dict[str, tuple[str | None, Callable[[Rng], sl.Dataset]]] = {
-    "an unnamed patient_id": ("replicates", _patients),
-    "4 noisy replicates": ("replicates", _replicates(60, 4, 20, 0.5)),
-    "2 noisy replicates": ("replicates", _replicates(120, 2, 30, 0.3)),
-    "5 replicates in 3 columns": ("replicates", _replicates(50, 5, 3, 0.05)),
-    "15 copies": ("replicates", _replicates(20, 15, 10, 0.01)),
-    "a random walk, runs of 20": ("order", _walk(10, 20)),
-    "a random walk, runs of 50": ("order", _walk(30, 50)),
-    "clean: a patient_id that does not matter": (None, lambda rng: _patients(rng, matter=False)),
-    "clean: 30 tight classes of 5": (None, _clean(30, 5, 10, 0.2)),
-    "clean: 20 loose classes of 10": (None, _clean(20, 10, 6, 0.6)),
-    "clean: sorted by class": (None, _clean(3, 80, 5, 1.2)),
-    "clean: in two columns": (None, _clean(4, 40, 2, 0.5)),
-    "clean: labels in runs": (None, _clean(2, 150, 10, 1.5, run=25)),
+LEAKS: dict[str, Callable[[Rng], sl.Dataset]] = {
+    "an unnamed patient_id": _patients,
+    "4 noisy replicates": _replicates(60, 4, 20, 0.5),
+    "2 noisy replicates": _replicates(120, 2, 30, 0.3),
+    "5 replicates in 3 columns": _replicates(50, 5, 3, 0.05),
+    "15 copies": _replicates(20, 15, 10, 0.01),
+    "a random walk, runs of 20": _walk(10, 20),
+    "a random walk, runs of 50": _walk(30, 50),
+    "clean: a patient_id that does not matter": lambda rng: _patients(rng, matter=False),
+    "clean: 30 tight classes of 5": _clean(30, 5, 10, 0.2),
+    "clean: 20 loose classes of 10": _clean(20, 10, 6, 0.6),
+    "clean: sorted by class": _clean(3, 80, 5, 1.2),
+    "clean: in two columns": _clean(4, 40, 2, 0.5),
+    "clean: labels in runs": _clean(2, 150, 10, 1.5, run=25),
 }
 
 
 def leaks(*kinds: str) -> Iterator[Row]:
-    for name, (cause, make) in LEAKS.items():
+    for name, make in LEAKS.items():
         if not kinds or any(kind in name for kind in kinds):
             results = [sl.check_goodness(make(np.random.default_rng(seed)), random_state=seed) for seed in range(20)]
-            warned = [[one for one in found.warnings if cause in (None, one.cause)] for found in results]
-            remains = pd.Series([some[0].score for some in warned if some], dtype=float).mean()
-            headline = np.mean([found.balanced_accuracy for found in results])
-            yield {"data": name, "warned, of 20": sum(map(bool, warned)), "headline": headline, "remains": remains}
+            changed = [found for found in results if found.kept_apart]
+            random = pd.Series([found.on_random_folds for found in changed], dtype=float).mean()
+            good, headline = (
+                sum(found.verdict == "good" for found in results),
+                np.mean([found.score for found in results]),
+            )
+            yield {
+                "data": name,
+                "folds changed, of 20": len(changed),
+                "good": good,
+                "headline": headline,
+                "random folds": random,
+            }
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     part, *words = sys.argv[1:]
-    with_folder = {job.__name__: job for job in (real, units, mislabels)}
+    with_folder = {job.__name__: job for job in (real, headlines, units, mislabels)}
     if part in with_folder:
         rows = with_folder[part](Path(words[0]), *words[1:])
     else:

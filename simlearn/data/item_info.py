@@ -286,8 +286,6 @@ def _describe_classes(classes: tuple[Any, ...], codes: np.ndarray) -> Reading:
             f"Some labels differ only in case or spaces, and count as different classes: {'; '.join(alike[:5])}. "
             "If they mean the same, spell them the same."
         )
-    if marks := [name for name in classes if str(name).lower() in ("na", "n/a", "nan", "null", "?")]:
-        reading += noted(f"The label {name_some(marks)} counts as a class. If it means unknown, leave it blank.")
     return reading
 
 

@@ -18,7 +18,7 @@ DATA = {
     "metadata": "The other columns that came with the labels, such as batch, site or age.",
     "confounder": "Something that goes with the label and shapes the similarity too, such as the sequencing run.",
     "stratum": "The items that share a batch, site or sex. Unlike a group, a stratum is spread over all folds.",
-    "strata": "Sets of items that share a batch, site or sex. The verdict then compares items within each.",
+    "strata": "Sets of items that share a batch, site or sex. Every fit and score then compares items within each.",
     "kernel": "A similarity whose matrix has no negative eigenvalue. An SVM needs one, and simlearn does not.",
     "eigenvalue": "One of the numbers that sum up a matrix. A negative one shows that the matrix is not a kernel.",
     "spectrum": "All the eigenvalues of a matrix.",

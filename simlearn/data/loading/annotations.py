@@ -17,7 +17,7 @@ from simlearn.data.loading.joining import (
     labels_name_columns,
     shuffled_index,
 )
-from simlearn.data.loading.label_values import read_label, without_missing
+from simlearn.data.loading.label_values import read_label, usual_marks, without_missing
 from simlearn.data.loading.options import Options
 from simlearn.data.loading.roles import (
     Roles,
@@ -153,6 +153,14 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
             raise InputError(
                 f"Column {label!r} cannot be both the label and the {role}. Choose another for one of them."
             )
+    reading += found(Topic.LABEL, label, why)
+    uncut = {group, split, None if options.label_is_numeric else label}
+    if isinstance(contents, Table):
+        columns = columns.assign(**{name: contents.exact(name) for name in own_columns & uncut - set(beside.columns)})
+    for marks in (options.missing, None if says_none(options.missing) else usual_marks(columns[label]) or None):
+        if marks is not None:
+            known, about_missing = without_missing(columns[label], marks)
+            columns, reading = columns.assign(**{label: known}), reading + about_missing
     if options.split is None:
         split = _own_split(columns.drop(columns=[label, group, strata, *ignore], errors="ignore"), columns[label])
     if split is not None:
@@ -161,13 +169,6 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         )
         reading += found(Topic.SPLIT_COLUMN, split, why_split)
     roles = Roles(label, group, split, options.threshold, strata, options.task, options.missing, declined)
-    reading += found(Topic.LABEL, label, why)
-    uncut = {group, split, None if options.label_is_numeric else label}
-    if isinstance(contents, Table):
-        columns = columns.assign(**{name: contents.exact(name) for name in own_columns & uncut - set(beside.columns)})
-    if options.missing is not None:
-        known, about_missing = without_missing(columns[label], options.missing)
-        columns, reading = columns.assign(**{label: known}), reading + about_missing
     for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata)):
         reading += found(topic, name, "As given.") if name else Reading()
     leaking = []

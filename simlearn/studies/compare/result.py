@@ -299,5 +299,4 @@ def _notes(data_notes: tuple[str, ...], mix: Combination, goodness: dict[str, Go
     """What each check adds to the notes on the data, under the names of the similarities that it holds for."""
     known = {*data_notes, *(note for data in mix.members.values() for note in data.reading.notes)}
     own = {name: [note for note in found.notes if note not in known] for name, found in goodness.items()}
-    optimism = "Every figure is held out, but the best of several scores is slightly optimistic."
-    return (*data_notes, *notes_by_name(own), optimism)
+    return (*data_notes, *notes_by_name(own))

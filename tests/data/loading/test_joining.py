@@ -125,8 +125,9 @@ def test_among_several_columns_the_user_chooses(join):
 
 def test_labels_stay_text(join):
     data = join(NAMED, "id,kind / p,None / q,NA / r,007 / s,7")
-    assert data.classes == ("007", "7", "NA", "None")
-    assert "'NA' counts as a class" in data.reading.notes[0]
+    assert data.labels.tolist() == ["None", None, "007", "7"]
+    assert "NA" in join(NAMED, "id,kind / p,None / q,NA / r,007 / s,7", missing="none").classes
+    assert join(NAMED, "id,kind / p,EU / q,NA / r,? / s,EU").labels.tolist() == ["EU", "NA", None, "EU"]
 
 
 @pytest.mark.parametrize("header", ["patient", "nr"])
