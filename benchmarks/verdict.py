@@ -1,7 +1,7 @@
 """Is the verdict right? python benchmarks/verdict.py PART [FOLDER]
 
-The parts that read the data folder are real, headlines, units and mislabels. Those that make their own data are no_signal,
-coverage and leaks.
+The parts that read the data folder are real, headlines, units and mislabels. Those that make their own data are
+no_signal, coverage and leaks.
 """
 
 import io
