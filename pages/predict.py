@@ -70,7 +70,7 @@ def saved(model: sl.Model) -> bytes:
 
 
 router.declare_menu()
-if (file := workspace.current().model) is None:
+if (file := workspace.saved_model()) is None:
     router.page(draw, is_study=False)
 else:
     predict_parts.saved_model(file)

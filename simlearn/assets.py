@@ -1,6 +1,9 @@
 """Where the dashboard's files are: inside the package in a wheel, beside it in a checkout."""
 
+import json
+import os
 from pathlib import Path
+from typing import Any
 
 from simlearn.errors import InputError
 
@@ -9,8 +12,12 @@ _PACKAGE = Path(__file__).resolve().parent
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 SAMPLE_FOLDER = APP_FOLDER / "sample_data"
 
-START_VARIABLE = "SIMLEARN_START"
-"""The environment variable in which `simlearn app FILE` hands the dashboard the arguments of `load`, as JSON."""
+LAUNCH_VARIABLE = "SIMLEARN_START"
+
+
+def launch() -> dict[str, Any] | None:
+    """What `simlearn app FILE` hands the dashboard: the arguments of `load`, and the `key` that a visitor needs."""
+    return json.loads(os.environ.get(LAUNCH_VARIABLE, "null"))
 
 
 def sample_file(name: str) -> Path:

@@ -42,6 +42,14 @@ class ChoiceNeeded(InputError):
         self.choices = tuple(choices)
 
 
+class NoSuchColumn(InputError):
+    """The column that was named for a `role`, such as "group", is in neither file."""
+
+    def __init__(self, message: str, role: str = "") -> None:
+        super().__init__(message)
+        self.role = role
+
+
 class LabelsUnusable(InputError):
     """The data is sound, but its labels have too few classes or too many."""
 

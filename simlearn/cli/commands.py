@@ -2,13 +2,14 @@
 
 import json
 import os
+import secrets
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from simlearn.assets import START_VARIABLE
+from simlearn.assets import LAUNCH_VARIABLE
 from simlearn.cli.models import fit, predict
 from simlearn.cli.options import File, Json, Loading, with_data_options
 from simlearn.cli.output import print_json, print_notes, print_table
@@ -22,6 +23,10 @@ def open_app(
     file: Annotated[Path | None, Argument(help="A file to open the app with.", metavar="[FILE]")] = None,
     port: Annotated[int | None, Option(help="By default, the first free one from 8501.")] = None,
     host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, Option(help="A host name to answer under, besides localhost. May be repeated.")
+    ] = None,
+    share_file: Annotated[bool, Option("--share-file", help="Give FILE to every visitor, not only to you.")] = False,
     browser: Annotated[bool, Option(help="Open a browser.")] = True,
 ) -> None:
     """Open the dashboard."""
@@ -29,12 +34,15 @@ def open_app(
         for path in (file, loading.get("labels", file), loading.get("ids", file)):
             if not path.is_file():
                 raise InputError(f"There is no file {str(path)!r}.")
-        os.environ[START_VARIABLE] = json.dumps({"path": file, **loading}, default=lambda path: str(path.resolve()))
+        launch = {"load": {"path": file, **loading}, "key": None if share_file else secrets.token_urlsafe(24)}
+        os.environ[LAUNCH_VARIABLE] = json.dumps(launch, default=lambda path: str(path.resolve()))
+    elif share_file:
+        raise InputError("--share-file gives FILE to every visitor, but no FILE was given.")
     elif loading:
         raise InputError(f"These options say how to read a file, but no FILE was given: {', '.join(loading)}.")
     from simlearn.ui.shell.server import serve
 
-    serve(host, port, browser)
+    serve(host, port, allow_host or [], browser)
 
 
 @with_data_options

@@ -38,7 +38,10 @@ _LOAD_OPTIONS: dict[str, tuple[Any, str]] = {
     "columns": (str | None, "The names of the columns of a pair list without a header, such as BLAST's -outfmt."),
     "ids": (Path | None, "A file with the items' ids, in their order."),
     "transpose": (bool | None, "Whether the columns are the items. By default, if the labels' ids name them."),
-    "missing": (list[str] | None, "A value of the label that means unlabelled, such as unknown. May be repeated."),
+    "missing": (
+        list[str] | None,
+        "A value of the label that means unlabelled, such as unknown; or none. May be repeated.",
+    ),
     "encoding": (str | None, "That of text which is not UTF-8, such as cp1251 or shift_jis."),
 }
 

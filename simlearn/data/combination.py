@@ -72,6 +72,7 @@ def align(datasets: Mapping[str, Dataset] | Aligned) -> Aligned:
         metadata=metadata.loc[:, ~metadata.columns.duplicated()],
         compared=frozenset().union(*(data._info.compared for data in named.values())),
         strata_column=next((named[name]._info.strata_column for name in layered), None),
+        split_was_found=bool(sides) and all(named[name]._info.split_was_found for name in sides),
         has_no_batch=any(data._info.has_no_batch for data in named.values()),
         separation=Separation.of_all([data._info.separation.at(rows[name]) for name, data in named.items()]),
     )

@@ -313,7 +313,13 @@ class Dataset(Labelled):
         changed = fit_measure(similarity, self.originals, {**measure.given, **params}, kind=measure.kind)
         scale = next(choice.value for choice in self.reading.choices if choice.option == "scale")
         tuning = params.tuning if isinstance(params, TunedParams) else None
+        if tuning is not None and not self._has_the_items_of(tuning.untuned):
+            tuning = None  # these labels had no say in the value
         return replace(item_dataset(self.originals, changed, self._info, scale), origin=self.origin, _tuning=tuning)
+
+    def _has_the_items_of(self, other: "Dataset") -> bool:
+        mine, theirs = (digest_of([one.ids, *one._source.contents()]) for one in (self, other))
+        return self.originals is other.originals or mine == theirs
 
     def computed(self, rows: np.ndarray, notes: tuple[str, ...], n_jobs: int | None) -> "Dataset":
         """The items at `rows` as a matrix under the same map, with further notes. The last one is kept.

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -25,7 +26,7 @@ from simlearn.data.numeric import (
     whole_ranges,
 )
 from simlearn.data.reading import Reading, Topic, counted, found, noted
-from simlearn.data.separation import Separation, says_none
+from simlearn.data.separation import Separation, rules_out_marks, says_none
 from simlearn.errors import InputError, LabelsUnusable, name_some
 from simlearn.similarities.items import as_text
 
@@ -57,6 +58,8 @@ class ItemInfo:
     """A numeric target. `codes` are then its ranges, which folds and samples keep in proportion as they do classes."""
     strata: np.ndarray | None = None
     strata_column: str | None = None
+    split_was_found: bool = False
+    """A split that nobody asked for gives way to folds that are given, and to a leak across it."""
     has_no_batch: bool = False
     """Whether the user has said that no column is one."""
     separation: Separation = field(default_factory=Separation)
@@ -156,7 +159,7 @@ def gather_info(
     group_codes = is_test = values = None
     classes: tuple[Any, ...] = ()
     answers: dict[str, Any] = {"has_no_batch": says_none(strata), "separation": Separation(says_none(groups))}
-    groups, strata = (None if says_none(given) else given for given in (groups, strata))
+    groups, strata, split = (None if says_none(given) else given for given in (groups, strata, split))
     if as_task(task) == "regression" and y is not None:
         values = as_target(_per_item(y, count, "labels"))
         codes, reading = ranges(values), describe_target(values)
@@ -190,15 +193,15 @@ def info_for(
         y, groups, split, strata = (_aligned(values, data.index) for values in (y, groups, split, strata))
     elif isinstance(data, pd.DataFrame | pd.Series) and data.index.is_unique:
         y, ids, groups, split, strata = (_in_order(values, data.index) for values in (y, ids, groups, split, strata))
-    if y is not None and missing is not None and not says_none(missing):
+    if y is not None and missing is not None:
         labels = pd.Series(_per_item(y, count, "labels"), dtype=object)
         marks = pd.Series(missing if pd.api.types.is_list_like(missing) else [missing], dtype=object)
         y = labels.mask(labels.isin([*marks, *pd.to_numeric(marks, errors="coerce").dropna()]), None)
     info = gather_info(count, y, ids, groups, split, task, strata)
-    if info.values is not None and missing is None:
+    if info.values is not None and not rules_out_marks(missing):
         ask_about_marks(info.values)
-    is_numeric = all(isinstance(label, float) for label in info.classes)
-    if task is None and is_numeric and look_measured(np.array(info.classes), are_codes_usual=True):
+    numbers = np.array([label for label in info.classes if isinstance(label, float)])
+    if task is None and 2 * len(numbers) > len(info.classes) and look_measured(numbers, are_codes_usual=True):
         raise which_task("y", len(info.classes))
     return info
 
@@ -323,7 +326,7 @@ def _encode_split(split: np.ndarray, label_codes: np.ndarray) -> np.ndarray:
     labelled = label_codes >= 0
     if len(unmarked := np.flatnonzero((codes < 0) & labelled)):
         raise InputError(f"Item {unmarked[0] + 1} has a label but no side of the split. Mark it 'train' or 'test'.")
-    is_test = np.array([word in _TEST_WORDS for word in words] + [False])[codes]
+    is_test = np.array([word in _test_words(words) for word in words] + [False])[codes]
     for side, rows in (("test", is_test), ("train", ~is_test)):
         if labelled.any() and not (rows & labelled).any():
             raise InputError(f"The split marks no labelled item {side!r}. It needs labelled items on both sides.")
@@ -333,8 +336,13 @@ def _encode_split(split: np.ndarray, label_codes: np.ndarray) -> np.ndarray:
 
 
 def marks_both_sides(split: pd.Series) -> bool:
-    """Whether every item has a side, and both sides have an item."""
-    return not split.hasnans and split.str.lower().isin(_TEST_WORDS).nunique() == 2
+    words = split.dropna().str.lower()
+    return words.isin(_test_words(words.unique())).nunique() == 2
+
+
+def _test_words(words: Iterable[str]) -> frozenset[str]:
+    """Without a test side, the validation side is the one that is held out."""
+    return _VALIDATION_WORDS if _TEST_WORDS.isdisjoint(words) else _TEST_WORDS
 
 
 def _describe_split(is_test: np.ndarray, groups: np.ndarray | None) -> Reading:

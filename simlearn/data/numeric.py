@@ -106,8 +106,8 @@ def ask_about_marks(values: np.ndarray) -> None:
         if (is_far and (is_nines or count > 1)) or (is_nines and mark < 0 <= others.min()):
             raise ChoiceNeeded(
                 f"Does {text} mean missing? It is the label of {counted(count, 'item')}, and the others run from "
-                f"{others.min():.6g} to {others.max():.6g}. If so, set missing to {text}. "
-                f"If not, set missing to {NONE!r}.",
+                f"{others.min():.6g} to {others.max():.6g}. If so, add {text} to missing. "
+                f"If not, add {NONE!r}.",
                 "missing",
                 [text, NONE],
             )

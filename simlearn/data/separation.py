@@ -17,6 +17,11 @@ def says_none(value: Any) -> bool:
     return isinstance(value, str) and value == NONE
 
 
+def rules_out_marks(missing: Any) -> bool:
+    """Whether the user has said that no label means missing, beyond any others that they list."""
+    return says_none(missing) or (isinstance(missing, list | tuple) and any(map(says_none, missing)))
+
+
 @dataclass(frozen=True, eq=False)
 class Separation:
     is_settled: bool = False

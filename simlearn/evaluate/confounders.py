@@ -14,7 +14,7 @@ from simlearn.data.target import Classes, Target
 from simlearn.evaluate.held_out import HeldOut
 from simlearn.evaluate.intervals import estimate, skill_of
 from simlearn.evaluate.predictions import Predictions
-from simlearn.io.names import names_a_batch
+from simlearn.io.names import is_batch_name, names_a_batch
 from simlearn.learn.vote import Vote
 from simlearn.results.notes import Note
 
@@ -174,7 +174,7 @@ def _is_within_groups(data: Dataset, column: str, rows: np.ndarray) -> bool:
 
 
 def _associated(data: Dataset, rows: np.ndarray) -> Iterator[tuple[str, np.ndarray, float]]:
-    taken = {*data._info.compared, data._info.strata_column}
+    taken = {*(name for name in data._info.compared if not is_batch_name(name)), data._info.strata_column}
     others = [name for name in data.metadata if name not in taken and not _is_within_groups(data, name, rows)]
     labels = label_codes(data)
     for name in others[:_MOST_COLUMNS]:

@@ -54,7 +54,7 @@ def reusable(cv: Any, data: Dataset, seed: int) -> int | list[Split]:
     """A `cv` that gives several studies the same splits, as a splitter or a generator may not."""
     if isinstance(cv, Integral | None):
         return 5 if cv is None else int(cv)
-    rows, _, _ = _sides(data)
+    rows = np.flatnonzero(data.codes >= 0) if data._info.split_was_found else _sides(data)[0]
     groups = None if data.groups is None else data.groups[rows]
     return make_splits(cv, data.codes[rows], groups, np.random.default_rng(seed))
 

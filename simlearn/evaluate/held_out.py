@@ -258,7 +258,7 @@ def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, method: LandmarkMethod |
 
     Under a slow similarity, `method` limits the calls that the search for leaks may make.
     """
-    rows, cv, is_fixed = labelled_rows(data), reusable(cv, data, seed), data.is_test is not None
+    rows, cv = labelled_rows(data), reusable(cv, data, seed)
     data = without_leaks(data, cv, seed, searched := landmarks_for_leaks(data, method))
     splits, notes = splits_of(data, cv, seed), data.reading.notes
     if data.groups is not None and (count := len(np.unique(data.groups[rows]))) < _FEW_GROUPS:
@@ -270,7 +270,9 @@ def hold_out(data: Dataset, cv: Any = 5, seed: int = 0, method: LandmarkMethod |
         lost = np.mean([len(rows) - len(train) - len(test) for train, test in splits])
         text = f"On average, {lost:,.0f} of the {len(rows):,} labelled items were too near to a fold to train on."
         notes += (Note("too_near", text),) if lost else ()
-    return HeldOut(data, Target.of(data).only(rows), splits, seed, cv, is_fixed, notes, searched=searched)
+    return HeldOut(
+        data, Target.of(data).only(rows), splits, seed, cv, data.is_test is not None, notes, searched=searched
+    )
 
 
 @one_blas_thread()

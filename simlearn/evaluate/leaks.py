@@ -4,7 +4,7 @@ Closeness alone proves nothing. A leak is a fall in held-out accuracy when the s
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from numbers import Integral
 from typing import Any, Literal
@@ -15,6 +15,7 @@ import pandas as pd
 from simlearn.data import Combination, Dataset
 from simlearn.data.cut_off import clusters
 from simlearn.data.neighbours import NeighbourGraph, as_points
+from simlearn.data.reading import noted
 from simlearn.data.regrouping import (
     BLOCKS,
     REPLICATES,
@@ -42,7 +43,9 @@ from simlearn.results.notes import Note
 LEAST_FALL = 0.08
 _LEAST_SHARE_OF_SKILL, _STANDARD_ERRORS = 0.2, 3.0
 _MOST_ASKED, _MOST_SPLITS, _MOST_COLUMNS = 3_000, 10, 30
-_LEAST_ITEMS, _LEAST_GROUPS = 20, 8
+_LEAST_ITEMS, _LEAST_GROUPS, _LEAST_SUBJECTS = 12, 8, 4
+# A column that is named as a subject is likely to leak, so it takes less proof.
+_STANDARD_ERRORS_FOR_A_SUBJECT = 2.0
 # A compared column with fewer values is a feature such as the occupation, unless it is named as a subject.
 _LEAST_COMPARED_GROUPS = 30
 # Up to so many items, the search is as quick on the whole matrix as in landmark space.
@@ -90,6 +93,11 @@ def landmarks_for_leaks(data: Dataset, method: ModelOptions | None) -> int:
 
 def without_leaks(data: Dataset, cv: Any, seed: int, count: int = USUAL_COUNT) -> Dataset:
     """The dataset whose folds every study uses. It is `data` itself where nothing leaks, or the folds are given."""
+    if data._info.split_was_found:
+        is_given = not isinstance(cv, Integral | None)
+        decide = partial(_without_its_split, data, is_given, seed, count)
+        with step(0.0, 0.0, "Looking for near-duplicates"):
+            data = data._memory.once((_without_its_split, is_given, seed, count), decide) or data
     own = data._info.separation
     if not isinstance(cv, Integral | None) or data.is_test is not None or (own.is_settled and own.too_near is None):
         return data
@@ -99,6 +107,18 @@ def without_leaks(data: Dataset, cv: Any, seed: int, count: int = USUAL_COUNT) -
             data._memory.once((without_leaks, folds, seed, count), partial(_regrouped, data, folds, seed, count))
             or data
         )
+
+
+def _without_its_split(data: Dataset, folds_are_given: bool, seed: int, count: int) -> Dataset | Literal[False]:
+    notes: list[str] = []
+    if not folds_are_given:
+        if data._info.separation.is_settled or not _can_be_searched(data):
+            return False
+        if not (leaks := leaks_across(data, splits_of(data, 5, seed), 5, seed, count)):
+            return False
+        notes = [f"The file's split has {leaks[0].what} on both sides, so folds take its place."]
+    in_folds = data._with_info(replace(data._info, is_test=None, split_was_found=False))
+    return replace(in_folds, reading=in_folds.reading + noted(*notes))
 
 
 def _regrouped(given: Dataset, cv: int, seed: int, count: int) -> Dataset | Literal[False]:
@@ -173,20 +193,22 @@ def find_leaks(graph: NeighbourGraph, target: Target, splits: list[Split], seed:
         near = (graph.voters(rows, train, groups) for rows, (train, _) in zip(asked, splits, strict=True))
         return target.errors(np.vstack([vote.scores(one) for one in near]), scored)
 
-    def rises(before: np.ndarray, after: np.ndarray) -> bool:
+    def rises(before: np.ndarray, after: np.ndarray, proof: float = _STANDARD_ERRORS) -> bool:
         least = max(LEAST_FALL, _LEAST_SHARE_OF_SKILL * (by_guessing.sum() - before.sum()))
-        return Difference.between(before, after).is_clear(_STANDARD_ERRORS, least)
+        return Difference.between(before, after).is_clear(proof, least)
 
     def leak(cause: Literal["replicates", "order"], group: str, groups: np.ndarray, after: np.ndarray) -> Leak:
         return Leak(cause, group, groups, 1 - float(as_split.sum()), 1 - float(after.sum()), target.metric)
 
     as_split = so_far = errors_apart(None)
     leaks: list[Leak] = []
-    if not rises(as_split, by_guessing):  # there is nothing to lose
-        return leaks
+    has_a_subject = any(names_a_subject(str(name)) for name in data.metadata)
+    if not rises(as_split, by_guessing, _STANDARD_ERRORS_FOR_A_SUBJECT if has_a_subject else _STANDARD_ERRORS):
+        return leaks  # there is nothing to lose
     for group, groups in _repeats(graph):
         # A column can be acted on with certainty, so it stands unless a later guess explains clearly more.
-        if rises(so_far, after := errors_apart(groups)):
+        proof = _STANDARD_ERRORS_FOR_A_SUBJECT if names_a_subject(group) else _STANDARD_ERRORS
+        if rises(so_far, after := errors_apart(groups), proof):
             leaks, so_far = [leak("replicates", group, groups, after)], after
     if (runs := blocks(data.codes)) is not None and rises(so_far, after := errors_apart(runs)):
         leaks.append(leak("order", BLOCKS, runs, after))
@@ -201,7 +223,11 @@ def _repeats(graph: NeighbourGraph) -> Iterator[tuple[str, np.ndarray]]:
         groups = np.where(values < 0, len(distinct) + np.arange(len(values)), values)
         if name in data._info.compared and len(distinct) < _LEAST_COMPARED_GROUPS and not names_a_subject(str(name)):
             features.append(values)
-        elif _LEAST_GROUPS <= len(distinct) < np.count_nonzero(values >= 0):
+        elif (
+            (_LEAST_SUBJECTS if names_a_subject(str(name)) else _LEAST_GROUPS)
+            <= len(distinct)
+            < np.count_nonzero(values >= 0)
+        ):
             groups = spread_over_classes(groups, data.codes, 0.75)
             columns.append((np.mean((groups[firsts] == groups[graph.pool]) & (firsts >= 0)), str(name), groups))
     columns.sort(key=lambda column: -column[0])

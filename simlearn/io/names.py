@@ -34,6 +34,9 @@ _BATCH = re.compile(
     r"batch|(^|[^a-z])(run|plate|lane|lab|cent(er|re)|cohort|study|date|chip)s?($|[^a-z])|^site$"
     r"|flow.?cell|scanner|instrument|machine|operator|hospital"
 )
+_SURELY_A_BATCH = re.compile(
+    r"(\w*batch|run|plate|lane|flowcell|site|cent(er|re)|lab|cohort|scanner)(id|no|num|number)?"
+)
 _INDEX = re.compile(r"|unnamed: \d+|column 1|x|\.\.\.1|index|idx|row|rownames|__index_level_0__", re.I)
 _AXIS = re.compile(r"(pc|pco|pcoa|axis|n?mds)\d+")
 _ABOUT_FEATURES = re.compile(r"chr|start|end|strand|length|(ncbi)?tax(onomy)?id|entrez(gene)?id")
@@ -46,6 +49,11 @@ _ENDS = re.compile(
 
 def names_a_subject(name: str) -> bool:
     return bool(_SUBJECT.search(name.lower()))
+
+
+def is_batch_name(name: str) -> bool:
+    """Stricter than `names_a_batch`, for a column that is compared: "study_hours" is a feature."""
+    return bool(_SURELY_A_BATCH.fullmatch(plain_name(name)))
 
 
 def names_a_batch(name: str) -> bool:

@@ -18,6 +18,8 @@ USUAL_COVERAGE = 0.9
 _MOST_SEGMENTS, _ROWS_PER_SEGMENT, _ROWS_FOR_THE_TAILS = 4, 100, 400
 # A prior on each step of a logarithm, with a standard deviation of a half. It keeps a few items from bending the fit.
 _PENALTY = 2.0
+# Errors often grow severalfold with the prediction, so the steps of that line are freer.
+_PENALTY_OF_A_FREE_STEP = 0.5
 _MOST_STEP = 4.0
 _FOLDS = 5
 
@@ -53,10 +55,13 @@ def _fit_curve(columns: np.ndarray, rising_from: int, loss: Loss, further: int =
     leasts = [0.0 if place >= rising_from else -_MOST_STEP for place, mean in enumerate(means) for _ in mean]
     leasts = [-_MOST_STEP, *leasts, *[-_MOST_STEP] * further]
 
+    penalties = np.full(len(leasts), _PENALTY)
+    penalties[1 : 1 + sum(map(len, means[:rising_from]))] = _PENALTY_OF_A_FREE_STEP
+
     def penalised(steps: np.ndarray) -> tuple[float, np.ndarray]:
         own, others = np.split(steps, [design.shape[1]])
         value, by_row, by_others = loss(design @ own, others)
-        return value + _PENALTY * steps @ steps, np.append(by_row @ design, by_others) + 2 * _PENALTY * steps
+        return value + penalties @ steps**2, np.append(by_row @ design, by_others) + 2 * penalties * steps
 
     steps = minimize(penalised, np.zeros(len(leasts)), jac=True, bounds=[(least, _MOST_STEP) for least in leasts]).x
     level, *by_column, others = np.split(steps, np.cumsum([1, *map(len, means)]))

@@ -78,12 +78,12 @@ def calibrate(
     own = _within_the_training_side(training, method) if held_out and held_out.is_fixed else held_out
     all_folds = [] if own is None else [own, *_with_near_items(own)]
     runs = [scored if scored and folds is held_out else run(folds) for folds in each(all_folds)]
+    separation, target = training.data._info.separation, training.target
+    keeps_more_apart = runs and (separation.blocks is not None or separation.too_near is not None)
+    nearness = items.nearness(runs[0].placed if keeps_more_apart else items.left_out())
     if not runs:
-        parts = np.array_split(predictor.rows, min(5, len(predictor.rows)))
-        placed = items.held_out((np.setdiff1d(predictor.rows, part), part) for part in parts)
-        return _from_validation(items.nearness(placed), method, training, predictor, scored)
+        return _from_validation(nearness, method, training, predictor, scored)
 
-    nearness, target = items.nearness(runs[0].placed), training.target
     is_linked = np.concatenate([one.placed.is_linked for one in runs])
     rows = np.concatenate([one.rows for one in runs])
     is_used = (is_linked if is_linked.any() else ~is_linked) & (
@@ -136,7 +136,7 @@ def _shares(
 
 def _within_the_training_side(training: TrainingSet, method: LandmarkMethod) -> HeldOut | None:
     data, target = training.data, training.target
-    info = replace(data._info, is_test=None, codes=np.where(target.codes >= 0, data.codes, -1))
+    info = replace(data._info, is_test=None, split_was_found=False, codes=np.where(target.codes >= 0, data.codes, -1))
     known = data._with_info(info.with_values(target.labels) if isinstance(target, Numbers) else info)
     with suppress(InputError):  # the training side is too small for folds
         folds = hold_out(known, 5, training.seed, method)

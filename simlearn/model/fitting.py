@@ -118,7 +118,7 @@ def fit(
     scores = scores_of(scored, held_out, calibrated) if scored and held_out else None
     notes = missed_classes(scores, classes) if isinstance(scores, ClassScores) else ()
     notes += on_the_count + (data_notes if held_out or predictor.calibrated_on else whole.reading.notes)
-    summary = _summary(predictor, scores, whole, notes + _notes(whole, predictor, classes))
+    summary = _summary(predictor, scores, training.data, notes + _notes(whole, predictor, classes))
     stated = StatedScore.of(scored.predictions, training.data, calibrated.on_random_folds) if scored else None
     members = list(whole.parts.values())
     parts = Parts(

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from simlearn.data import Dataset
 from simlearn.data.sources.cells import batches
-from simlearn.data.splits import Split
+from simlearn.data.splits import Split, assign_folds
 from simlearn.learn.curved import Curved, CurvedMap
 from simlearn.learn.rule import Rule
 
@@ -18,6 +18,7 @@ FAMILIAR_FROM = 0.01
 
 _MOST_EXAMPLES, _MOST_COLUMNS = 5_000, 200
 _TOO_MANY_TO_TIE = 10
+_PARTS = 20
 _ROUNDING = 1e-9
 # Trust is gone at this multiple of the farthest held-out item's distance, or this fraction of the faintest link.
 _LOST_AT = 1.5
@@ -130,6 +131,14 @@ class TrainingItems:
                     nearest[is_own], remoteness[is_own] = _joined(found)
             placed.append(Placed(nearest, remoteness))
         return _joined(placed)
+
+    def left_out(self) -> Placed:
+        """A few groups at a time. Among a fold's training side alone, items would lie farther out than new ones do."""
+        groups = None if self.data.groups is None else self.data.groups[self._sample]
+        groups = groups if groups is not None and np.ptp(groups) else None
+        parts = assign_folds(np.zeros(len(self._sample), dtype=int), groups, _PARTS, np.random.default_rng(0))
+        tests = (self._sample[parts == part] for part in np.unique(parts))
+        return self.held_out((np.setdiff1d(self.rows, test), test) for test in tests)
 
     def _examples(self, rows: np.ndarray, columns: np.ndarray) -> Examples:
         if self.rule.is_local:

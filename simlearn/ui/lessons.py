@@ -75,8 +75,7 @@ _CLICKER = """export default function () {
 
 def read_link() -> tuple[Lesson, dict[str, Any]]:
     """Whatever is missing or makes no sense is at its default. The menu's link is bare, and leads to the last place."""
-    given = st.query_params.to_dict()
-    given.pop(workspace.TOKEN, None)
+    given = {name: value for name, value in st.query_params.items() if name not in workspace.IN_THE_ADDRESS}
     given = given or chosen(_PLACE, {})
     name = given.get(_LESSON)
     lesson = LESSONS[name if name in LESSONS else LESSONS.names[0]]
@@ -85,7 +84,7 @@ def read_link() -> tuple[Lesson, dict[str, Any]]:
 
 def remember_link(lesson: Lesson, settings: Mapping[str, Any]) -> None:
     choose(_PLACE, _parameters(lesson, settings))
-    browser.show_lesson(_parameters(lesson, settings))
+    browser.set_address("lessons", _parameters(lesson, settings))
 
 
 def _write_link(lesson: Lesson, settings: Mapping[str, Any]) -> None:

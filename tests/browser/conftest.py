@@ -11,6 +11,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from simlearn.assets import APP_FOLDER
+
 QUIET = [
     "--disable-gpu",
     "--disable-software-rasterizer",
@@ -25,8 +27,7 @@ PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="module")
-def context(tmp_path_factory):
-    """One profile for all tests, whose cache spares each page compiling the scripts again."""
+def chromium():
     names = (os.environ.get("SIMLEARN_BROWSER", "chromium"), "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
@@ -34,15 +35,38 @@ def context(tmp_path_factory):
             "No Chromium on PATH. Install it, or set SIMLEARN_BROWSER."
         )
     with sync_playwright() as playwright:
-        options = {"executable_path": path, "args": QUIET, "reduced_motion": "reduce"}
-        with playwright.chromium.launch_persistent_context(tmp_path_factory.mktemp("profile"), **options) as context:
-            context.set_default_timeout(PATIENCE_MS)
-            expect.set_options(timeout=PATIENCE_MS)
-            yield context
+        expect.set_options(timeout=PATIENCE_MS)
+        yield playwright.chromium, {"executable_path": path, "args": QUIET}
+
+
+@pytest.fixture(scope="module")
+def context(chromium, tmp_path_factory):
+    """One profile for all tests, whose cache spares each page compiling the scripts again."""
+    launcher, options = chromium
+    with launcher.launch_persistent_context(
+        tmp_path_factory.mktemp("profile"), reduced_motion="reduce", **options
+    ) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        yield context
+
+
+@pytest.fixture
+def another_browser(chromium):
+    """Gives a page of a new visitor, who has no cookie."""
+    launcher, options = chromium
+    with launcher.launch(**options) as browser:
+
+        def new_page():
+            page = browser.new_page(reduced_motion="reduce", viewport={"width": 1280, "height": 1000})
+            page.set_default_timeout(PATIENCE_MS)
+            return page
+
+        yield new_page
 
 
 @pytest.fixture
 def page(context):
+    context.clear_cookies()
     page, asked = context.new_page(), []
     page.set_viewport_size({"width": 1280, "height": 1000})
     page.on("request", lambda request: asked.append(request.url))
@@ -53,12 +77,14 @@ def page(context):
 
 
 @contextmanager
-def server(folder, *arguments, **environment):
+def server(folder, *arguments, by_streamlit=False, **environment):
     """Start the app on loopback, in `folder`, and give its address. Its log must stay free of errors."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "simlearn", "app", *arguments, f"--port={port}", "--no-browser"]
+    if by_streamlit:
+        command[2:] = ["streamlit", "run", APP_FOLDER / "app.py", f"--server.port={port}", "--server.headless=true"]
     log = folder / "server.log"
     with log.open("w") as out:
         process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, stdout=out, stderr=out)

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 import simlearn as sl
 from simlearn.assets import APP_FOLDER, SAMPLE_FOLDER
+from tests.browser.driving import go, says, settle, upload
 from tests.problems import AWKWARD_NAMES
 
 pytestmark = pytest.mark.browser
@@ -48,26 +49,7 @@ def wheel_address(serve, awkward_file):
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         assert {"simlearn/_app/.streamlit/config.toml", "simlearn/__init__.pyi"} <= set(wheel.namelist())
         wheel.extractall(folder / "site")
-    return serve(folder, "mine.csv", PYTHONPATH=str(folder / "site"))
-
-
-def settle(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-
-
-def says(page, text):
-    expect(page.get_by_test_id("stAlert").filter(has_text=text).first).to_be_visible()
-    settle(page)
-    assert page.get_by_test_id("stException").count() == 0
-
-
-def go(page, name):
-    page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
-
-
-def upload(page, label, path):
-    """By its label: the uploaders can appear in either order, so the first on the page may be the wrong one."""
-    page.get_by_role("region", name=label).locator("input[type=file]").set_input_files(path)
+    return serve(folder, "mine.csv", "--share-file", PYTHONPATH=str(folder / "site"))
 
 
 def offers_only_local_tools(page):
@@ -108,7 +90,7 @@ def test_a_link_opens_its_lesson_on_a_cold_server(page, address):
     assert page.get_by_test_id("stMain").evaluate("element => element.scrollWidth - element.clientWidth") == 0
 
 
-def test_from_two_files_to_a_verdict_beside_another_visitor(page, address, tmp_path):
+def test_from_two_files_to_a_verdict_beside_another_visitor(page, another_browser, address, tmp_path):
     labels = pd.read_csv(SAMPLE_FOLDER / "digits_labels.csv").query("digit < 2")
     labels.to_csv(tmp_path / "labels.csv", index=False)
     distances = pd.read_csv(SAMPLE_FOLDER / "digits_emd.csv", index_col=0)
@@ -125,7 +107,7 @@ def test_from_two_files_to_a_verdict_beside_another_visitor(page, address, tmp_p
     says(page, "mine.csv: 60 items in 2 classes")
     expect(page.locator(".heatmaplayer image")).to_be_visible()
 
-    other = page.context.new_page()
+    other = another_browser()
     other.goto(f"{address}/data")
     says(other, "Digits")
     upload(other, "Your data", tmp_path / "theirs" / "mine.csv")
@@ -163,7 +145,8 @@ def test_work_outlasts_a_reload_back_a_lesson_and_the_tab(page, address, tmp_pat
     says(page, verdict)
     page.get_by_role("tab", name="Margins").click()
     expect(page.get_by_role("tabpanel", name="Margins")).to_contain_text("mine a")
-    link, token = page.url, re.search(r"/goodness\?workspace=([\w-]{22})$", page.url)[1]
+    [token] = [one["value"] for one in page.context.cookies() if "workspace" in one["name"]]
+    assert token not in page.url
     page.reload()
     says(page, verdict)
     expect(page.get_by_role("tab", name="Margins")).to_have_attribute("aria-selected", "true")
@@ -193,10 +176,7 @@ def test_work_outlasts_a_reload_back_a_lesson_and_the_tab(page, address, tmp_pat
     assert "mine a" in (report := download.value.path().read_text(encoding="utf-8"))
     assert token not in report
     other.goto(f"{address}/data")
-    says(other, "Digits")
-    assert "few.csv" not in other.content()
-    other.goto(link.replace(token, "x" * 22))
-    says(other, "The files and results at this address are gone")
+    says(other, "few.csv: 12 items")
     other.close()
 
 
@@ -237,7 +217,7 @@ def test_from_a_cold_link_the_wheel_shows_labels_literally_everywhere(page, whee
     download.value.save_as(tmp_path / "report.html")
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
-    figures = 7 + page.get_by_text("Sharpened by").count()  # its margins are drawn too
+    figures = 8 + page.get_by_text("Sharpened by").count()  # its margins are drawn too
     expect(page.locator(".figure")).to_have_count(figures)
     expect(page.locator(".figure .cartesianlayer .subplot")).to_have_count(figures)
     expect(page.locator(".barlayer .point").first).to_be_attached()

@@ -40,6 +40,33 @@ def test_forty_patients_without_a_signal(write, has_a_column):
     assert model.score == sl.view_embedding(data).score
 
 
+@pytest.mark.parametrize(("count", "rows"), [(5, 8), (7, 3), (6, 4)])
+def test_a_few_patients_are_kept_apart_too(write, count, rows):
+    rng, patient = np.random.default_rng(0), np.arange(count * rows) % count
+    X = pd.DataFrame(rng.normal(rng.normal(size=(count, 20))[patient], 0.2)).add_prefix("f")
+    found = sl.check_goodness(sl.load(write(X.assign(patient_id=patient, label=patient % 2))))
+    assert found.kept_apart and found.verdict != "good"
+
+
+def test_a_split_that_was_only_found_gives_way(write):
+    X, y, patient = patients(0)
+    path = write(X.assign(patient_id=patient, part=np.where(np.arange(200) % 4, "train", "test"), label=y))
+    found, model = sl.check_goodness(sl.load(path)), sl.fit(sl.load(path), **QUICK)
+    assert max(found.score, model.score) < 0.7 and model.test_accuracy is None
+    assert any("folds take its place" in note for note in found.notes)
+    assert sl.check_goodness(sl.load(path, split="part")).score > 0.9
+    assert sl.load(path, group="patient_id").is_test is None
+    given = sl.check_goodness(sl.load(path), cv=[(np.arange(20, 200), np.arange(20))])
+    assert np.isfinite(given.margins).tolist() == [True] * 20 + [False] * 180
+
+
+@pytest.mark.parametrize("names", [["A", "B", "C", "D"], [1, 2, 3, 4]])
+def test_a_batch_among_the_features_is_asked_about(write, names):
+    X, y, run = batches()
+    path = write(pd.DataFrame(X).add_prefix("f").assign(batch=np.array(names)[pd.factorize(run)[0]], label=y))
+    assert sl.check_goodness(sl.load(path)).confounder == "batch"
+
+
 def test_a_random_walk_with_labels_in_runs():
     X, y = np.random.default_rng(0).normal(size=(400, 10)).cumsum(axis=0), np.arange(400) // 20 % 2
     data = sl.Dataset.from_items(X, y)
@@ -136,6 +163,8 @@ def test_a_column_of_train_and_test_is_the_split(write):
     path = write(table.assign(part=np.where(is_test, "test", "train")))
     assert sl.check_goodness(sl.load(path)).score < 0.6 < 0.9 < sl.check_goodness(sl.load(path, split="none")).score
     assert sl.load(path, ignore="part").is_test is None
+    assert sl.load(write(table.assign(part=np.where(is_test, "val", "train")))).is_test.tolist() == is_test.tolist()
+    assert sl.load(write(table.assign(test=is_test))).is_test is None
     unlabelled = table.assign(part=np.where(is_test, "test", "train"), label=table["label"].mask(is_test))
     assert sl.load(write(unlabelled)).is_test is None
     with pytest.raises(sl.ChoiceNeeded) as asked:
@@ -153,6 +182,8 @@ def test_a_tuned_value_keeps_its_nested_score():
     assert sl.tune_similarity(adopted, values=np.geomspace(0.2, 30, 12)).summary == tuning.summary
     assert tuple(fold.data.measure.params["width"] for fold in hold_out(adopted).folds()) == tuning.fold_values
     assert "chosen again inside each fold" in sl.fit(adopted, **QUICK).summary
+    other = sl.Dataset.from_items(rng.normal(5 * (np.arange(60) % 2)[:, None], size=(60, 4)), np.arange(60) % 2)
+    assert sl.check_goodness(other.with_params(tuning.params)).score > 0.95
     assert len({fold.data.measure.params["width"] for fold in hold_out(adopted, 3, seed=1).folds()}) > 1
 
 

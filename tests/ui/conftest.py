@@ -5,9 +5,8 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 
 from simlearn.ui.shell import head_start
-from simlearn.ui.state import workspace
 from simlearn.ui.state.requests import samples
-from tests.ui.driving import visit
+from tests.ui.driving import opened_on
 
 
 @pytest.fixture(autouse=True)
@@ -25,6 +24,6 @@ def plain_streamlit(monkeypatch):
 def app():
     """The dashboard on its smallest two-class sample, with the rbf similarity."""
     rings = next(request for request in samples() if request.title == "Rings, not good")
-    app = visit(workspace.keep(workspace.Workspace(wanted=rings.with_option("similarity", "rbf"))).token)
+    app = opened_on(rings.with_option("similarity", "rbf"))
     yield app.run()
     assert not app.exception

@@ -4,6 +4,7 @@ from streamlit.testing.v1 import AppTest
 
 from simlearn.assets import APP_FOLDER
 from simlearn.ui.state import menus, workspace
+from simlearn.ui.state.datasets import Tab
 from simlearn.ui.state.requests import File, LoadRequest
 
 
@@ -46,13 +47,33 @@ def on_tab(app, page, tab):
 
 def upload(app, content, labels=None):
     second = None if labels is None else File.uploaded("labels.csv", labels.encode())
-    space_of(app).wanted = LoadRequest(File.uploaded("mine.csv", content.encode()), second)
+    return want(app, LoadRequest(File.uploaded("mine.csv", content.encode()), second))
+
+
+def want(app, request):
+    space_of(app).datasets.want(app.session_state[workspace.TAB], request)
     return app.run()
 
 
+def request_of(app):
+    return space_of(app).datasets.in_use(app.session_state[workspace.TAB])
+
+
+def draft_of(app):
+    return space_of(app).datasets.draft(app.session_state[workspace.TAB])
+
+
+def opened_on(request, choices=None):
+    """A new visitor's tab, not yet run."""
+    space = workspace.keep(workspace.Workspace(choices=choices or {}))
+    space.datasets.want(tab := Tab(), request)
+    app = visit(space.token)
+    app.session_state[workspace.TAB] = tab
+    return app
+
+
 def loaded(app):
-    space = space_of(app)
-    return space.runs[space.request.key].wait(lambda: None)
+    return space_of(app).runs[request_of(app).key].wait(lambda: None)
 
 
 def space_of(app):
@@ -66,8 +87,8 @@ def recipe(app):
 
 
 def visit(token=None, page=None):
-    """A new tab, not yet run."""
+    """A new tab, not yet run. The token stands for the cookie of its browser."""
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=120)
     if token is not None:
-        app.query_params[workspace.TOKEN] = token
+        app.session_state[workspace.TOKEN] = token
     return app if page is None else app.switch_page(f"pages/{page}.py")

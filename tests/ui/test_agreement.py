@@ -13,11 +13,23 @@ from scipy.spatial.distance import cdist
 
 from simlearn.ui.shell import head_start
 from simlearn.ui.shell.router import PAGES
-from simlearn.ui.state import studies, workspace
+from simlearn.ui.state import studies
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.widgets import show
 from tests.problems import blobs
-from tests.ui.driving import answer, control, on_tab, open_page, run_snippet, snippet, space_of, visit, words
+from tests.ui.driving import (
+    answer,
+    control,
+    on_tab,
+    open_page,
+    opened_on,
+    request_of,
+    run_snippet,
+    snippet,
+    space_of,
+    visit,
+    words,
+)
 
 X, Y = blobs(30, classes=3, spread=0.6)
 IDS = np.array([f"item{number}" for number in range(30)])
@@ -45,7 +57,7 @@ def mine(request, tmp_path, monkeypatch):
     pd.DataFrame({"id": IDS, "label": np.array(["it's", 'say "no"', "c"])[Y]}).to_csv("labels.csv", index=False)
     files = [File.uploaded(name, Path(name).read_bytes()) for name in ("mine.csv", "labels.csv")]
     choices = RECIPE | {"n_landmarks": 7, "baselines": False, "try the example": True, "spectrum": True}
-    return visit(workspace.keep(workspace.Workspace(wanted=LoadRequest(*files), choices=choices)).token).run()
+    return opened_on(LoadRequest(*files), choices).run()
 
 
 def with_results(app):
@@ -100,7 +112,8 @@ def test_the_pages_the_report_and_the_commands_agree(mine, run, monkeypatch):
 def test_the_head_start_leaves_the_pages_no_study_to_run(mine):
     space = space_of(mine)
     del space.choices["baselines"]
-    space.join(("ahead",), lambda: head_start.study(space.request)).wait(lambda: None)
+    request = request_of(mine)
+    space.join(("ahead",), lambda: head_start.study(request)).wait(lambda: None)
     known = set(space.runs)
     for page in ("goodness", "embedding", "landmarks", "compare", "predict"):
         assert not open_page(mine, page).exception
@@ -121,7 +134,7 @@ def test_a_downloaded_model_reopens_without_its_data_and_predicts_the_same(mine,
     control(other.file_uploader, "Your data").upload("model.simlearn", model).run()
     control(open_page(other, "predict").file_uploader, "New items").upload("new.csv", new).run()
     assert "Saved model" in words(other.main.caption[0])
-    assert space_of(other).own is None
+    assert request_of(other).sample is not None
     assert downloads["new_predictions.csv"]() == before
 
     Path("model.simlearn").write_bytes(model)

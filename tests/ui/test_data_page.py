@@ -2,7 +2,7 @@ import pytest
 
 import simlearn as sl
 from simlearn.ui.state.requests import File
-from tests.ui.driving import control, loaded, snippet, space_of, upload, words
+from tests.ui.driving import control, draft_of, loaded, request_of, snippet, upload, want, words
 
 MATRIX = ",a,b,c,d\na,0,1,5,6\nb,1,0,4,5\nc,5,4,0,2\nd,6,5,2,0\n"
 LABELS = "id,class\nd,y\nc,y\nb,x\na,x\n"
@@ -64,12 +64,12 @@ def test_a_parameter_is_applied_and_a_bad_one_is_put_back(app):
 
 def test_the_reading_options_mend_a_refused_file(app):
     hits = "".join(f"9\t{a}\t{b}\t{9 - abs(a - b)}.5\t7\n" for a in range(6) for b in range(6))
-    labels = "id,label\n" + "".join(f"{name},{label}\n" for name, label in zip("abcdef", "xxyy??", strict=True))
+    labels = "id,label\n" + "".join(f"{name},{label}\n" for name, label in zip("abcdef", "xxyyuu", strict=True))
     upload(app, hits, labels)
-    assert space_of(app).refused
+    assert draft_of(app).error
     control(app.text_input, "Columns of a pair list").set_value("qlen qseqid sseqid bitscore slen").run()
-    space_of(app).wanted = space_of(app).own.with_ids(File.uploaded("ids.txt", b"a\nb\nc\nd\ne\nf\n"))
-    control(app.run().multiselect, "Labels that mean unlabelled").select("?").run()
+    want(app, request_of(app).with_ids(File.uploaded("ids.txt", b"a\nb\nc\nd\ne\nf\n")))
+    control(app.run().multiselect, "Labels that mean unlabelled").select("u").run()
     assert loaded(app).labels.tolist() == ["x", "x", "y", "y", None, None]
     assert "ids='ids.txt'" in snippet(app)
 
@@ -78,4 +78,4 @@ def test_the_reading_options_overrule_transposing(app):
     upload(app, "taxon,a,b,c,d\nt1,5,4,0,0\nt2,0,1,6,7\nt3,1,0,0,2\n", "id,label\na,x\nb,x\nc,y\nd,y\n")
     assert loaded(app).ids.tolist() == ["a", "b", "c", "d"]
     control(app.selectbox, "The items are in").set_value(False).run()
-    assert "3 items and 4 rows of labels" in str(space_of(app).refused.error)
+    assert "3 items and 4 rows of labels" in str(draft_of(app).error)

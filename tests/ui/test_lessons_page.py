@@ -37,7 +37,7 @@ def test_next_walks_through_the_lessons_without_data_and_the_python_says_the_sam
             control(app.button, "Next").click().run()
     assert control(app.button, "Next").disabled
     assert link_of(app) == {"lesson": "local", "tau": "1", "reach": "1", "seed": "0"}
-    assert space_of(app).request is None
+    assert not space_of(app).runs
 
 
 def test_a_link_sets_the_controls_and_a_control_writes_the_whole_link(from_link):

@@ -5,10 +5,21 @@ import json
 import pandas as pd
 import pytest
 
-from simlearn.ui.state import studies, workspace
+from simlearn.ui.state import studies
 from simlearn.ui.state.requests import File, LoadRequest
 from tests.problems import batches, wave
-from tests.ui.driving import answer, control, loaded, on_tab, open_page, run_snippet, snippet, upload, visit, words
+from tests.ui.driving import (
+    answer,
+    control,
+    loaded,
+    on_tab,
+    open_page,
+    opened_on,
+    run_snippet,
+    snippet,
+    upload,
+    words,
+)
 from tests.ui.test_agreement import every_tab, with_results
 
 
@@ -21,8 +32,7 @@ def with_runs(numeric, effect, **options):
     choices = {"learner": "winnow", "aim": "Equal classes", "least confidence": 80}
     choices |= {"try the example": True, "class counts": True}
     choices |= {"n_landmarks": 7, "sampler for a number": "greedy", "transfer for a number": "sign"}
-    space = workspace.Workspace(wanted=LoadRequest(*files, {"label": "label", **options}), choices=choices)
-    return visit(workspace.keep(space).token).run()
+    return opened_on(LoadRequest(*files, {"label": "label", **options}), choices).run()
 
 
 def test_every_tab_works_for_a_number_and_its_python_draws_the_same(monkeypatch):
@@ -69,6 +79,6 @@ def test_two_buttons_settle_whether_a_column_is_a_batch():
 def test_a_measured_label_offers_both_ways(app):
     X, y = wave(40)
     upload(open_page(app, "data"), pd.DataFrame(X).add_prefix("f").assign(label=y).to_csv(index=False))
-    assert control(app.selectbox, "Choose the threshold").options
+    assert control(app.selectbox, "Cut it into two").options
     control(app.button, "Or predict the number").click().run()
     assert loaded(app).values == pytest.approx(y)

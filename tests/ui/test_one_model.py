@@ -11,9 +11,9 @@ import pytest
 
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.results.metrics import METRIC_OF
-from simlearn.ui.state import menus, studies, workspace
+from simlearn.ui.state import menus, studies
 from simlearn.ui.state.requests import File, LoadRequest
-from tests.ui.driving import answer, control, loaded, open_page, visit, words
+from tests.ui.driving import answer, control, loaded, open_page, opened_on, words
 
 # Noisy and uneven, so that another count, fold or metric gives another score.
 X = np.random.default_rng(0).normal(size=(45, 3))
@@ -52,8 +52,7 @@ def test_every_place_states_the_same_count_and_score(task, count, is_plain, run,
     pd.DataFrame(X).add_prefix("f").assign(label=LABELS[task]).to_csv("mine.csv", index=False)
     file = File.uploaded("mine.csv", Path("mine.csv").read_bytes())
     choices = {"n_landmarks": count, "baselines": False, "aim": menus.AIMS[is_plain]}
-    space = workspace.Workspace(wanted=LoadRequest(file, options={"task": task}), choices=choices)
-    app, metric, found = visit(workspace.keep(space).token).run(), METRIC_OF[task], {}
+    app, metric, found = opened_on(LoadRequest(file, options={"task": task}), choices).run(), METRIC_OF[task], {}
 
     def in_the_table(rows):
         [row] = [row for row in rows if row["name"] == "rbf"]

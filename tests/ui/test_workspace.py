@@ -10,9 +10,10 @@ from cachetools import TTLCache
 
 import simlearn as sl
 from simlearn.ui.state import workspace
+from simlearn.ui.state.datasets import Datasets
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import bytes_held
-from tests.ui.driving import control, loaded, open_page, recipe, space_of, visit, words
+from tests.ui.driving import control, loaded, open_page, recipe, request_of, space_of, visit, words
 
 TABLE = b"u,v,label\n" + b"".join(b"%f,%f,c%d\n" % (i % 2 + i / 50, i % 7 / 3, i % 2) for i in range(30))
 MATRIX = b",a,b,c,d\na,0,1,5,6\nb,1,0,4,5\nc,5,4,0,2\nd,6,5,2,0\n"
@@ -52,17 +53,11 @@ def test_a_second_tab_has_the_data_the_choices_and_the_results(app):
     assert recipe(app.run())["sampler"] == "random"
 
 
-def test_an_address_from_before_the_first_upload_does_not_lead_to_it(app):
-    passed_around = space_of(app).token
-    assert len(loaded(give(app, "Your data", "mine.csv", TABLE))) == 30
-    assert space_of(visit(passed_around).run()).request.title == "Rings, not good"
-
-
 def test_labels_wait_for_their_data_and_are_then_only_offered(app):
     give(give(app, "Its labels", "labels.csv", LABELS), "Your data", "first.csv", MATRIX)
     assert loaded(app).labels.tolist() == ["x", "x", "y", "y"]
     assert "holds no labels" in words(give(app, "Your data", "second.csv", MATRIX).warning[0])
-    assert space_of(control(app.button, "Try with labels").click().run()).request.title == "second.csv"
+    assert request_of(control(app.button, "Try with labels").click().run()).title == "second.csv"
 
 
 def test_idle_work_expires_and_no_sample_takes_its_place(clock, app):
@@ -80,15 +75,21 @@ def test_idle_work_expires_and_no_sample_takes_its_place(clock, app):
 def test_deleted_files_are_gone_for_every_tab(app):
     token = space_of(give(app, "Your data", "mine.csv", TABLE)).token
     control(app.button, "Delete my files").click().run()
-    assert space_of(app).request.sample is not None
-    assert visit(token).run().title[0].value == "This work has expired"
+    for tab in (app, visit(token).run()):
+        assert request_of(tab).sample is not None and "mine.csv" not in tab.sidebar.selectbox[0].options
+
+
+def test_an_upload_past_the_bound_is_refused_and_nothing_is_lost(clock, app):
+    give(app, "Your data", "mine.csv", TABLE)
+    assert "no room for large.csv" in words(give(app, "Your data", "large.csv", TABLE * 2_000).warning[0])
+    assert request_of(app).title == "mine.csv"
 
 
 def test_memory_stays_bounded_when_fifty_visitors_each_upload_a_matrix(clock):
     def visitor(seed):
         np.savez(stream := io.BytesIO(), K=np.random.default_rng(seed).random((150, 150)), y=np.arange(150) % 2)
         request = LoadRequest(File.uploaded("mine.npz", stream.getvalue()), options={"kind": "similarity"})
-        space = workspace.keep(workspace.Workspace(request=request))
+        space = workspace.keep(workspace.Workspace(datasets=Datasets({"mine": request})))
         data = space.join(request.key, request.load).wait(lambda: None)
         wait_for_the_count()
         return weakref.ref(request.file), weakref.ref(data)

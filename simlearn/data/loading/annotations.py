@@ -31,10 +31,10 @@ from simlearn.data.loading.roles import (
 from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
 from simlearn.data.reading import NUMBERED_FROM_0, Choice, Reading, Topic, counted, found, noted, offered
 from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, in_blocks, regrouped, replicates
-from simlearn.data.separation import NONE, Separation, says_none
+from simlearn.data.separation import NONE, Separation, rules_out_marks, says_none
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io import Graph, Matrix, Table, read_labels
-from simlearn.io.names import are_positions, positions
+from simlearn.io.names import are_positions, is_batch_name, plain_name, positions
 from simlearn.similarities.items import holds_vectors, is_numeric
 
 _AGREEMENT_OF_A_COPY = 0.98
@@ -76,6 +76,7 @@ class Annotations:
         declined = self.roles.declined
         separation = Separation(is_settled="group" in declined)
         info = replace(info, strata_column=self.roles.strata, has_no_batch="strata" in declined, separation=separation)
+        info = replace(info, split_was_found=self.roles.split is not None and self.roles.split_was_found)
         choices = offer_roles(self.columns, self.roles, self.own_columns, self.id_column)
         return replace(info, reading=self.reading + choices + about_labels + info.reading)
 
@@ -157,18 +158,23 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     uncut = {group, split, None if options.label_is_numeric else label}
     if isinstance(contents, Table):
         columns = columns.assign(**{name: contents.exact(name) for name in own_columns & uncut - set(beside.columns)})
-    for marks in (options.missing, None if says_none(options.missing) else usual_marks(columns[label]) or None):
+    for marks in (options.missing, None if rules_out_marks(options.missing) else usual_marks(columns[label]) or None):
         if marks is not None:
             known, about_missing = without_missing(columns[label], marks)
             columns, reading = columns.assign(**{label: known}), reading + about_missing
     if options.split is None:
-        split = _own_split(columns.drop(columns=[label, group, strata, *ignore], errors="ignore"), columns[label])
+        labelled = columns[as_texts(columns[label]).notna().to_numpy()]
+        split = _own_split(labelled.drop(columns=[label, group, strata, *ignore], errors="ignore"))
+        if split and group and labelled.groupby(group)[split].nunique().max() > 1:  # the user's groups come first
+            split = None
     if split is not None:
         why_split = (
             "As given." if options.split else f"It marks train and test. For folds instead, set split to {NONE!r}."
         )
         reading += found(Topic.SPLIT_COLUMN, split, why_split)
-    roles = Roles(label, group, split, options.threshold, strata, options.task, options.missing, declined)
+    roles = Roles(
+        label, group, split, options.threshold, strata, options.task, options.missing, declined, options.split is None
+    )
     for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata)):
         reading += found(topic, name, "As given.") if name else Reading()
     leaking = []
@@ -179,13 +185,22 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(leaking), tuple(key_columns))
 
 
-def _own_split(columns: pd.DataFrame, labels: pd.Series) -> str | None:
+def _own_split(columns: pd.DataFrame) -> str | None:
     """The column that marks labelled items as train and test. Folds that mixed the sides could flatter the score."""
+    sides = {name: as_texts(columns[name]) for name in worth_asking(columns) if is_split_like(columns[name])}
+    # Flags under the name "test" may be the result of one.
     names = [
         name
-        for name in worth_asking(columns)
-        if is_split_like(columns[name]) and marks_both_sides(as_texts(columns[name])[as_texts(labels).notna()])
+        for name, side in sides.items()
+        if marks_both_sides(side) and (plain_name(name) != "test" or side.str.lower().str.startswith("train").any())
     ]
+    if len(names) == 1 and sides[names[0]].hasnans:
+        raise ChoiceNeeded(
+            f"Column {names[0]!r} marks items as train or test, but not every labelled one. Fill it in, or set split "
+            f"to {NONE!r} for folds.",
+            "split",
+            [NONE],
+        )
     if len(names) > 1:
         raise ChoiceNeeded(
             f"The columns {name_some(names)} each mark items as train or test. Set split to the one to use, or to "
@@ -269,6 +284,7 @@ def with_metadata(data: Dataset, annotations: Annotations) -> Dataset:
     columns, roles = annotations.columns, annotations.roles
     features = getattr(data.originals, "dtypes", None)
     numbers = [] if features is None else [name for name, dtype in features.items() if dtype.kind in "biuf"]
+    numbers = [name for name in numbers if not is_batch_name(str(name))]
     others = columns.drop(
         columns=[annotations.id_column, roles.label, roles.group, roles.split, *numbers], errors="ignore"
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from simlearn.data.loading.roles import Roles, as_texts, is_measurement, parse_numbers, sample_of, worth_asking
 from simlearn.data.numeric import TASKS, ask_about_marks, look_measured, which_task
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
-from simlearn.data.separation import NONE, says_none
+from simlearn.data.separation import NONE, rules_out_marks
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io.cells.parsing import EITHER_WAY, MISSING_MARKS
 from simlearn.io.names import plain_name
@@ -31,7 +31,7 @@ def read_label(column: pd.Series, roles: Roles) -> tuple[pd.Series, Reading]:
     cut = None if roles.threshold is None else _as_threshold(roles.threshold)
     hint = "Classification names a class. Regression predicts the number."
     task = offered(Choice("task", "Task", hint, roles.task or "classification", tuple(TASKS)))
-    if roles.missing is None and (roles.task == "regression" or cut is not None):
+    if not rules_out_marks(roles.missing) and (roles.task == "regression" or cut is not None):
         ask_about_marks(numbers.to_numpy())
     if roles.task == "regression":
         _check_numbers(column, texts, numbers, "Regression", "task")
@@ -39,7 +39,7 @@ def read_label(column: pd.Series, roles: Roles) -> tuple[pd.Series, Reading]:
     hint = "For a label that is a number. Values above this are one class."
     choices = task + offered(Choice("threshold", "Make two classes, cut at", hint, cut, (), "number", optional=True))
     if cut is None:
-        if roles.task is None and not says_none(roles.missing):
+        if roles.task is None and not rules_out_marks(roles.missing):
             _ask_about_words(texts, numbers)
         _check_classes(texts, numbers, is_stated=roles.task is not None)
         is_scale = numbers.count() == texts.count() and numbers.nunique() > 2
@@ -67,7 +67,7 @@ def without_missing(column: pd.Series, missing: Any) -> tuple[pd.Series, Reading
     values = as_texts(pd.Series([missing] if np.isscalar(missing) else list(missing), dtype=object)).dropna()
     texts, numbers = as_texts(column), parse_numbers(values)
     is_missing = texts.isin(values) | np.isin(parse_numbers(column), numbers[~np.isnan(numbers)])
-    if says_none(missing) and not is_missing.any():
+    if rules_out_marks(missing) and not is_missing.any():
         return column, Reading()
     if len(values) and not is_missing.any():
         return column, noted(f"No item's label is {name_some(values)}, so the option missing changed nothing.")

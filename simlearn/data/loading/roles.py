@@ -9,7 +9,7 @@ import pandas as pd
 from simlearn.data.item_info import MOST_CLASSES, SPLIT_WORDS
 from simlearn.data.reading import Choice, Reading, offered
 from simlearn.data.separation import NONE
-from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
+from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, NoSuchColumn, name_some
 from simlearn.io.names import LABEL_NAMES, SPLIT_NAMES, SURE_LABEL_NAMES, is_annotation_name, is_id_name, plain_name
 from simlearn.similarities.items import as_text, holds_vectors, is_all_numeric, is_numeric, spread_sample
 
@@ -35,6 +35,8 @@ class Roles:
     missing: object = None
     declined: frozenset[str] = frozenset()
     """The roles that the user has said no column has."""
+    split_was_found: bool = False
+    """Whether `split` was found, and not given."""
 
     @property
     def columns(self) -> tuple[str, str | None, str | None, str | None]:
@@ -49,7 +51,7 @@ def find_column(frame: pd.DataFrame, name: object, role: str) -> str:
     if len(alike) == 1:
         return alike[0]
     known = f"There are: {name_some(frame.columns, 20)}." if frame.shape[1] else "There are none."
-    raise InputError(f"There is no column or variable {str(name)!r} to use as the {role}. {known}")
+    raise NoSuchColumn(f"There is no column or variable {str(name)!r} to use as the {role}. {known}", role)
 
 
 def guess_label(frame: pd.DataFrame, *, declared: str | None, holds_features: bool, numeric: bool) -> tuple[str, str]:
@@ -125,10 +127,12 @@ def offer_roles(frame: pd.DataFrame, roles: Roles, features: set[str], id_column
         if is_split_like(column):
             splits.append(name)
         elif not holds_vectors(column):
-            labels += [name] if is_measurement(column) or _is_class_like(column) else []
-            is_fractional_feature = name in features and has_fractions(parse_numbers(sample_of(column)))
+            is_fractional = has_fractions(parse_numbers(sample_of(column)))
+            is_a_scale = is_measurement(column) or (is_fractional and column.nunique() > 1)
+            labels += [name] if is_a_scale or _is_class_like(column) else []
+            is_fractional_feature = name in features and is_fractional
             groups += [name] if not is_fractional_feature and 1 < column.nunique() < column.count() else []
-            strata += [name] if name in groups or (name not in features and is_measurement(column)) else []
+            strata += [name] if name in groups or (name not in features and is_a_scale) else []
 
     def options(current: str | None, fitting: list[str]) -> tuple[str, ...]:
         taken = {*roles.columns, id_column}

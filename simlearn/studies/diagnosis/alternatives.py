@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -61,7 +61,10 @@ class Trials:
 def try_alternatives(study: GoodnessStudy, loaded: Dataset) -> Trials:
     """Screen the alternatives on a few folds, then check the best for each cause on all of them."""
     (rows, splits), seed = _sample(study), study.held_out.seed
-    present, is_whole = study.data.take(rows), len(rows) == len(study.held_out.rows)
+    present, is_whole = (
+        study.data.take(rows, replace(study.data._info_at(rows), split_was_found=False)),
+        len(rows) == len(study.held_out.rows),
+    )
     alternatives = list(_alternatives(present, loaded))
     held_before = np.cumsum([0, *(len(test) for _, test in splits)])[:-1]
     few_splits = splits[: np.count_nonzero(held_before < _SHARE_SCREENED * len(rows))]
@@ -113,7 +116,7 @@ def _alternatives(present: Dataset, loaded: Dataset) -> Iterator[Alternative]:
         yield Alternative("kind", {"kind": kind}, partial(_read_as, present, kind))
     if (measure := loaded.measure) is None or measure.function is not None:
         return
-    items = loaded.take(positions_of(loaded, present.ids))
+    items = loaded.take(positions_of(loaded, present.ids), present._info)
     if "width" in measure.params:
         usual = fit_measure(measure.name, items.originals, measure.given | {"width": None}).params["width"]
         for width in (float(f"{usual * factor:.2g}") for factor in _WIDTHS_IN_DEFAULTS):

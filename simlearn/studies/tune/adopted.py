@@ -66,7 +66,7 @@ class Adopted:
 
     @staticmethod
     def _score(data: Dataset, rows: np.ndarray) -> float:
-        known = data.take(rows, replace(data._info_at(rows), is_test=None))
+        known = data.take(rows, replace(data._info_at(rows), is_test=None, split_was_found=False))
         try:
             return GoodnessStudy(settled(known), _INNER_FOLDS).predictions.score
         except InputError:  # too few rows to choose by

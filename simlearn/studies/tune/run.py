@@ -71,8 +71,9 @@ def tune(
     plan = members.plan(max_items if can_split_a_sample(cv) else len(data)) or _sample(data, cv, max_items)
     sample = data.take(plan.rows)
     splits = reusable(cv, sample, seed)
-    if isinstance(splits, int) and data.is_test is None:  # every value gets the folds of the present one
-        sample = settled(without_leaks(data.computed(plan.rows, (), n_jobs) if data.costly else sample, splits, seed))
+    sample = without_leaks(data.computed(plan.rows, (), n_jobs) if data.costly else sample, splits, seed)
+    if isinstance(splits, int) and sample.is_test is None:  # every value gets the folds of the present one
+        sample = settled(sample)
     shared = members, seed, plan.rows, sample._info, splits, n_jobs
     trials = list(run_each(_try, shared, members.values, 1 if data.costly else n_jobs))
     return summarise_tuning(members, trials, plan.notes + unsampled_note(cv, max_items))

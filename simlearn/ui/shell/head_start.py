@@ -1,10 +1,9 @@
 """Computing the opening sample's results while the first visitor reads, so that each page has its answer ready."""
 
-import os
 import time
 from functools import cache
 
-from simlearn.assets import START_VARIABLE
+from simlearn.assets import launch
 from simlearn.ui.state import loading, menus, studies
 from simlearn.ui.state.requests import LoadRequest, samples
 from simlearn.ui.state.workspace import Workspace
@@ -15,7 +14,7 @@ _SECONDS_FOR_THE_FIRST_PAGE = 1.5
 
 def begin() -> None:
     """An app that was opened on a file has no use for it."""
-    if START_VARIABLE not in os.environ:
+    if launch() is None:
         _own_workspace()
 
 

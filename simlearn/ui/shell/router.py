@@ -54,7 +54,6 @@ _ICON = (
 
 
 def run() -> None:
-    server.disable_ip_lookup()
     server.hide_unguarded_downloads()
     workspace.keep(workspace.current())
     st.session_state[_ROUTED] = True
@@ -68,7 +67,6 @@ def run() -> None:
     if PAGES[name].uses == "nothing":
         page.run()
         return
-    browser.show_token(name)
     if _announce_loss():
         return
     _frame(name)
@@ -79,11 +77,13 @@ def run() -> None:
 
 
 def _frame(name: str) -> None:
-    if name == "predict" and (file := workspace.current().model) is not None:
+    if name == "predict" and (file := workspace.saved_model()) is not None:
+        browser.set_address(name)
         sidebar.without_data()
         _heading(name, f":green-badge[Saved model] {show.literal(file.name)}")
     else:
         loading.load_wanted()
+        browser.set_address(name)
         sidebar.draw(has_classifier=PAGES[name].uses == "classifier")
         _heading(name, loading.subject(loading.current()))
 
@@ -113,13 +113,13 @@ def declare_menu() -> None:
 
 
 def _announce_loss() -> bool:
-    """Whether the work that the address names is gone. Nothing else is drawn then: a sample could pass for it."""
+    """Whether this browser's work is gone. Nothing else is drawn then: a sample could pass for it."""
     space = workspace.current()
     if not space.replaces_lost_work:
         return False
     st.title("This work has expired", anchor=False)
     st.warning(
-        f"The files and results at this address are gone. They are kept for {workspace.IDLE_HOURS} hours after "
+        f"Your files and results are gone. They are kept for {workspace.IDLE_HOURS:g} hours after "
         "their last use, unless the app is restarted or needs the room. Upload your files again to go on."
     )
     uploads.data_and_labels()

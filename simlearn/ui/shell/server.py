@@ -1,19 +1,20 @@
-"""The server of `simlearn app`, and what makes the app safe to host beyond its configuration file.
+"""The server of `simlearn app` and of `streamlit run app.py`, and what makes it safe to host.
 
-It imports the library while the browser is loading its own code. `streamlit run app.py` works too, and its first page
-comes a second later.
+It imports the library while the browser is loading its own code.
 """
 
 import asyncio
 import gc
 import sys
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
@@ -21,19 +22,48 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import net_util
 
-from simlearn.assets import APP_FOLDER
+from simlearn.assets import APP_FOLDER, launch
+from simlearn.ui import visitors
+
+_SECONDS_BETWEEN_SWEEPS = 60
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-def serve(host: str, port: int | None, opens_browser: bool) -> None:
+def serve(host: str, port: int | None, allowed_hosts: list[str], opens_browser: bool) -> None:
+    def announce() -> None:
+        key = (launch() or {}).get("key")
+        address = _address(host) + (f"/?{visitors.KEY_IN_THE_ADDRESS}={key}" if key else "")
+        whose = " Whoever opens this address sees your file." if key else ""
+        print(f"simlearn is at {address}\nPress Ctrl+C to stop it.{whose}", flush=True)
+        if opens_browser:
+            webbrowser.open(address)
+
+    config: dict[str, Any] = {"server.address": host, "logger.hideWelcomeMessage": True}
+    config |= {} if port is None else {"server.port": port}
+    config |= {"server.allowedHosts": [*_LOOPBACK, *allowed_hosts]} if allowed_hosts else {}
+    sys.argv = [str(APP_FOLDER / "app.py")]  # Streamlit looks for its configuration beside this
+    st.App(sys.argv[0], **settings(announce)).run(config=config)
+
+
+def settings(announce: Callable[[], None] = lambda: None) -> dict[str, Any]:
+    """The keywords of `st.App`."""
     is_imported = asyncio.Event()
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
         loop = asyncio.get_running_loop()
         loop.run_in_executor(None, _import_the_library).add_done_callback(lambda _: is_imported.set())
-        if opens_browser:
-            loop.run_in_executor(None, webbrowser.open, _address(host))
+        loop.run_in_executor(None, announce)
+        sweeper = loop.create_task(free_idle_workspaces())
         yield
+        sweeper.cancel()
+
+    async def free_idle_workspaces() -> None:
+        await is_imported.wait()
+        workspace = import_module("simlearn.ui.state.workspace")
+        while True:
+            await asyncio.sleep(min(_SECONDS_BETWEEN_SWEEPS, workspace.IDLE_SECONDS))
+            await asyncio.to_thread(workspace.free_the_idle)
 
     def after_the_imports(app: ASGIApp) -> ASGIApp:
         """A page runs over a websocket, and two threads that import one package can see it half made."""
@@ -46,11 +76,9 @@ def serve(host: str, port: int | None, opens_browser: bool) -> None:
         return answer
 
     disable_ip_lookup()
-    sys.argv = [str(APP_FOLDER / "app.py")]  # Streamlit looks for its configuration beside this
-    app = st.App(
-        sys.argv[0], lifespan=lifespan, routes=[Route("/", _first_page)], middleware=[Middleware(after_the_imports)]
-    )
-    app.run(config={"server.address": host} | ({} if port is None else {"server.port": port}))
+    MultiPartParser.spool_max_size = sys.maxsize  # an upload over 1 MB would pass through a temporary file
+    middleware = [Middleware(visitors.admit), Middleware(after_the_imports)]
+    return {"lifespan": lifespan, "routes": [Route("/", _first_page)], "middleware": middleware}
 
 
 async def _first_page(_: Request) -> HTMLResponse:

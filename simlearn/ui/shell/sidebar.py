@@ -10,7 +10,7 @@ import simlearn as sl
 from simlearn.results import glossary
 from simlearn.results.names import menu_name, plain_name
 from simlearn.ui.state import loading, menus, studies, workspace
-from simlearn.ui.state.requests import LoadRequest, samples
+from simlearn.ui.state.requests import LoadRequest
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show
 
@@ -21,14 +21,14 @@ OPTIONS_OF_LOAD = ("label", "similarity")
 """The choices of a reading that stand here. The Data page has the others."""
 _NAME = "**simlearn**: is this similarity good?"
 
-_POLL_SECONDS = 1
+_POLL_SECONDS, _SECONDS_BETWEEN_LOOKS = 1, 300
 
 
 def draw(has_classifier: bool) -> None:
     loaded = loading.current()
     with st.sidebar:
         st.markdown(_NAME)
-        _data_menu(loaded.request)
+        _data_menu()
         for choice in loaded.data.reading.choices:
             if choice.option in OPTIONS_OF_LOAD and len(choice.options) > 1:
                 loading.control(choice, loaded.request)
@@ -66,37 +66,34 @@ def _glossary() -> None:
         st.markdown(f"#### {title}\n{show.meanings(terms)}")
 
 
-def _data_menu(in_use: LoadRequest) -> None:
-    space = workspace.current()
-    requests = {
-        request.title: request for request in (*samples(), *space.samples.values(), *filter(None, [space.own]), in_use)
-    }
-    key = loading.widget_key("data")
+def _data_menu() -> None:
+    datasets, tab = workspace.current().datasets, workspace.tab()
+    titles = datasets.titles()
+    own = [key for key in titles if datasets.loaded[key].sample is None or datasets.loaded[key].mixed]
+    titles = {key: titles[key] for key in (*reversed(own), *titles)}
+    ids = {title: key for key, title in titles.items()}
     st.selectbox(
         "Data",
-        list(requests),
-        list(requests).index(in_use.title),
-        key=key,
-        on_change=lambda: loading.want(requests[st.session_state[key]]),
-        help="A sample, or the file that you uploaded on the Data page.",
+        list(ids),
+        list(titles).index(str(tab.data)),
+        help="A sample, or a file that you uploaded on the Data page.",
+        **loading.bound(
+            f"data {len(ids)}", lambda title: workspace.current().datasets.switch(workspace.tab(), ids[title])
+        ),
     )
 
 
 def _parameter(parameter: Parameter, value: Any, request: LoadRequest) -> None:
-    key = loading.widget_key(f"parameter {parameter.name}")
-
-    def change() -> None:
-        given = {**request.options.get("similarity_params", {}), parameter.name: st.session_state[key]}
-        loading.want(request.with_option("similarity_params", given))
-
+    given = request.options.get("similarity_params", {})
+    shared = loading.sets("similarity_params", request, parameter.name, lambda new: given | {parameter.name: new})
     title, about = parameter.name.replace("_", " ").capitalize(), show.literal(parameter.description)
     if parameter.type is bool:
-        st.toggle(title, bool(value), key=key, help=about, on_change=change)
+        st.toggle(title, bool(value), help=about, **shared)
     elif parameter.type is int:
-        st.number_input(title, value=value, step=1, key=key, help=about, on_change=change)
+        st.number_input(title, value=value, step=1, help=about, **shared)
     else:
         step = float(f"{abs(value or 1) / 5:.1g}")
-        st.number_input(title, value=float(value), step=step, format="%.4g", key=key, help=about, on_change=change)
+        st.number_input(title, value=float(value), step=step, format="%.4g", help=about, **shared)
 
 
 def _classifier(data: sl.Dataset) -> None:
@@ -154,7 +151,7 @@ def _report_dialog(recipe: dict[str, Any]) -> None:
     )
     try:
         if (html := studies.report_html(recipe)) is not None:
-            st.download_button("Download it", html, "report.html", "text/html", type="primary", on_click="ignore")
+            show.download_file("Download it", lambda: html, "report.html", "primary")
     except sl.InputError as error:
         st.error(show.literal(str(error)))
 
@@ -163,11 +160,18 @@ def _about_keeping() -> None:
     if not workspace.current().has_uploads:
         return
     about = (
-        f"Your files and results stay in the app's memory for {workspace.IDLE_HOURS} hours after their last use. "
-        "A reload or a second tab finds them by this page's address. Nothing is written to disk."
+        f"Only this browser can see your files. They stay in the app's memory for {workspace.IDLE_HOURS:g} hours after "
+        "their last use, and are never written to disk. To share your results, make a report."
     )
-    st.caption("Anyone with this page's address can see your data.", help=about)
-    st.button("Delete my files", icon=":material/delete:", type="tertiary", on_click=workspace.delete)
+    st.button("Delete my files", icon=":material/delete:", type="tertiary", help=about, on_click=workspace.delete)
+    _leave_when_expired()
+
+
+@st.fragment(run_every=min(_SECONDS_BETWEEN_LOOKS, workspace.IDLE_SECONDS))
+def _leave_when_expired() -> None:
+    """An open tab's controls and downloads hold its files too, until it is drawn again."""
+    if not workspace.current().has_uploads:
+        st.rerun()
 
 
 def still_running() -> None:

@@ -1,19 +1,29 @@
 """The workspace's data, and its name on a page. A request that fails leaves the earlier data, and says why."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
 import simlearn as sl
+from simlearn.assets import launch
 from simlearn.data import Combination
 from simlearn.data.loading.annotations import real_name
 from simlearn.data.reading import Choice
 from simlearn.data.separation import NONE
 from simlearn.errors import LabelsNeeded
+from simlearn.ui import visitors
 from simlearn.ui.state import work, workspace
-from simlearn.ui.state.requests import LoadRequest, from_command_line, samples
-from simlearn.ui.state.workspace import Refused, Workspace
+from simlearn.ui.state.datasets import Draft
+from simlearn.ui.state.requests import LoadRequest, from_command_line
 from simlearn.ui.widgets import show
+
+_QUESTIONS = {
+    "threshold": "Cut it into two classes at",
+    "task": "Predict the number (regression), or treat the values as classes?",
+    "id_matching": "Choose how to match the ids",
+}
 
 
 @dataclass(frozen=True)
@@ -23,41 +33,34 @@ class Loaded:
 
 
 def current() -> Loaded:
-    request = workspace.current().request or samples()[0]
+    request = workspace.current().datasets.in_use(workspace.tab())
     return Loaded(request, dataset_of(request))
 
 
+def draft() -> Draft | None:
+    return workspace.current().datasets.draft(workspace.tab())
+
+
 def want(request: LoadRequest) -> None:
-    """For a control's callback: load this at the start of the script."""
-    workspace.current().wanted = request
+    """For a button's callback: load this at the start of the script."""
+    workspace.current().datasets.want(workspace.tab(), request)
 
 
 def load_wanted() -> None:
-    """Try what was asked for. A new workspace starts from the command line's file, or else the first sample."""
-    space = workspace.current()
-    if (wanted := space.wanted or (from_command_line() if space.request is None else None)) is not None:
-        _try(space, wanted)
-        if space.wanted is wanted:
-            space.wanted = None
-    space.request = space.request or samples()[0]
-    _load(space.request)
+    """Try what was asked for. The file of `simlearn app FILE` is asked for once, for a browser that may see it."""
+    space, tab = workspace.current(), workspace.tab()
+    if not space.has_the_launch_file and _may_see_the_launch_file() and (request := from_command_line()):
+        space.has_the_launch_file = True
+        want(request)
+    space.datasets.settle(tab, _load)
+    _load(space.datasets.in_use(tab))
 
 
-def _try(space: Workspace, request: LoadRequest) -> None:
-    try:
-        _load(request)
-    except sl.InputError as error:
-        space.refused = Refused(request, error.with_traceback(None))
-    else:
-        space.request, space.refused = request, None
-        space.were_labels_used |= request.labels == space.labels
-    is_a_failed_correction = space.refused and space.request and space.request.key[:2] == request.key[:2]
-    is_own = request.sample is None and not request.mixed
-    if is_own and not is_a_failed_correction:
-        space.own = request
-    if not is_own and not space.refused:
-        space.samples[request.title] = request
-    space.attempts += 1
+def _may_see_the_launch_file() -> bool:
+    given = launch()
+    return given is not None and (
+        given["key"] is None or visitors.is_the_launch_key(visitors.cookie(visitors.LAUNCHER))
+    )
 
 
 def _load(request: LoadRequest) -> sl.Dataset:
@@ -69,40 +72,58 @@ def dataset_of(request: LoadRequest) -> sl.Dataset:
     return work.fetch(request.key, lambda: request.load(dataset_of))
 
 
-def widget_key(name: str) -> str:
-    """A key that changes with every attempt to load, so that its control shows what is really in force."""
-    space = workspace.current()
-    return f"{name} {space.has_uploads} {space.attempts}"
+def bound(name: str, act: Callable[[Any], None]) -> dict[str, Any]:
+    """The keywords of a control that shows what is in force, and whose new value goes to `act`.
+
+    It is made anew after every attempt to load. Streamlit can call an older one again, with a value that the visitor
+    did not just give it, so that one is not heard.
+    """
+    version = workspace.tab().version
+    key = f"{name} {version}"
+
+    def on_change() -> None:
+        if workspace.tab().version == version:
+            act(st.session_state[key])
+
+    return {"key": key, "on_change": on_change}
+
+
+def sets(
+    option: str, request: LoadRequest, place: str, read: Callable[[Any], Any] = lambda value: value
+) -> dict[str, Any]:
+    """The same for a control of one option of `load`. `read` turns its value into the option's."""
+    return bound(
+        f"{place} {option}",
+        lambda value: workspace.current().datasets.change(workspace.tab(), request, option, read(value)),
+    )
 
 
 def control(choice: Choice, request: LoadRequest, place: str = "page") -> None:
     """The control for one option of `load`."""
-    key = widget_key(f"{place} {choice.option}")
-
-    def change() -> None:
-        want(request.with_option(choice.option, st.session_state[key]))
-
-    shared = {"key": key, "help": show.literal(choice.help) or None, "on_change": change}
+    shared = {"help": show.literal(choice.help) or None, **sets(choice.option, request, place)}
     if choice.takes == "flag":
-        st.toggle(choice.title, bool(choice.value), **shared)  # type: ignore[arg-type]
+        st.toggle(choice.title, bool(choice.value), **shared)
     elif choice.takes == "number":
         value = None if choice.value is None else float(choice.value)
-        st.number_input(choice.title, value=value, format="%g", placeholder="none", **shared)  # type: ignore
+        st.number_input(choice.title, value=value, format="%g", placeholder="none", **shared)
     elif choice.takes == "several":
-        st.multiselect(choice.title, choice.options, list(choice.value or ()), placeholder="none", **shared)  # type: ignore
+        st.multiselect(choice.title, choice.options, list(choice.value or ()), placeholder="none", **shared)
     else:
         options = [None, *choice.options] if choice.optional else list(choice.options)
         unset = "(automatic)" if NONE in choice.options else "(none)"
         index = options.index(choice.value) if choice.value in options else None
-        st.selectbox(choice.title, options, index, lambda name: unset if name is None else str(name), **shared)  # type: ignore
+        st.selectbox(choice.title, options, index, lambda name: unset if name is None else str(name), **shared)
 
 
 def show_refusal() -> None:
     """Why the last request failed; and the question to answer, where an answer would fix it."""
-    space = workspace.current()
-    if (refused := space.refused) is None:
+    if (notice := workspace.tab().notice) is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(show.literal(notice), icon=":material/warning:", width="stretch")
+            st.button("OK", type="tertiary", on_click=dismiss)
+    if (refused := draft()) is None or (request := refused.request) is None or (error := refused.error) is None:
         return
-    request, error = refused.request, refused.error
+    is_a_correction = request.files == current().request.files
     cause = error.problem if error.file == request.title else str(error)
     with st.container(border=True):
         message = f"**{show.literal(request.title)}:** {show.literal(cause)}"
@@ -112,60 +133,76 @@ def show_refusal() -> None:
                 _whether_missing(request, error.choices)
             else:
                 control(
-                    Choice(error.option, f"Choose the {error.option}", "", None, error.choices), request, "question"
+                    Choice(
+                        error.option,
+                        _QUESTIONS.get(error.option, f"Choose the {error.option}"),
+                        "",
+                        None,
+                        error.choices,
+                    ),
+                    request,
+                    "question",
                 )
             if error.option == "threshold":
                 regression = request.with_option("task", "regression")
                 st.button("Or predict the number itself", type="primary", on_click=want, args=[regression])
         else:
             (st.warning if isinstance(error, LabelsNeeded) else st.error)(message, icon=":material/error:")
-            if request.key[:2] != current().request.key[:2]:
+            if not is_a_correction:
                 _other_readings(request)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Still showing {show.literal(current().request.title)}.")
-            if request.labels is not None and request.sample is None:
+            if request.labels is not None and not is_a_correction:
                 without = f"Try without {show.literal(request.labels.name)}"
                 st.button(without, type="tertiary", on_click=want, args=[request.with_labels(None)])
-            elif space.labels is not None and request.labels is None and request.sample is None:
-                again = f"Try with {show.literal(space.labels.name)}"
-                st.button(again, type="tertiary", on_click=want, args=[request.with_labels(space.labels)])
-            st.button("Dismiss", type="tertiary", on_click=_dismiss)
+            elif (spare := refused.spare_labels) is not None:
+                again = f"Try with {show.literal(spare.name)}"
+                st.button(again, type="tertiary", on_click=want, args=[request.with_labels(spare)])
+            st.button("Undo this change" if is_a_correction else "Dismiss", type="tertiary", on_click=dismiss)
 
 
 def _whether_missing(request: LoadRequest, choices: tuple[str, ...]) -> None:
     earlier = request.options.get("missing", [])
-    marks = [*([earlier] if isinstance(earlier, str) else earlier), *(mark for mark in choices if mark != NONE)]
+    earlier = [earlier] if isinstance(earlier, str) else earlier
+    marks = [*earlier, *(mark for mark in choices if mark != NONE)]
     with st.container(horizontal=True):
         st.button("Leave those items unlabelled", on_click=want, args=[request.with_option("missing", marks)])
         if NONE in choices:
-            st.button("They are real values", on_click=want, args=[request.with_option("missing", NONE)])
+            st.button("They are real values", on_click=want, args=[request.with_option("missing", [*earlier, NONE])])
 
 
-def _dismiss() -> None:
-    workspace.current().refused = None
+def dismiss() -> None:
+    workspace.current().datasets.dismiss(workspace.tab())
 
 
 def _other_readings(request: LoadRequest) -> None:
     """A file that was refused offers no choices of its own, so these two are always at hand."""
-    key = widget_key("typed label")
-
-    def change() -> None:
-        want(request.with_option("label", st.session_state[key].strip() or None))
-
     with st.expander("Read it another way"):
         kinds = ("similarity", "distance", "items")
         control(Choice("kind", "Read it as", "", request.options.get("kind"), kinds, optional=True), request, "retry")
-        st.text_input("Name of the label's column", request.options.get("label", ""), key=key, on_change=change)
+        typed = sets("label", request, "typed", lambda text: text.strip() or None)
+        st.text_input("Name of the label's column", request.options.get("label", ""), **typed)
 
 
 def subject(loaded: Loaded) -> str:
     """Markdown. A sample is marked as one, so that it never passes for the visitor's data."""
     request = loaded.request
     badge = ":green-badge[Your data]" if request.sample is None else ":orange-badge[Sample data]"
-    title = request.file.name if request.sample is None else request.sample.name
+    titles = workspace.current().datasets.titles()
+    title = (
+        request.sample.name
+        if request.sample
+        else request.file.name
+        if request.mixed
+        else titles[str(workspace.tab().data)]
+    )
     parts = [title, f"compared by {similarity_name(request, loaded.data)}"]
     if label := real_name(loaded.data.origin.label_column):
         parts.append(f"label {label!r}")
+    if (group := loaded.data.origin.group_column or request.options.get("group")) is not None:
+        parts.append("random folds" if group == NONE else f"grouped by {group!r}")
+    if split := loaded.data.origin.split_column:
+        parts.append(f"split by {split!r}")
     if strata := loaded.data._info.strata_column:
         parts.append(f"adjusted for {strata!r}")
     return f"{badge} {show.literal(' · '.join(parts))}"

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import simlearn as sl
-from simlearn.assets import SAMPLE_FOLDER, START_VARIABLE
+from simlearn.assets import SAMPLE_FOLDER, launch
 from simlearn.data.loading.several import ABOUT_LABELS, load_beside
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")
@@ -78,6 +77,11 @@ class LoadRequest:
         if self.mixed:
             return f"Mix of {', '.join(name for name, _ in self.mixed)}"
         return self.file.name if self.sample is None else self.sample.name
+
+    @property
+    def files(self) -> tuple[Any, ...]:
+        """What makes it one dataset of a workspace, whatever its options."""
+        return self.sample and self.sample.name, self.file, self.labels, tuple(name for name, _ in self.mixed)
 
     @property
     def key(self) -> tuple[Any, ...]:
@@ -153,8 +157,8 @@ def samples() -> tuple[LoadRequest, ...]:
 
 
 def from_command_line() -> LoadRequest | None:
-    if START_VARIABLE not in os.environ:
+    if (given := launch()) is None:
         return None
-    options = json.loads(os.environ[START_VARIABLE])
+    options = given["load"]
     labels, ids = (File.at(Path(options.pop(name))) if name in options else None for name in ("labels", "ids"))
     return LoadRequest(File.at(Path(options.pop("path"))), labels, options, ids=ids)

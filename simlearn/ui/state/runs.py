@@ -32,7 +32,8 @@ class Run:
             _THIS_RUN.set(self)
             try:
                 with reporting_to(self.report):
-                    self._future.set_result(compute())
+                    value = compute()
+                self._future.set_result(value)  # only now, since the last report of progress may stop it too
             except BaseException as error:
                 self._future.set_exception(error)
             then()

@@ -1,14 +1,12 @@
-"""A visitor's files, choices, runs and results. They stay in the server's memory, under a token in the address."""
+"""A visitor's files, choices, runs and results. They stay in the server's memory, under the browser's cookie."""
 
 import gc
 import os
-import secrets
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
-from copy import copy
 from dataclasses import dataclass, field
 from types import MethodType
 from typing import Any
@@ -20,17 +18,23 @@ import pandas as pd
 import streamlit as st
 from cachetools import TTLCache
 
-import simlearn as sl
-from simlearn.ui.state.requests import File, LoadRequest
+from simlearn.ui import visitors
+from simlearn.ui.state.datasets import Datasets, Tab, new_id
+from simlearn.ui.state.requests import File
 from simlearn.ui.state.runs import Run, this_run
 
-TOKEN = "workspace"
-"""The token's name in the address, and in the session's state."""
-IDLE_HOURS = 12
+TOKEN, TAB = "workspace", "tab"
+"""All that the session's state holds of a workspace."""
+IDLE_VARIABLE = "SIMLEARN_IDLE_HOURS"
+IDLE_HOURS = float(os.environ.get(IDLE_VARIABLE, 12))
+IDLE_SECONDS = 3600 * IDLE_HOURS
+IN_THE_ADDRESS = ("data", "draft", "model")
+"""The fields of a tab that outlast its reload."""
 MEMORY_VARIABLE = "SIMLEARN_MEMORY_MB"
 
 _BYTES_FOR_FILES = _BYTES_FOR_RESULTS = int(os.environ.get(MEMORY_VARIABLE, 2_000)) * 10**6 // 2
 _LEAST_BYTES = 20_000
+_HAD_UPLOADS = "had uploads"
 _MOST_RESULTS = 200
 _MOST_RUNNING = 3
 # A frame knows its own size. The others lead to the whole program, or to other visitors' workspaces.
@@ -40,38 +44,21 @@ Key = tuple[Hashable, ...]
 """A request's key; or the digest of some data, and what is computed of it."""
 
 
-@dataclass(frozen=True)
-class Refused:
-    request: LoadRequest
-    error: sl.InputError
-
-
 @dataclass(eq=False)
 class Workspace:
-    token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    token: str = field(default_factory=visitors.new_token)
     replaces_lost_work: bool = False
-    """The visitor came with a token that is no longer known, and has not yet moved on."""
+    """The browser had files under this token, which are gone, and the visitor has not yet moved on."""
     has_uploads: bool = False
+    has_the_launch_file: bool = False
 
-    request: LoadRequest | None = None
-    """The data in use."""
-    wanted: LoadRequest | None = None
-    """What a control has asked for, to be tried at the start of the script."""
-    refused: Refused | None = None
-    own: LoadRequest | None = None
-    """The last request for the visitor's own files, so that a look at a sample does not lose them."""
-    samples: dict[str, LoadRequest] = field(default_factory=dict)
-    """The last request for each sample and mix, so that its options are kept too."""
-    attempts: int = 0
-    labels: File | None = None
-    """The labels file that was uploaded last."""
-    were_labels_used: bool = False
+    datasets: Datasets = field(default_factory=Datasets)
     added: dict[File, dict[File, dict[str, str]]] = field(default_factory=dict)
     """For each data file, the files that were added on the Compare page, with their options."""
     new_items: dict[tuple[File, str], File] = field(default_factory=dict)
     """By the file of data or the model that they are for, and the part of it: a sheet, or a model's similarity."""
-    model: File | None = None
-    """A saved model, which the Predict page uses in the place of the data's."""
+    models: dict[str, File] = field(default_factory=dict)
+    """The saved models that were opened, by id."""
     choices: dict[str, Any] = field(default_factory=dict)
     """The controls' values, by their keys."""
 
@@ -116,8 +103,11 @@ class Workspace:
                 run.owners.discard(self)
 
     def _compute(self, compute: Callable[[], Any]) -> Any:
+        from joblib import parallel_config
+
         _OF_THIS_RUN.set(self)
-        return compute()
+        with parallel_config(max_nbytes=None):  # large arrays would reach the workers through temporary files
+            return compute()
 
     def _count_results(self) -> None:
         with _lock:
@@ -146,14 +136,17 @@ def _referents(*things: object) -> Iterator[object]:
 
 
 def _bytes_of_files(space: Workspace) -> int:
-    """One visitor may take all the room, since their upload would otherwise be refused for no fault of its own."""
-    requests = [space.request, space.wanted, space.own, space.refused, space.samples]
-    held = bytes_held([requests, space.labels, space.added, space.new_items, space.model])
+    held = bytes_held([space.datasets, space.added, space.new_items, space.models])
     return min(max(held, _LEAST_BYTES), _BYTES_FOR_FILES)
 
 
+def has_room_for(size: int) -> bool:
+    """One visitor may take all the room, but no more."""
+    return _bytes_of_files(current()) + size <= _BYTES_FOR_FILES
+
+
 _lock = threading.RLock()
-_workspaces: TTLCache[str, Workspace] = TTLCache(_BYTES_FOR_FILES, IDLE_HOURS * 3600, getsizeof=_bytes_of_files)
+_workspaces: TTLCache[str, Workspace] = TTLCache(_BYTES_FOR_FILES, IDLE_SECONDS, getsizeof=_bytes_of_files)
 _runs: WeakValueDictionary[Key, Run] = WeakValueDictionary()
 """Keyed by the content of their input, so that visitors with the same data share the work."""
 _OF_THIS_RUN: ContextVar[Workspace | None] = ContextVar("workspace", default=None)
@@ -163,10 +156,38 @@ def current() -> Workspace:
     """The session holds only the token, so a workspace that expires is really freed."""
     if (space := _OF_THIS_RUN.get()) is not None:
         return space
-    token = st.session_state.get(TOKEN) or st.query_params.get(TOKEN)
-    space = find(token) or keep(Workspace(replaces_lost_work=bool(token)))
-    st.session_state[TOKEN] = space.token
+    token = st.session_state.get(TOKEN) or visitors.cookie(visitors.WORKSPACE) or visitors.new_token()
+    st.session_state[TOKEN] = token
+    with _lock:
+        had_uploads = bool(st.session_state.get(_HAD_UPLOADS, visitors.cookie(visitors.UPLOADED)))
+        space = find(token) or keep(Workspace(token, replaces_lost_work=had_uploads))
+    st.session_state[_HAD_UPLOADS] = space.has_uploads or space.replaces_lost_work
     return space
+
+
+def tab() -> Tab:
+    if TAB not in st.session_state:
+        data, draft, model = map(st.query_params.get, IN_THE_ADDRESS)
+        st.session_state[TAB] = Tab(data, draft, model)
+    return st.session_state[TAB]
+
+
+def saved_model() -> File | None:
+    """The one that this tab has open."""
+    return current().models.get(tab().model or "")
+
+
+def open_model(file: File) -> None:
+    models = current().models
+    tab().model = key = next((key for key, own in models.items() if own == file), None) or new_id()
+    models[key] = file
+
+
+def free_the_idle() -> None:
+    with _lock:
+        expired = len(_workspaces.expire())
+    if expired:
+        gc.collect()  # the app turns off the collection after each run
 
 
 def is_done(key: Key) -> bool:
@@ -188,23 +209,19 @@ def keep(space: Workspace) -> Workspace:
 
 
 def for_uploads() -> Workspace:
-    """The first upload gets a new token, so that an address which was passed around before does not lead to it."""
     space = current()
-    if not space.has_uploads:
-        copies = {name: copy(getattr(space, name)) for name in ("request", "own", "samples", "choices", "runs")}
-        space = keep(Workspace(has_uploads=True, **copies))
-        st.session_state[TOKEN] = space.token
+    space.has_uploads, space.replaces_lost_work = True, False
     return space
 
 
 def delete() -> None:
-    space = current()
+    space, version = current(), tab().version
     with _lock:
-        _workspaces.pop(space.token, None)
         for key in list(space.runs):
             space.drop(key)
+        keep(Workspace(space.token))
     st.session_state.clear()
-    st.session_state[TOKEN] = keep(Workspace()).token
+    st.session_state[TOKEN], st.session_state[TAB] = space.token, Tab(version=version + 1)
 
 
 def _make_room_for_results(in_use: Workspace) -> None:

@@ -29,7 +29,6 @@ _ROWS_WITHOUT_SCROLLING = 7
 _HEIGHT = 280
 _SUREST = 0.999
 
-_CONFIDENCE_KEY = "least confidence"
 _SERIOUS = ("missed_class", "budget", "unfamiliar")
 
 
@@ -207,8 +206,14 @@ def _first_lines(content: bytes) -> str:
     return "\n".join(line if len(line) <= 90 else f"{line[:89]}…" for line in lines)
 
 
+def _confidence_key() -> str:
+    """Each saved model and each dataset has its own."""
+    tab = workspace.tab()
+    return f"least confidence {tab.model if workspace.saved_model() else tab.data}"
+
+
 def min_confidence(model: sl.Model) -> float | None:
-    return (chosen(_CONFIDENCE_KEY, 0) / 100 or None) if model.classes else None
+    return (chosen(_confidence_key(), 0) / 100 or None) if model.classes else None
 
 
 def warnings(notes: tuple[str, ...]) -> list[str]:
@@ -231,7 +236,7 @@ def reliability(model: sl.Model) -> list[str]:
     with for_confidence:
         st.caption(_what_is_answered(model, least := min_confidence(model)))
         show.figure(plots.accuracy_when_answering(model, least))
-        st.slider("Leave a prediction empty below a confidence of", 0, 99, 0, format="%d%%", **kept(_CONFIDENCE_KEY))
+        st.slider("Leave a prediction empty below a confidence of", 0, 99, 0, format="%d%%", **kept(_confidence_key()))
     with st.expander("As tables"):
         show.table(model.per_class, "model_per_class", "Each class, on held-out items")
         show.table(model.by_confidence, "model_by_confidence", "What each least confidence gives")
@@ -253,11 +258,17 @@ def _what_is_answered(model: sl.Model, least: float | None) -> str:
 
 
 def offer_saved_model() -> None:
-    def take(space: Workspace, file: File) -> None:
-        space.model = file
-
     about = "A .simlearn file, from this page or from `simlearn fit`. It holds no code, and nothing in it is run."
-    uploads.uploader("Have a saved model? Open it here. It needs no data.", "model", take, help=about)
+    uploads.uploader(
+        "Have a saved model? Open it here. It needs no data.",
+        "model",
+        lambda _, file: workspace.open_model(file),
+        help=about,
+    )
+    for key, file in workspace.current().models.items():
+        if key != workspace.tab().model:
+            title = f"Open {show.literal(file.name)} again"
+            st.button(title, key=f"open {key}", type="tertiary", on_click=workspace.open_model, args=[file])
 
 
 def saved_model(file: File) -> None:
@@ -288,4 +299,5 @@ def saved_model(file: File) -> None:
 
 
 def _close() -> None:
-    workspace.current().model = None
+    workspace.current().models.pop(workspace.tab().model or "", None)
+    workspace.tab().model = None

@@ -1,7 +1,9 @@
 """Drawing: sentences, figures and tables, with users' text kept as text."""
 
 import re
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -19,6 +21,8 @@ Drawn = TypeVar("Drawn")
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji codes and arrows are recognised after escapes are undone, so an invisible joiner breaks them up.
 _RECOGNISED_ANYWAY = re.compile(r":(?=[^\s\d])|:(?=\w+:)|(?<=www)(?=\.)|@|[<>~-](?=[->=])")
+
+_TYPES = {".csv": "text/csv", ".html": "text/html"}
 
 _FIRST_SENTENCE = re.compile(r".*?[a-zα-ω%')\d]\.(?= [A-Z\d']|$)", re.DOTALL)
 # st.table would run each cell through Markdown, which takes a browser longer than all the rest of the page.
@@ -91,7 +95,9 @@ def download(frame: pd.DataFrame, name: str) -> None:
 def download_file(title: str, content: Callable[[], bytes], name: str, look: Any = "tertiary", **options: Any) -> None:
     """The file is made when the button is clicked, and the page is not run again."""
     options |= {"key": f"download {name}", "on_click": "ignore", "type": look, "icon": ":material/download:"}
-    st.download_button(title, content, name, "text/csv" if name.endswith(".csv") else None, **options)
+    # Streamlit knows a file by its name, its type and samples of its bytes, for all visitors together.
+    kind = f"{_TYPES.get(Path(name).suffix, 'application/octet-stream')}; download={secrets.token_hex(16)}"
+    st.download_button(title, content, name, kind, **options)
 
 
 def _rounded(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A visitor's files and how to read them. They go straight to the workspace, since an uploader forgets them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -28,7 +29,10 @@ def uploader(title: str, name: str, take: Callable[[Workspace, File], None], **o
     def move() -> None:
         given, context = st.session_state[key], get_script_run_ctx()
         for upload in given if isinstance(given, list) else filter(None, [given]):
-            take(workspace.for_uploads(), File.uploaded(upload.name, upload.getvalue()))
+            if workspace.has_room_for(upload.size):
+                take(workspace.for_uploads(), File.uploaded(upload.name, upload.getvalue()))
+            else:
+                workspace.tab().notice = f"There is no room for {upload.name}. Remove a dataset on the Data page first."
             if context is not None:  # Streamlit's copy would last as long as the tab, outside the bound on memory
                 context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
         st.session_state[count] = st.session_state.get(count, 0) + 1
@@ -36,9 +40,9 @@ def uploader(title: str, name: str, take: Callable[[Workspace, File], None], **o
     st.file_uploader(title, key=key, on_change=move, **options)
 
 
-def in_use(file: File, place: str, remove: Callable[[], Any]) -> None:
+def in_use(file: File, place: str, remove: Callable[[], Any], remark: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f":material/draft: {show.literal(file.name)}", width="content")
+        st.caption(f":material/draft: {show.literal(file.name)}{remark}", width="content")
         st.button("Remove", key=f"remove {place}", type="tertiary", on_click=remove)
 
 
@@ -50,43 +54,41 @@ def data_and_labels() -> None:
     with right:
         about = "A column of ids and a column of classes, in any order of rows. It may have other columns too."
         uploader("Its labels, if they are in a second file", "labels", _new_labels, help=about)
-        space = workspace.current()
-        if space.own is None and space.labels is not None:
-            st.caption(f"{show.literal(space.labels.name)} is waiting for its data.")
-        elif space.own is not None and space.own.labels is not None:
-            without = space.own.with_labels(None)
-            in_use(space.own.labels, "labels", lambda: loading.want(without))
+        if (draft := loading.draft()) is not None and draft.request is None and draft.spare_labels is not None:
+            in_use(draft.spare_labels, "waiting labels", loading.dismiss, " is waiting for its data.")
+    request = workspace.current().datasets.in_use(workspace.tab())
+    if request.sample is None or request.mixed:
+        with left:
+            title = replace(request.file, name=request.title)
+            in_use(title, "dataset", lambda: workspace.current().datasets.remove(workspace.tab()))
+    if request.sample is None and not request.mixed and request.labels is not None:
+        with right:
+            in_use(request.labels, "labels", lambda: loading.want(request.with_labels(None)))
 
 
 def _new_data(space: Workspace, file: File) -> None:
-    """Labels that came with other data are only offered: without ids, they would fit any file of the same length."""
     if file.name.endswith(".simlearn"):
-        space.model, st.session_state[CAME_WITH_A_MODEL] = file, True
+        workspace.open_model(file)
+        st.session_state[CAME_WITH_A_MODEL] = True
     else:
-        space.wanted = LoadRequest(file, None if space.were_labels_used else space.labels)
+        space.datasets.upload_data(workspace.tab(), file)
 
 
 def _new_labels(space: Workspace, file: File) -> None:
-    space.labels, space.were_labels_used = file, False
-    if (own := space.wanted or space.own) is not None:
-        space.wanted = own.with_labels(file)
+    space.datasets.upload_labels(workspace.tab(), file)
 
 
 def reading_options(data: sl.Dataset) -> None:
     """What a file cannot say of itself. These are at hand for a file that was refused too."""
-    refused = workspace.current().refused
-    request = loading.current().request if refused is None else refused.request
+    refused = draft.request if (draft := loading.draft()) and draft.error else None
+    request = refused or loading.current().request
     if request.sample is not None or request.mixed:
         return
 
     def bound(option: str) -> dict[str, Any]:
-        key = loading.widget_key(f"reading {option}")
-
-        def change() -> None:
-            value = st.session_state[key]
-            loading.want(request.with_option(option, value if isinstance(value, bool) else value or None))
-
-        return {"key": key, "on_change": change}
+        return loading.sets(
+            option, request, "reading", lambda value: value if isinstance(value, bool) else value or None
+        )
 
     given = request.options
     with st.expander(f"Options for reading {show.literal(request.title)}", expanded=refused is not None):
@@ -132,7 +134,7 @@ def reading_options(data: sl.Dataset) -> None:
 
 def _ids(request: LoadRequest) -> None:
     def take(space: Workspace, file: File) -> None:
-        space.wanted = request.with_ids(file)
+        loading.want(request.with_ids(file))
 
     about = "One id to a line, in the order of the items. PLINK's and GCTA's .id files work as they are."
     uploader("The items' ids, if they are in a file of their own", "ids", take, help=about)

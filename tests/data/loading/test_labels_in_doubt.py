@@ -67,3 +67,11 @@ def test_numbered_classes_are_not_asked_about(write, name, count):
 
 def test_fractions_in_an_array_are_asked_about():
     assert question(lambda: sl.Dataset.from_items(X, Y.round(1)))[0] == "task"
+    assert question(lambda: sl.Dataset.from_items(X, [*Y.round(1)[1:], "ND"]))[0] == "task"
+
+
+def test_one_answer_does_not_settle_another_mark(write):
+    path = write(table(["ND"] * 40 + [-999] * 2 + Y[42:].round(2).tolist()))
+    options = {"label": "level", "task": "regression"}
+    assert question(lambda: sl.load(path, missing="ND", **options)) == ("missing", ("-999", "none"))
+    assert [(sl.load(path, missing=["ND", more], **options).codes < 0).sum() for more in ("-999", "none")] == [42, 40]

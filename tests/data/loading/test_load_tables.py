@@ -53,7 +53,7 @@ def test_a_doubtful_label_is_asked_for(write):
 
 @pytest.mark.parametrize("classes", [("1.1", "1.10"), ("-1", "+1"), ("1", "None"), ("007", "7"), ("NA", "null")])
 def test_a_guessed_label_keeps_its_exact_text(write, classes):
-    assert load(write(table(x=X, z=Z, label=list(classes) * 20))).classes == classes
+    assert load(write(table(x=X, z=Z, label=list(classes) * 20)), missing="none").classes == classes
 
 
 def test_scattered_whole_numbers_are_a_target_and_dense_ones_are_classes(write):
