@@ -1,10 +1,11 @@
 """How long the dashboard takes to answer in Chromium, and how much memory its visitors take.
 
-python benchmarks/dashboard.py [start] [pages] [controls] [visitors]
+python benchmarks/dashboard.py [start] [pages] [controls] [visitors] [crowd]
 """
 
 import io
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -17,6 +18,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import pandas as pd
 import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 from scipy.spatial.distance import cdist
@@ -153,6 +155,7 @@ def visitors(browser: Browser, count: int = 50, items: int = 1_000, megabytes: i
     """Each uploads a matrix of their own, sees its picture and closes the tab."""
     with server(APP, **{MEMORY_VARIABLE: str(megabytes)}) as (address, process), browser.new_context() as profile:
         for visitor in range(1, count + 1):
+            profile.clear_cookies()
             X, stream = np.random.default_rng(visitor).normal(size=(items, 5)), io.BytesIO()
             np.savez(stream, D=cdist(X, X), y=np.arange(items) % 2)
             with profile.new_page() as page:
@@ -165,8 +168,43 @@ def visitors(browser: Browser, count: int = 50, items: int = 1_000, megabytes: i
                 yield f"after {visitor} uploads of {stream.tell() / 1e6:.0f} MB: {held / 1e6:.0f} MB"
 
 
+def crowd(browser: Browser, count: int = 20, items: int = 500, megabytes: int = 200) -> Iterator[str]:
+    """All stay in the app. Each step is begun by everyone before anyone's result is read."""
+
+    def others_in(text: str, visitor: int) -> int:
+        found = re.findall(r"visitor(\d+)_", text)
+        assert found, f"Visitor {visitor} sees no id at all."
+        return sum(int(number) != visitor for number in found)
+
+    with server(APP, **{MEMORY_VARIABLE: str(megabytes)}) as (address, process):
+        pages, strays = [browser.new_page() for _ in range(count)], 0
+        for page in pages:
+            page.set_default_timeout(600_000)
+            page.goto(f"{address}/data")
+            page.get_by_text("Yellow is similar").wait_for()
+        before = process.memory_info().rss
+        for visitor, page in enumerate(pages):
+            X = np.random.default_rng(visitor).normal(size=(items, 5))
+            ids = np.array([f"visitor{visitor}_{row}" for row in range(items)])
+            y = np.where(np.arange(items) % 5, np.where(X[:, 0] > 0, "high", "low"), "")
+            table = pd.DataFrame(cdist(X, X), ids, ids).assign(label=y)
+            file = {"name": "mine.csv", "mimeType": "text/csv", "buffer": table.to_csv().encode()}
+            page.get_by_role("region", name="Your data").locator("input").set_input_files(file)
+        for visitor, page in enumerate(pages):
+            page.get_by_text(f"mine.csv: {items} items").wait_for()
+            page.locator("table.wrapped").get_by_text("visitor").first.wait_for()
+            strays += others_in(page.content(), visitor)
+            page.get_by_test_id("stTopNavLink").filter(has_text="Predict").click()
+        for visitor, page in enumerate(pages):
+            with page.expect_download(timeout=600_000) as started:
+                page.get_by_role("button", name="Predictions").click()
+            strays += others_in(page.content(), visitor) + others_in(started.value.path().read_text(), visitor)
+        grown = (process.memory_info().rss - before) / 1e6
+        yield f"{count} visitors saw {strays} ids of others. The server grew by {grown:.0f} MB of {megabytes} allowed."
+
+
 def dashboard(*names: str) -> Iterator[str]:
-    parts = {part.__name__: part for part in (start, pages, controls, visitors)}
+    parts = {part.__name__: part for part in (start, pages, controls, visitors, crowd)}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         for name in names or parts:

@@ -79,7 +79,7 @@ def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: 
     st.caption(
         f"{about_the_ring(sweep, options)} Higher is better, and further left is cheaper. Bands are one standard error."
     )
-    show.notes((*studies.beside_the_check(data, sweep.score), *sweep.notes))
+    show.notes((*(studies.beside_the_check(data, sweep.score) if sweep.is_model else ()), *sweep.notes))
     with st.expander("As tables"):
         show.table(plainly(with_the_ring(sweep)), "landmark_curves", "Held-out scores at each count")
         if options["n_landmarks"] == "auto":

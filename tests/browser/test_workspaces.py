@@ -112,12 +112,14 @@ def test_the_launch_file_goes_only_to_the_launch_address(page, another_browser, 
 def test_large_downloads_that_differ_in_one_id_are_each_visitors_own(page, another_browser, address):
     sl.fit(sl.Dataset.from_items(TABLE[["u", "v"]], TABLE["label"]), n_landmarks=5).save(model := io.BytesIO())
     new = pd.DataFrame({"id": [f"new {n:06}" for n in range(20_000)], "u": 1.0, "v": 0.5})
-    for visitor, own in ((page, "AAA 005000"), (another_browser(), "BBB 005000")):
+    visitors = {"AAA 005000": page, "BBB 005000": another_browser()}
+    for own, visitor in visitors.items():
         visitor.goto(f"{address}/predict")
         upload(visitor, "Have a saved model", file("model.simlearn", model.getvalue()))
         says(visitor, "This model is ready")
         upload(visitor, "New items", file("new.csv", new.replace("new 005000", own)))
         says(visitor, "Of 20,000 new items")
+    for own, visitor in visitors.items():
         content = download(visitor, "Predictions")
         assert len(content) > 2**20 and re.findall(rb"[AB]{3} 005000", content) == [own.encode()]
 
@@ -257,13 +259,21 @@ def test_a_numeric_label_is_on_offer_can_be_undone_and_is_asked_about_once(page,
 
 
 def test_quick_steps_in_a_lesson_do_not_kill_the_page(page, address):
+    sizes = []
+    page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
     page.goto(f"{address}/lessons?lesson=local")
     says(page, sl.run_lesson("local").summary)
     slider = page.get_by_role("slider", name="Share of R")
-    for key in (["ArrowLeft"] * 3 + ["ArrowRight"] * 3) * 4:
+    for key in (["ArrowLeft"] * 3 + ["ArrowRight"] * 3) * 2:
         slider.press(key)
         time.sleep(0.4)
     settle(page)
     assert page.get_by_role("dialog").count() == 0
+    for key, tau in (("ArrowLeft", "tau=0."), ("ArrowRight", "tau=1")):
+        sizes.clear()
+        slider.press(key)
+        expect(page).to_have_url(re.compile(re.escape(tau)))
+        settle(page)
+    assert max(sizes) > 10_000  # a picture that it has had before comes whole, not from a cache that may have lost it
     press(page, "Back")
     expect(page.get_by_role("heading", name="8. ")).to_be_visible()

@@ -7,13 +7,14 @@ import weakref
 import numpy as np
 import pytest
 from cachetools import TTLCache
+from streamlit.testing.v1 import AppTest
 
 import simlearn as sl
 from simlearn.ui.state import workspace
 from simlearn.ui.state.datasets import Datasets
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import bytes_held
-from tests.ui.driving import control, loaded, open_page, recipe, request_of, space_of, visit, words
+from tests.ui.driving import control, loaded, open_page, recipe, request_of, space_of, visit, want, words
 
 TABLE = b"u,v,label\n" + b"".join(b"%f,%f,c%d\n" % (i % 2 + i / 50, i % 7 / 3, i % 2) for i in range(30))
 MATRIX = b",a,b,c,d\na,0,1,5,6\nb,1,0,4,5\nc,5,4,0,2\nd,6,5,2,0\n"
@@ -51,6 +52,30 @@ def test_a_second_tab_has_the_data_the_choices_and_the_results(app):
     assert dict(space_of(second).runs) == results
     control(second.selectbox, "Sampler").select("random").run()
     assert recipe(app.run())["sampler"] == "random"
+
+
+def test_a_control_that_was_drawn_before_the_last_change_has_no_say():
+    def page():
+        import streamlit as st
+
+        from simlearn.ui.state import loading
+
+        loading.load_wanted()
+        heard = st.session_state.setdefault("heard", [])
+        st.session_state[(bound := loading.bound("control", heard.append))["key"]] = "a value"
+        st.session_state.setdefault("first", bound["on_change"])()
+
+    app = AppTest.from_function(page, default_timeout=60).run()
+    assert app.session_state["heard"] == ["a value"]
+    assert want(app, LoadRequest(File.uploaded("mine.csv", TABLE))).session_state["heard"] == ["a value"]
+
+
+def test_an_idle_workspace_is_freed_without_any_visit(clock):
+    space = weakref.ref(workspace.keep(workspace.Workspace()))
+    clock[0] += workspace.IDLE_SECONDS + 1
+    assert space() is not None
+    workspace.free_the_idle()
+    assert space() is None
 
 
 def test_labels_wait_for_their_data_and_are_then_only_offered(app):
