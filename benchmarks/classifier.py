@@ -1,6 +1,6 @@
 """Is the default classifier good, and does it know its limits? python benchmarks/classifier.py PART FOLDER [SET ...]
 
-The parts are peers, counts, familiar and rare. Each fit sees only the training side of its split.
+The parts are peers, counts and rare. Each fit sees only the training side of its split.
 """
 
 import sys
@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 from calibration import calibration_error
 from field_data import SETS, folds, peers
-from sklearn.datasets import load_digits, make_classification
+from sklearn.datasets import make_classification
 from sklearn.metrics import balanced_accuracy_score, recall_score
 from sklearn.model_selection import GridSearchCV, train_test_split
 from sklearn.svm import SVC
 
 import simlearn as sl
-from simlearn.data.item_info import gather_info
 from simlearn.learn.calibration import probabilities
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.method import TrainingSet
@@ -26,7 +25,6 @@ from simlearn.learn.method import TrainingSet
 Row = dict[str, Any]
 
 TABLE_SPLITS = {"segment": 5, "pendigits": 3, "letter": 1}
-CLASSES_LEFT_OUT = 10
 
 
 def against_peers(folder: Path, *names: str) -> Iterator[Row]:
@@ -80,45 +78,6 @@ def svc(X_train: np.ndarray, X_test: np.ndarray, y_train: np.ndarray, y_test: np
     return {"accuracy": search.score(same.prepare(X_test), y_test), "comparisons": len(search.best_estimator_.support_)}
 
 
-def familiar(folder: Path, *names: str) -> Iterator[Row]:
-    """The share of each kind of new item that is unfamiliar. A fifth of the items is new, and so are some classes."""
-    digits = {"digits": lambda _: sl.Dataset.from_items(*load_digits(return_X_y=True))}
-    for name in names or ("digits", "Banking77", "proteins", "molecules", "segment", "AuraSonar"):
-        data, rng = (SETS | digits)[name](folder), np.random.default_rng(0)
-        rows, test = folds(data)[0]
-        model = sl.fit(_with_labels_of(data, rows))
-        old, new = _as_given(data, rows), _as_given(data, test)
-        is_linked = np.ones(len(test), dtype=bool)
-        if data.links is not None:
-            is_linked = data.links.between(test, pd.Index(data.ids).get_indexer(model.landmark_ids)).sum(axis=1) > 0
-        is_unfamiliar = ~model.predict()["familiar"].to_numpy()
-        row: Row = {"set": name, "comparisons": len(model.landmark_ids), "ordinary": is_unfamiliar[is_linked].mean()}
-        if not is_linked.all():
-            row["no link"] = is_unfamiliar[~is_linked].mean()
-        if old is not None and new is not None:
-            is_binary = np.isin(old, (0, 1)).all()
-            noise = rng.uniform(old.min(axis=0), old.max(axis=0), new.shape)
-            row["noise"] = 1 - model.predict(rng.integers(2, size=new.shape) if is_binary else noise)["familiar"].mean()
-            if data.measure.name == "rbf":  # the cosine has no unit, and nor have bits
-                row["x 100"], row["/ 100"] = (1 - model.predict(new * by)["familiar"].mean() for by in (100, 0.01))
-        if len(data.classes) >= CLASSES_LEFT_OUT:
-            shares = []
-            for codes in np.array_split(rng.permutation(len(data.classes)), CLASSES_LEFT_OUT):
-                without = sl.fit(_with_labels_of(data, np.flatnonzero(~np.isin(data.codes, codes))))
-                shares.append((without.predict()["nearness"] < 0.05).mean())
-            row["a new class, under 0.05"] = np.mean(shares)
-        yield row
-
-
-def _with_labels_of(data: sl.Dataset, rows: np.ndarray) -> sl.Dataset:
-    labels = np.where(np.isin(np.arange(len(data)), rows), data.labels, None)
-    return data.take(np.arange(len(data)), gather_info(len(data), labels, data.ids, None, None))
-
-
-def _as_given(data: sl.Dataset, rows: np.ndarray) -> np.ndarray | None:
-    return None if data.measure is None else np.asarray(data.originals, dtype=float)[rows]
-
-
 def rare(_: Path) -> Iterator[Row]:
     """A class with 5% of the items, which overlaps the other."""
     X, y = make_classification(12_000, 10, n_informative=5, weights=[0.95], flip_y=0, class_sep=0.6, random_state=0)
@@ -145,7 +104,7 @@ def rare(_: Path) -> Iterator[Row]:
 if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
-    part = {"peers": against_peers, "counts": counts, "familiar": familiar, "rare": rare}[sys.argv[1]]
+    part = {"peers": against_peers, "counts": counts, "rare": rare}[sys.argv[1]]
     rows = []
     for row in part(Path(sys.argv[2]), *sys.argv[3:]):
         rows.append(row)

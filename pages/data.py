@@ -21,14 +21,17 @@ _BAND = "band along the diagonal means that items of close values are alike"
 def draw(data: sl.Dataset) -> None:
     request = loading.current().request
     target = f" in {counted(len(data.classes), 'class')}" if data.classes else " with a numeric label"
-    size = counted(len(data), "item") + target
+    has_labels = (data.codes >= 0).any()
+    size = counted(len(data), "item") + (target if has_labels else " without labels")
     if request.sample is None:
         onward = "Check the table below, and then get the verdict."
+        onward = onward if has_labels else "Upload labels below, or see its map on the Embedding page."
     else:
         onward = "This is example data: upload your own file below, or get this one's verdict."
     show.answer(f"{request.title}: {size}. {onward}")
     show.notes(data.reading.notes)
-    ask_about_sources(data, request)
+    if has_labels:
+        ask_about_sources(data, request)
     uploads.data_and_labels()
     uploads.reading_options(data)
 
@@ -43,7 +46,7 @@ def draw(data: sl.Dataset) -> None:
     spectrum = st.expander("Is it a kernel?", **kept("spectrum"))
     snippets.show("print(data)", "print(data.reading.to_frame())", "seen = sl.overview(data)", "print(seen.summary)")
 
-    if counts.open:
+    if counts.open and has_labels:
         with counts:
             codes, names = classes_or_ranges(data)
             sizes = pd.DataFrame({part: names, "items": np.bincount(codes[codes >= 0])})
@@ -88,4 +91,4 @@ def show_choices(data: sl.Dataset, request: LoadRequest) -> None:
                 loading.control(choice, request)
 
 
-router.page(draw, is_study=False)
+router.page(draw, is_study=False, needs_labels=False)

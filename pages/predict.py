@@ -8,7 +8,7 @@ import streamlit as st
 import simlearn as sl
 from simlearn.ui.shell import router, sidebar
 from simlearn.ui.state import studies, work, workspace
-from simlearn.ui.views import predict_parts
+from simlearn.ui.views import cards, predict_parts, reasons
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
 
@@ -31,6 +31,7 @@ def show_model(data: sl.Dataset, model: sl.Model, options: dict[str, Any], top: 
     notes = predict_parts.warnings(model.notes)
     tables = st.container()
     new = predict_parts.new_items(data, model, options)
+    suggesting = reasons.to_label_next(data)
     drawing = predict_parts.reliability(model)
     st.subheader("Take it away", anchor=False)
     predict_parts.downloads(data, model, lambda: saved(model))
@@ -41,8 +42,9 @@ def show_model(data: sl.Dataset, model: sl.Model, options: dict[str, Any], top: 
         "print(model.summary)",
         *([f"unlabelled = {predict_parts.predict_call(model)}"] if has_unlabelled else []),
         *predict_parts.python_for(model, new),
+        *suggesting,
         *drawing,
-        'model.save("model.simlearn")',
+        f"model.save({predict_parts.file_name(model)!r})",
     )
 
     with tables:
@@ -55,6 +57,7 @@ def show_model(data: sl.Dataset, model: sl.Model, options: dict[str, Any], top: 
             st.caption(show.literal(model.summary))
         else:
             show.answer(f"The model is ready for new items: upload them below, or try the example. {model.summary}")
+    cards.open_if_picked()
 
 
 def is_quick(data: sl.Dataset, options: dict[str, Any]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import softmax
 from sklearn.datasets import load_breast_cancer, load_digits, make_circles
 
 from simlearn import Dataset
@@ -91,7 +92,27 @@ def soil(folder: Path) -> None:
     pd.DataFrame(about, ids).to_csv(folder / "soil_labels.csv")
 
 
-QUICK = (digits, tumours, coauthors, soil, rings)
+def swabs(folder: Path) -> None:
+    """Each body site has its own taxa, and each run favours a few. A swab with few reads is mostly contaminants."""
+    rng, count, taxa, sites = np.random.default_rng(0), 200, 50, np.array(["gut", "mouth", "nose", "skin"])
+    site, run, age = rng.integers(4, size=count), rng.integers(3, size=count), rng.integers(18, 80, count)
+    reads = np.where(rng.random(count) < 0.06, rng.integers(150, 900, count), rng.lognormal(9, 0.5, count).astype(int))
+    levels = rng.normal(0, 0.8, (4, taxa))
+    levels[2] = (levels[2] + levels[3]) / np.sqrt(2)  # the nose is much like the skin
+    levels = levels[site] + rng.normal(0, 0.35, (3, taxa))[run] + np.outer(age - 50, rng.normal(0, 0.01, taxa))
+    shares = softmax(levels + rng.normal(0, 0.9, (count, taxa)), axis=1)
+    contaminated = (1 / (1 + (reads / 1_200) ** 4))[:, None]
+    shares = (1 - contaminated) * shares + contaminated * softmax(rng.normal(0, 1.5, (count, taxa)), axis=1)
+    ids = pd.Index([f"swab{number:03}" for number in range(1, count + 1)], name="sample")
+    percent = 100 * rng.multinomial(reads, shares) / reads[:, None]
+    table = pd.DataFrame(percent, ids, [f"taxon{number:02}" for number in range(1, taxa + 1)])
+    table.to_csv(folder / "swabs.csv", float_format="%.2f")
+    about = {"site": np.where(rng.random(count) < 0.1, "", sites[site]), "run": np.array([*"ABC"])[run]}
+    about |= {"reads": reads, "age": age, "sex": rng.choice(["female", "male"], count)}
+    pd.DataFrame(about, ids).to_csv(folder / "swabs_labels.csv")
+
+
+QUICK = (digits, tumours, coauthors, soil, swabs, rings)
 
 if __name__ == "__main__":
     for build in (digit_distances, *QUICK):

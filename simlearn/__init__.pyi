@@ -21,8 +21,10 @@ from .studies.compare.run import compare_similarities as compare_similarities
 from .studies.diagnosis.run import diagnose as diagnose
 from .studies.embedding import view_embedding as view_embedding
 from .studies.goodness.check import check_goodness as check_goodness
+from .studies.item_map import map_items as map_items
 from .studies.metadata import rank_metadata as rank_metadata
 from .studies.overview import overview as overview
+from .studies.suggest import suggest_items as suggest_items
 from .studies.sweep.run import sweep_landmarks as sweep_landmarks
 from .studies.tasks.run import share_landmarks as share_landmarks
 from .studies.tune.run import tune_similarity as tune_similarity

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from simlearn.assets import LAUNCH_VARIABLE
-from simlearn.cli.models import fit, predict
+from simlearn.cli.models import fit, predict, suggest
 from simlearn.cli.options import File, Json, Loading, with_data_options
 from simlearn.cli.output import print_json, print_notes, print_table
 from simlearn.cli.studies import check, compare, metadata, report, sweep, tasks, tune
@@ -92,5 +92,6 @@ app.command()(tune)
 app.command()(tasks)
 app.command()(fit)
 app.command()(predict)
+app.command()(suggest)
 app.command()(report)
 app.command()(choices)

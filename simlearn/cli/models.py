@@ -1,4 +1,4 @@
-"""simlearn fit and simlearn predict"""
+"""The commands that fit or use a model: fit, predict and suggest."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +8,7 @@ from typer import Argument, Option
 import simlearn as sl
 from simlearn.cli.options import (
     ClassWeight,
+    File,
     Files,
     Json,
     Landmarks,
@@ -84,6 +85,7 @@ def fit(
         return print_json(model.to_dict())
     say(model.summary, "bold")
     if (per_class := model.per_class) is not None:
+        say(f"Each class, among {counted(int(per_class['items'].sum()), 'held-out item')}:")
         print_table(per_class.sort_values("recall", kind="stable").head(_CLASSES_SHOWN))
         if len(per_class) > _CLASSES_SHOWN:
             say(f"These are the {_CLASSES_SHOWN} classes with the lowest recall; --json lists all.")
@@ -122,6 +124,30 @@ def predict(
     say(describe_predictions(predicted, "item"), "bold")
     say(f"The predictions are in {output}.")
     print_notes(predicted.attrs["notes"])
+
+
+@with_data_options
+def suggest(
+    loading: Loading,
+    file: File,
+    count: Annotated[int, Option(help="How many items to pick.")] = 10,
+    find: Annotated[str | None, Option(help="A class to find more of; for a number, high or low.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="A CSV file for the picks.", metavar="OUT")] = None,
+    random_state: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Pick the unlabelled items to label next."""
+    from simlearn.io.writing import check_outputs
+
+    check_outputs([(output, "table")], [file, loading.get("labels"), loading.get("ids")])
+    with progress_bar():
+        found = sl.suggest_items(sl.load(file, **loading), count, find, random_state=random_state)
+    if output is not None:
+        _write(output, found.to_frame())
+    if as_json:
+        return print_json(found.to_dict())
+    say(found.summary, "bold")
+    return print_table(found.to_frame())
 
 
 def _write(path: Path, frame: "pd.DataFrame") -> None:

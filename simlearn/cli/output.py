@@ -41,12 +41,15 @@ def print_table(frame: "pd.DataFrame") -> None:
     from rich import box
     from rich.table import Table
 
+    from simlearn.results.names import IN_THE_TARGETS_UNIT, as_text
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for name, dtype in frame.dtypes.items():
         heading = _literal(str(name).replace("_", " "))
         table.add_column(heading, justify="right" if dtype.kind in "if" else "left", overflow="fold")
-    for row in frame.itertuples(index=False):
-        table.add_row(*(_literal(_short(value)) for value in row))
+    cells = [as_text(own) if name in IN_THE_TARGETS_UNIT else map(_short, own) for name, own in frame.items()]
+    for row in zip(*cells, strict=True):
+        table.add_row(*map(_literal, row))
     _console().print(table)
 
 

@@ -49,6 +49,7 @@ def check(
     kernel: Annotated[bool, Option("--kernel", help="Add kernel goodness, if the similarity is a kernel.")] = False,
     probe: Annotated[str, Option(help="What predicts the labels: auto, r, sharpened or neighbours.")] = "auto",
     permutations: Annotated[int, Option(help="Find the p-value from this many shuffles of the labels.")] = 0,
+    permanova: Annotated[bool, Option("--permanova", help="Add PERMANOVA, for a distance.")] = False,
     details: Annotated[bool, Option("--details", help="Print every class, note and likely mislabel.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -58,7 +59,7 @@ def check(
 
     data = sl.load(file, **loading)
     with study.running(data) as shared:
-        shared |= {"probe": probe, "permutations": permutations, "kernel": kernel}
+        shared |= {"probe": probe, "permutations": permutations, "kernel": kernel, "permanova": permanova}
         opened, result = open_check(data, gamma=gamma, tau=tau, focus=focus, transfer=transfer, loss=loss, **shared)
     if as_json:
         return print_json(result.to_dict())
@@ -77,6 +78,8 @@ def _print_answer(result: "Goodness", details: bool) -> None:
     for warning in result.warnings:
         say(warning.text, "bold yellow")
     say(about_the_figures(result))
+    if result.permanova is not None:
+        say(result.permanova.sentence)
     if result.task == "regression":
         say(f"Kar and Jain predict by a weighted mean. {about_the_bound(result.epsilon, result.B)}")
     else:
@@ -87,17 +90,21 @@ def _print_answer(result: "Goodness", details: bool) -> None:
 
 
 def _print_classes(result: "Goodness", details: bool) -> None:
+    from simlearn.studies.goodness.result import hardest_first
+
+    overall = result.overall
+    say(f"Over all classes: epsilon {overall.epsilon:.2f} at gamma {overall.gamma:g} and tau {overall.tau:.2g}.")
     say(
         f"For {str(result.focus.label)!r} against the rest: epsilon {result.epsilon:.2f} at gamma {result.gamma:g} "
         f"and tau {result.tau:.2g}; in hinge loss, {result.hinge:.2f}."
     )
-    if (sharp := result.sharpened) is not None:
+    if details and (sharp := result.sharpened) is not None:
         say(f"Sharpened: epsilon {sharp.epsilon:.2f} at gamma {sharp.gamma:g} and tau {sharp.tau:.2g}.")
     if details or len(result.per_class) <= _CLASSES_SHOWN:
         print_table(result.per_class[_MAIN_COLUMNS + _COLUMNS_OF_R if details else _MAIN_COLUMNS])
     else:
         say(f"The {_CLASSES_SHOWN} hardest of {len(result.per_class):,} classes:")
-        print_table(result.per_class.nsmallest(_CLASSES_SHOWN, "recall")[_MAIN_COLUMNS])
+        print_table(hardest_first(result.per_class)[:_CLASSES_SHOWN][_MAIN_COLUMNS])
     if details and len(result.merged):
         print_table(result.merged)
     if (pairs := result.pair_goodness) is not None:

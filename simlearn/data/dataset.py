@@ -1,6 +1,6 @@
 """Items with their labels, and one way to reach the similarity between them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, cast
@@ -8,6 +8,7 @@ from typing import Any, Self, cast
 import numpy as np
 import pandas as pd
 
+from simlearn.data import editing
 from simlearn.data.blend import Blend
 from simlearn.data.cut_off import with_cut_off
 from simlearn.data.item_info import ItemInfo, Labelled, gather_info, info_for
@@ -47,8 +48,8 @@ class Dataset(Labelled):
         NaN for none. It has no `classes`, and its `codes` number five ranges of equal size, from the lowest up.
     groups, strata, is_test : array or None
         The number of each item's group and stratum, and whether a fixed split holds it out.
-    metadata : DataFrame
-        The other columns that came with the labels, a row per item.
+    metadata, described : DataFrame
+        The other columns that came with the labels, a row per item; and the same by id, with the group and the split.
     kind : {"similarity", "distance"}
         What the raw values are. `block` always gives similarities.
     to_unit, scale
@@ -206,6 +207,11 @@ class Dataset(Labelled):
     def files(self) -> tuple[str, ...]:
         return self.origin.files
 
+    @cached_property
+    def described(self) -> pd.DataFrame:
+        about, named = self.metadata.set_axis(self.ids), self.origin.group_and_split
+        return about if named is None else about.join(named.drop(columns=about.columns, errors="ignore"))
+
     @property
     def scale(self) -> Scale:
         return self.to_unit.scale
@@ -260,6 +266,40 @@ class Dataset(Labelled):
         links = self._source.links()
         links = links and links.mapped(self.scale)
         return links if links and np.mean(np.append(links.values.data, 1.0) > 0) >= 0.5 else None
+
+    def subset(self, ids: Iterable[Any]) -> "Dataset":
+        """A new dataset of some items, in their old order and under the same similarity.
+
+        Leaving out items because they were predicted wrong flatters every score. Quote that of the whole dataset then.
+
+        Parameters
+        ----------
+        ids : list
+            The items to keep.
+
+        Examples
+        --------
+        >>> data = Dataset.from_items([[0], [1], [8], [9]], [*"AABB"], ids=[*"wxyz"])
+        >>> data.subset(["z", "w"]).ids.tolist()
+        ['w', 'z']
+        """
+        return editing.subset(self.named_by_index(), ids)
+
+    def relabel(self, changes: Mapping[Any, Any]) -> "Dataset":
+        """A new dataset in which some items have other labels.
+
+        Parameters
+        ----------
+        changes : dict
+            The new labels by id. None leaves an item unlabelled.
+
+        Examples
+        --------
+        >>> data = Dataset.from_items([[0], [1], [8], [9]], [*"AABB"], ids=[*"wxyz"])
+        >>> data.relabel({"x": "B", "y": None}).labels.tolist()
+        ['A', 'B', None, 'B']
+        """
+        return editing.relabel(self.named_by_index(), changes)
 
     def fitted_on(self, rows: np.ndarray) -> "Dataset":
         """The same items under a similarity that has seen only the labels of `rows`. Most have seen none.
@@ -359,10 +399,13 @@ class Dataset(Labelled):
     @cached_property
     def digest(self) -> str:
         per_item = (self._info.ids, self.codes, self.values, self.groups, self.strata, self.is_test, self.metadata)
-        settings = (self.kind, self.to_unit, self.reading, self._info.has_no_batch, *self._info.separation.contents())
-        return digest_of(
-            [*settings, self._tuning and self._tuning.about, self.classes, *per_item, *self._source.contents()]
-        )
+        settings = (self.reading, self._info.has_no_batch, *self._info.separation.contents())
+        return digest_of([*settings, self._tuning and self._tuning.about, self.classes, *per_item, self._of_values])
+
+    @cached_property
+    def _of_values(self) -> str:
+        """The digest of the ids and the similarity, without the labels."""
+        return digest_of([self.ids, self.kind, self.to_unit, *self._source.contents()])
 
     def block(self, rows: Any, columns: Any) -> np.ndarray:
         """The similarities of `rows` to `columns`, in [-1, 1], as a fresh float64 array.

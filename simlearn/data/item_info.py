@@ -63,6 +63,9 @@ class ItemInfo:
     has_no_batch: bool = False
     """Whether the user has said that no column is one."""
     separation: Separation = field(default_factory=Separation)
+    left_out: int = 0
+    relabelled: frozenset[str] = frozenset()
+    """The number of items that `subset` left out, and the ids whose label `relabel` changed."""
 
     def with_values(self, values: np.ndarray) -> "ItemInfo":
         return replace(self, values=values, codes=ranges(values))
@@ -123,6 +126,27 @@ class Labelled:
     @property
     def metadata(self) -> pd.DataFrame:
         return pd.DataFrame(index=range(len(self))) if self._info.metadata is None else self._info.metadata
+
+    def positions_of(self, ids: Iterable[Any]) -> np.ndarray:
+        """The position of each item.
+
+        Parameters
+        ----------
+        ids : list
+            The items' ids. One that no item has raises `InputError`.
+        """
+        wanted = [name if isinstance(name, str) else as_text(name) for name in ids]
+        found = self._index.get_indexer(pd.Index(wanted, dtype=object))
+        if (found < 0).any():
+            raise InputError(
+                f"None of the {len(self):,} items has the id {wanted[found.argmin()]!r}. "
+                f"Give an id as the results list it, such as {self.ids[0]!r}."
+            )
+        return found
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.ids, dtype=object)
 
     def _info_at(self, rows: np.ndarray) -> ItemInfo:
         optional = {name: getattr(self, name) for name in ("groups", "is_test", "values", "strata")}

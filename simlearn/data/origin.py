@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from simlearn.data.sources.matrix_source import MatrixSource
 from simlearn.io.options import FileOptions
@@ -30,6 +31,8 @@ class Origin:
     """The column or variable that gave the labels, in the data's file or in another."""
     group_column: str | None = None
     split_column: str | None = None
+    group_and_split: pd.DataFrame | None = None
+    """Those two columns as they were written, by id. They are no part of the metadata."""
     has_borrowed_labels: bool = False
     """True where the labels are those of another dataset."""
 

@@ -31,6 +31,8 @@ class Topic(StrEnum):
     THRESHOLD = "Threshold"
     CLASSES = "Classes"
     TARGET = "Target"
+    EDITS = "Edits"
+    BEFORE_EDITS = "Score before the edits"
     GROUP_COLUMN = "Group column"
     GROUPS = "Groups"
     APART = "Kept apart"

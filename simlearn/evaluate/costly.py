@@ -83,6 +83,12 @@ def plan_pairs(
     return PairPlan(rows, len(rows) * landmarks, len(rows) * landmarks * data.seconds_per_pair, notes, landmarks)
 
 
+def can_compare_all(data: Dataset) -> bool:
+    """Whether every pair of a slow similarity's items, labelled or not, is within the time that a study may take."""
+    plan = plan_pairs(data, unlabelled=True, every_pair=True)
+    return plan is None or len(plan.rows) == len(data)
+
+
 def _sample(data: Dataset, size: int, unlabelled: bool, cv: object) -> tuple[np.ndarray, tuple[str, ...]]:
     wanted = np.random.default_rng(0).permutation(np.flatnonzero((data.codes >= 0) | unlabelled))
     if whole_number("max_items", size) >= len(wanted) or not can_split_a_sample(cv):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset, side_by_side
+from simlearn.data.loading.annotations import real_name
 from simlearn.data.reading import counted
 from simlearn.data.sources.pair_memo import pairs_on
 from simlearn.data.splits import as_seed
@@ -133,7 +134,7 @@ def fit(
         landmark_ids=tuple(whole.ids[rule.landmarks]),
         forms=tuple(form_of(member, rule.landmarks, training.rows) for member in members),
         inputs=_inputs(members),
-        training=replace(summary, stated=stated),
+        training=replace(summary, stated=stated, target=real_name(members[0].origin.label_column) or None),
         nearness=calibrated.nearness,
         confidence=calibrated.confidence,
     )

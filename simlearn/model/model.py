@@ -16,6 +16,7 @@ from simlearn.errors import InputError
 from simlearn.io import PathOrFile
 from simlearn.io.names import unique_names
 from simlearn.io.writing import write_whole
+from simlearn.learn.options import whole_number
 from simlearn.learn.uncertainty import USUAL_COVERAGE
 from simlearn.model import file
 from simlearn.model.answers import Columns, answer
@@ -47,6 +48,8 @@ class Model:
     ----------
     task, classes
         "classification" or "regression", and the classes that it can predict. What the task lacks below is None.
+    target : str or None
+        The name of the column that it predicts, if that had one.
     landmark_ids, n_landmarks
         The only training items that a new item is compared with, in the order of the training data, and their number.
     needs : dict
@@ -87,6 +90,10 @@ class Model:
     @property
     def classes(self) -> tuple[Any, ...]:
         return self._parts.classes
+
+    @property
+    def target(self) -> str | None:
+        return self._parts.training.target
 
     @property
     def landmark_ids(self) -> tuple[str, ...]:
@@ -250,6 +257,49 @@ class Model:
         frame.attrs["notes"] = notes
         return frame
 
+    def explain(
+        self, new: Any = None, count: int = 5, *, name: str | None = None, n_jobs: int | None = None
+    ) -> pd.DataFrame:
+        """Each item's nearest training items, as the landmarks see them, with their labels.
+
+        Parameters
+        ----------
+        new : optional
+            As in `predict`. With several similarities, a dict by their names.
+        count : int
+            How many to list for each.
+        name, n_jobs
+            As in `predict`.
+
+        Returns
+        -------
+        DataFrame
+            A row per item and neighbour: `id`, `rank` from 1, the `neighbour`'s id and its `label`. An item without
+            a link to any landmark has no row.
+
+        Examples
+        --------
+        >>> import simlearn as sl
+        >>> data = Dataset.from_items([[0], [1], [3], [7], [8], [9]], [*"AAABBB"], ids=[*"uvwxyz"])
+        >>> sl.fit(data).explain([[7.1]], count=1)[["neighbour", "label"]].to_numpy().tolist()
+        [['x', 'B']]
+        """
+        count, nearness = whole_number("count", count), self._parts.nearness
+        if nearness is None or nearness.labels is None:
+            raise InputError("This model's file, from an earlier release, holds no training labels. Fit it again.")
+        ids, blocks, is_blank, _ = self._read(() if new is None else (new,), name, n_jobs)
+        ranked = [nearness.examples.ranked(block, count) for block in blocks]
+        found = np.where(is_blank[:, None], -1, np.vstack(ranked) if ranked else np.empty((0, 0), dtype=int))
+        rows, ranks = np.nonzero(found >= 0)
+        neighbours, labels = (
+            np.array(nearness.ids, dtype=object)[found[rows, ranks]],
+            nearness.labels[found[rows, ranks]],
+        )
+        if self.classes:
+            labels = np.fromiter((*self.classes, None), dtype=object)[np.nan_to_num(labels, nan=-1).astype(int)]
+        names = pd.array(ids, dtype="str")[rows]
+        return pd.DataFrame({"id": names, "rank": ranks + 1, "neighbour": neighbours, "label": labels})
+
     def save(self, path: str | os.PathLike[str] | IO[bytes]) -> None:
         """Write one file, which every later release opens. If that fails, what was at `path` is still there.
 
@@ -268,6 +318,18 @@ class Model:
         self, new: tuple[Any, ...], name: str | None, n_jobs: int | None, coverage: float, with_chances: bool
     ) -> tuple[list[str], Columns, tuple[str, ...]]:
         """The ids, the model's answers, and the notes."""
+        ids, blocks, is_blank, notes = self._read(new, name, n_jobs)
+        columns = answer(self._parts, blocks, len(ids), coverage, with_chances)
+        columns["nearest"] = pd.Series(columns["nearest"], dtype="str").mask(is_blank).array
+        if self._parts.nearness is None and self._parts.familiarity is None:
+            return ids, columns | {"familiar": pd.array(columns["familiar"], dtype="boolean")}, (*notes, CANNOT_JUDGE)
+        columns |= {"familiar": columns["familiar"] & ~is_blank, "nearness": columns["nearness"] * ~is_blank}
+        return ids, columns, unfamiliar_note(ids, columns["familiar"]) + notes
+
+    def _read(
+        self, new: tuple[Any, ...], name: str | None, n_jobs: int | None
+    ) -> tuple[list[str], Iterable[Any], np.ndarray, tuple[str, ...]]:
+        """The ids, what the rule takes of the items, which of them are blank, and the notes."""
         rule = self._parts.rule
         report(0.0, "Reading the items")
         ids: list[str] = []
@@ -285,13 +347,7 @@ class Model:
             ids = data.ids[rows].tolist()
             blank_ids = set.intersection(*(set(one.ids[blank_rows(one.originals)]) for one in data.parts.values()))
             blocks = rule.blocks(data, rows)
-        columns = answer(self._parts, blocks, len(ids), coverage, with_chances)
-        is_blank = pd.Index(ids, dtype=object).isin(blank_ids)
-        columns["nearest"] = pd.Series(columns["nearest"], dtype="str").mask(is_blank).array
-        if self._parts.nearness is None and self._parts.familiarity is None:
-            return ids, columns | {"familiar": pd.array(columns["familiar"], dtype="boolean")}, (*notes, CANNOT_JUDGE)
-        columns |= {"familiar": columns["familiar"] & ~is_blank, "nearness": columns["nearness"] * ~is_blank}
-        return ids, columns, unfamiliar_note(ids, columns["familiar"]) + notes
+        return ids, blocks, pd.Index(ids, dtype=object).isin(blank_ids), notes
 
 
 def load_model(

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
+from scipy.spatial.distance import cdist
 
 from simlearn.data import Dataset
 from simlearn.data.sources.cells import batches
@@ -65,6 +67,19 @@ class Examples:
         distances = np.linalg.norm(points - centres[nearest], axis=1).round(9)
         return Placed(nearest, np.column_stack([distances, faintness]))
 
+    def ranked(self, block: Any, count: int) -> np.ndarray:
+        """Items x count: the nearest examples, nearest first, or -1 past the last that has a link."""
+        found, is_linked = [], self.place(block).is_linked
+        for batch in batches(block.shape[0], block.shape[1] if self.space is None else len(self.space.centres)):
+            if self.space is None:
+                values = (block[batch].toarray() if sparse.issparse(block) else block[batch]) - self.floor
+                far = np.where(values > _ROUNDING, -values, np.inf)
+            else:
+                far = cdist(self.space.place(block[batch, : len(self.space.mean)]), self.space.centres)
+            order = np.argsort(far, axis=1, kind="stable")[:, :count]
+            found.append(np.where(np.take_along_axis(far, order, 1) < np.inf, order, -1))
+        return np.where(is_linked[:, None], np.vstack(found), -1)
+
 
 @dataclass(frozen=True, eq=False)
 class Nearness:
@@ -74,6 +89,8 @@ class Nearness:
     distances: np.ndarray
     """Of the held-out items that had a link, sorted."""
     faintest: float
+    labels: np.ndarray | None = None
+    """Each example's number, or the position of its class among the model's. NaN for an unlabelled landmark."""
 
     def of(self, placed: Placed) -> np.ndarray:
         """The share of held-out items that lay at least as far, or 0 for an item with hardly any link."""
@@ -108,9 +125,10 @@ class TrainingItems:
         examples = self._examples(self.rows, np.arange(len(self._owners)))
         rows = self.rule.landmarks if examples.space is None else self._sample
         linked = held_out.remoteness[held_out.is_linked]
-        return Nearness(
-            examples, tuple(self.data.ids[rows]), np.sort(linked[:, 0]), float(linked[:, 1].max(initial=0.0))
-        )
+        labels = pd.Index(self.rule.classes).get_indexer(self.data.codes[rows])
+        labels = np.where(labels < 0, np.nan, labels) if self.data.values is None else self.data.values[rows]
+        faintest = float(linked[:, 1].max(initial=0.0))
+        return Nearness(examples, tuple(self.data.ids[rows]), np.sort(linked[:, 0]), faintest, labels)
 
     def held_out(self, splits: Iterable[Split]) -> Placed:
         """Each split's test rows in turn, among the examples of its training side.

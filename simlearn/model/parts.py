@@ -28,6 +28,7 @@ class FitSummary:
     """In place of `held_out`, for a number."""
     stated: StatedScore | None = None
     """Older files have only what those two give."""
+    target: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

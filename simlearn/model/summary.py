@@ -10,6 +10,7 @@ from simlearn.errors import name_some
 from simlearn.model.parts import Parts
 from simlearn.results.metrics import ACCURACY, R2
 from simlearn.results.notes import Note
+from simlearn.results.numbers import decimals_for, number_text
 
 _CLASSES_NAMED = 3
 _CONFIDENT = 0.8
@@ -25,6 +26,7 @@ def describe_model(parts: Parts) -> str:
     training, held, count = parts.training, parts.training.held_out, len(parts.landmarks.views)
     under = f" under {count} similarities" if count > 1 else ""
     does = f"picks one of {len(parts.classes):,} classes" if parts.classes else "predicts a number"
+    does += "" if training.target is None else f" for {training.target!r}"
     text = (
         f"Fitted to {counted(training.items, 'labelled item')}, the model {does}. "
         f"It compares each new item with {counted(len(parts.landmark_ids), 'landmark')}{under}."
@@ -37,7 +39,8 @@ def describe_model(parts: Parts) -> str:
     if (errors := training.errors) is not None:
         if np.isfinite(errors.r2):
             text += f" {R2.sentence(errors.r2, 0.0, items)}{closing}"
-        text += f" Its mean absolute error is {errors.mae:.3g}; that of guessing the median is {errors.guess_mae:.3g}."
+        own, guessed = number_text(errors.mae), number_text(errors.guess_mae)
+        text += f" Its mean absolute error is {own}; that of guessing the median is {guessed}."
     elif held is not None:
         score, chance = (held.balanced_accuracy, held.chance) if stated is None else (stated.score, stated.chance)
         text += f" {ACCURACY.sentence(score, chance, items)}{closing}"
@@ -80,13 +83,11 @@ def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
     if others := int(counts.sum() - named.sum()):
         shares.append(f"{others:,} as other classes")
     listed = " and ".join(filter(None, [", ".join(shares[:-1]), shares[-1]]))
-    text = f"Of {counted(len(predicted), noun)}, the model classifies {listed}"
+    sure = int(((predicted["confidence"] >= _CONFIDENT) & predicted["familiar"].ne(False).fillna(True)).sum())
+    text = f"The model is confident about {sure:,} of {counted(len(predicted), noun)}. "
+    text += f"That means a confidence of {_CONFIDENT:.0%} or more. It classifies {listed}."
     if empty:
-        text += f". It leaves {empty:,} unanswered, for lack of confidence."
-    elif unsure := int((predicted["confidence"] < _CONFIDENT).sum()):
-        text += f"; {unsure:,} {'has' if unsure == 1 else 'have'} a confidence below {_CONFIDENT:.0%}."
-    else:
-        text += "." if unfamiliar else f"; none has a confidence below {_CONFIDENT:.0%}."
+        text += f" It leaves {empty:,} unanswered, for lack of confidence."
     if unfamiliar:
         text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unlike the training items."
     return text
@@ -94,17 +95,21 @@ def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
 
 def _describe_numbers(predicted: pd.DataFrame, noun: str) -> str:
     values, unfamiliar = predicted["prediction"], int(predicted["familiar"].eq(False).sum())
+    places = decimals_for(predicted[["prediction", "lower", "upper"]])
     if len(predicted) == 1:
-        value, lower, upper = predicted[["prediction", "lower", "upper"]].iloc[0]
+        value, lower, upper = (
+            number_text(predicted[name].iloc[0], places) for name in ("prediction", "lower", "upper")
+        )
         if unfamiliar:
-            return f"The one {noun} is unfamiliar, so the model's answer, {value:.4g}, cannot be trusted."
-        return f"The model predicts {value:.4g} for the one {noun}. Its interval is {lower:.4g} to {upper:.4g}."
+            return f"The one {noun} is unfamiliar, so the model's answer, {value}, cannot be trusted."
+        return f"The model predicts {value} for the one {noun}. Its interval is {lower} to {upper}."
     if predicted.empty:
         return f"There is no {noun} to predict."
     width = (predicted["upper"] - predicted["lower"]).mean()
     text = (
-        f"The model has a prediction for each of {counted(len(predicted), noun)}. They run from {values.min():.4g} to "
-        f"{values.max():.4g}. Their prediction intervals are {width:.3g} wide on average."
+        f"The model has a prediction for each of {counted(len(predicted), noun)}. "
+        f"They run from {number_text(values.min(), places)} to {number_text(values.max(), places)}. "
+        f"Their prediction intervals are {number_text(width)} wide on average."
     )
     if unfamiliar:
         text += f" {unfamiliar:,} {'is' if unfamiliar == 1 else 'are'} unlike the training items."

@@ -12,12 +12,13 @@ from .goodness import predicted_against_true as predicted_against_true
 from .goodness import residuals as residuals
 from .goodness import score_by_nearness as score_by_nearness
 from .goodness import trade_off as trade_off
+from .items import embedding as embedding
+from .items import item_map as item_map
 from .lessons import lesson as lesson
 from .matrix import heatmap as heatmap
 from .matrix import spectrum as spectrum
 from .model import accuracy_when_answering as accuracy_when_answering
 from .model import classifier_margins as classifier_margins
-from .model import embedding as embedding
 from .model import recall_per_class as recall_per_class
 from .model import transfer_function as transfer_function
 from .model import validation_curve as validation_curve

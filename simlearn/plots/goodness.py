@@ -9,39 +9,50 @@ import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
 from simlearn.errors import InputError
-from simlearn.plots.histogram import margin_histogram
-from simlearn.plots.style import NEUTRAL, colour, frame, mark, needs_classes, short_names, text
+from simlearn.plots.histogram import bins_of, margin_histogram
+from simlearn.plots.style import NEUTRAL, colour, faint, frame, mark, needs_classes, short_names, text
 from simlearn.results.metrics import METRIC_OF
+from simlearn.results.numbers import decimals_for
 from simlearn.studies.diagnosis.suspects import ItemReview
 from simlearn.studies.goodness.kernel_check import KernelGoodness
 from simlearn.studies.goodness.pair_check import PairGoodness
-from simlearn.studies.goodness.result import ClassGoodness, Goodness
+from simlearn.studies.goodness.result import ClassGoodness, Goodness, OverallGoodness
 from simlearn.studies.metadata import THE_LABEL, MetadataRanking, is_told
 
 _MOST_CLASSES = 20
 _TIE = "(a tie)"
 
 _MOST_POINTS, _WORST_KEPT = 4_000, 200
-_HOVER = "%{text}<br>true: %{customdata[1]:.4g}<br>predicted: %{customdata[2]:.4g}<extra></extra>"
 
 _MOST_COLUMNS = 20
 _LEFT_EDGE = -0.25
 
 
-def margins(goodness: Goodness | ClassGoodness, classes: Sequence[Any]) -> go.Figure:
-    """Held-out margins in one class's task, with 0 and gamma marked.
+def margins(
+    goodness: Goodness | ClassGoodness | OverallGoodness, classes: Sequence[Any], gamma: float | None = None
+) -> go.Figure:
+    """A histogram of held-out margins. The shaded part, left of gamma, is epsilon.
 
     Parameters
     ----------
-    goodness : Goodness or ClassGoodness
-        From `check_goodness`, whose `focus` is drawn; or one class's result.
+    goodness : OverallGoodness, ClassGoodness or Goodness
+        The `overall` of `check_goodness`, or one class's result. Of the check itself, its `focus` is drawn.
     classes : sequence
         The dataset's `classes`, which fix the colours.
+    gamma : float, optional
+        In place of the result's own.
     """
+    if goodness is None:
+        raise InputError("The figure margins needs classes, but the target is a number. Draw predicted_against_true.")
     needs_classes(goodness, "margins")
     task = goodness.focus if isinstance(goodness, Goodness) else goodness
-    figure = margin_histogram(task.items["label"], task.items["margin"], classes, "held-out margin", task.label)
-    mark(figure, task.triple.gamma, f"γ = {task.triple.gamma:g}")
+    focus, own = (None, task.gamma) if isinstance(task, OverallGoodness) else (task.label, task.triple.gamma)
+    figure = margin_histogram(task.items["label"], task.items["margin"], classes, "held-out margin", focus)
+    gamma, lowest = own if gamma is None else gamma, float(task.items["margin"].min())
+    mark(figure, gamma, f"γ = {gamma:g}")
+    if lowest < gamma:
+        left = lowest - bins_of(task.items["margin"])[1]
+        figure.add_vrect(left, gamma, fillcolor=faint(NEUTRAL), line_width=0, layer="below")
     return figure
 
 
@@ -125,6 +136,8 @@ def trade_off(goodness: KernelGoodness) -> go.Figure:
 def confusion(diagnosis: ItemReview) -> go.Figure:
     """Held-out counts, shaded by their share of the row. Of very many classes, those that are confused most.
 
+    A cell's `customdata` is its row and column in `diagnosis.confusion`.
+
     Parameters
     ----------
     diagnosis : Diagnosis
@@ -155,19 +168,26 @@ def confusion(diagnosis: ItemReview) -> go.Figure:
         text=np.where(counts > 0, counts.astype(str), ""),
         texttemplate="%{text}",
         textfont={"size": 13 if len(rows) <= 12 else 10, "color": "black"},
+        hoverinfo="skip",
+    )
+    down, across = np.nonzero(counts)
+    figure.add_scatter(  # a heatmap's cells cannot be selected
+        x=across,
+        y=down,
+        mode="markers",
+        marker={"symbol": "square", "size": max(200 // len(rows), 12), "opacity": 0},
+        selected={"marker": {"opacity": 0}},
+        customdata=np.column_stack([rows[down], columns[across]]).tolist(),
         hovertext=[
-            [
-                f"label: {text(label)}<br>looks like: {text(look)}<br>{count:,} ({share:.1%} of the class)"
-                for look, count, share in zip(looks, *row, strict=True)
-            ]
-            for label, *row in zip(labels, counts, shares, strict=True)
+            f"label: {text(labels[a])}<br>looks like: {text(looks[b])}<br>"
+            f"{counts[a, b]:,} ({shares[a, b]:.1%} of the class)"
+            for a, b in zip(down, across, strict=True)
         ],
         hoverinfo="text",
-        hoverongaps=False,
     )
     plain = {"showgrid": False, "zeroline": False, "automargin": True, "fixedrange": True}
-    figure.update_xaxes(**plain, **_ticks(looks), tickangle=-45 if is_slanted else 0)
-    return figure.update_yaxes(**plain, **_ticks(labels), autorange="reversed").update_layout(margin_t=5)
+    figure.update_xaxes(**plain, **_ticks(looks), range=[-0.5, len(looks) - 0.5], tickangle=-45 if is_slanted else 0)
+    return figure.update_yaxes(**plain, **_ticks(labels), range=[len(rows) - 0.5, -0.5]).update_layout(margin_t=5)
 
 
 def _ticks(names: list[object]) -> dict[str, object]:
@@ -216,6 +236,8 @@ def _drawn(result: Any) -> pd.DataFrame:
 
 
 def _points(figure: go.Figure, items: pd.DataFrame, x: str, y: str) -> go.Figure:
+    shape = f",.{decimals_for(items['label'])}f"
+    values = f"true: %{{customdata[1]:{shape}}}<br>predicted: %{{customdata[2]:{shape}}}"
     return figure.add_scatter(
         x=items[x],
         y=items[y],
@@ -223,7 +245,7 @@ def _points(figure: go.Figure, items: pd.DataFrame, x: str, y: str) -> go.Figure
         marker={"color": colour(0), "size": 7 if len(items) < 1_000 else 4, "opacity": 0.6},
         text=items["id"].map(text),
         customdata=[list(point) for point in items[["label", "prediction"]].itertuples()],
-        hovertemplate=_HOVER,
+        hovertemplate=f"%{{text}}<br>{values}<extra></extra>",
     )
 
 

@@ -1,4 +1,4 @@
-"""The figures of a model: how it sees the items, and how far it can be trusted."""
+"""The figures of a model: its margins, its transfer function, and how far it can be trusted."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,12 +12,10 @@ from simlearn.model.model import Model
 from simlearn.plots.histogram import margin_histogram
 from simlearn.plots.style import (
     NEUTRAL,
-    OTHER_CLASSES,
     class_colours,
     colour,
     faint,
     frame,
-    mark,
     most_mistaken,
     needs_classes,
     short_names,
@@ -26,124 +24,9 @@ from simlearn.plots.style import (
 from simlearn.results.names import plain_name
 from simlearn.studies.embedding import EmbeddingView
 
-_MARKERS: dict[str, dict[str, Any]] = {
-    "fitted": {"symbol": "circle-open", "size": 6, "opacity": 0.7},
-    "held out": {"symbol": "circle", "size": 8},
-    "landmark": {"symbol": "diamond", "size": 12, "line": {"color": "#444444", "width": 1.5}},
-}
-_SIZE_IN_3D = 0.6
 _MOST_CONFUSED = 6
-_UNLABELLED = "#B0B0B0"
-_IN_THE_BACKGROUND = {"opacity": 0.35}
-# Plasma without its ends, which vanish on black and on white.
-_BY_VALUE = ["#5B3CC4", "#9C2FA6", "#CC4778", "#ED7953", "#F5B32B"]
-
-_Kind = tuple[Any, str | None, pd.Series]
-"""A name in the legend, a colour (None: by the number), and which points have them."""
-
 _MOST_BARS = 12
 _TRUST_HEIGHT = 300
-
-
-def embedding(
-    view: EmbeddingView,
-    classes: Sequence[Any],
-    dimensions: int = 2,
-    margin_of: Any = None,
-    highlight: Sequence[Any] | None = None,
-) -> go.Figure:
-    """The items along the principal components, coloured by their class or their number.
-
-    A point's `customdata` is its row of `view.points`.
-
-    Parameters
-    ----------
-    view : EmbeddingView
-        From `view_embedding`.
-    classes : sequence
-        The dataset's `classes`, which fix the colours.
-    dimensions : {2, 3}
-        The number of axes.
-    margin_of : class, optional
-        Put this class's learned score on the first axis.
-    highlight : sequence, optional
-        Of more than ten classes, the ones to draw in colour. By default, the most confused. The rest are grey.
-    """
-    if margin_of is None:
-        points, axes = (
-            view.points,
-            {f"pc{n}": f"principal component {n}" if dimensions == 2 else f"PC {n}" for n in (1, 2, 3)},
-        )
-    else:
-        points = view.along_margin(margin_of)
-        axes = {
-            "score": f"learned score for {short_names([margin_of])[0]}",
-            "rest1": "main direction left over",
-            "rest2": "next",
-        }
-    columns, titles = list(axes)[:dimensions], list(axes.values())
-    trace = go.Scatter3d if dimensions == 3 else go.Scatter
-    nowhere = {axis: [None] for axis in "xyz"[:dimensions]}
-    figure = frame(titles[0], titles[1], height=420)
-
-    labels = points["label"]
-    if view.task == "regression":
-        kinds: list[_Kind] = [(None, _UNLABELLED, labels.isna()), (None, None, labels.notna())]
-        figure.update_layout(coloraxis={"colorscale": _BY_VALUE, "colorbar": {"title": "target", "thickness": 14}})
-    else:
-        kinds = _by_class(view, labels, classes, margin_of, highlight)
-    kinds = [kind for kind in kinds if kind[2].any()]
-    for number, (_, shade, is_member) in enumerate(kinds):
-        for role, marker in _MARKERS.items():
-            members = points[is_member & (points["role"] == role)]
-            sized = marker | {"size": marker["size"] * (_SIZE_IN_3D if dimensions == 3 else 1)}
-            shading = {"color": shade} if shade else {"color": members["label"], "coloraxis": "coloraxis"}
-            where = {axis: members[column] for axis, column in zip("xyz", columns, strict=False)}
-            figure.add_trace(
-                trace(
-                    **where,
-                    mode="markers",
-                    marker=sized | shading | (_IN_THE_BACKGROUND if shade == NEUTRAL else {}),
-                    customdata=[[row] for row in members.index],
-                    hovertext=_hover(members),
-                    hoverinfo="text",
-                    legendgroup=f"class {number}",
-                    showlegend=False,
-                )
-            )
-    for number, name in enumerate(short_names([label for label, shade, _ in kinds if shade])):
-        key = {"name": name, "legendgroup": f"class {number}"}
-        figure.add_trace(trace(**nowhere, **key, mode="markers", marker={"color": kinds[number][1], "size": 9}))
-    for role, marker in _MARKERS.items():
-        figure.add_trace(
-            trace(**nowhere, name=role, legend="legend2", mode="markers", marker=marker | {"color": NEUTRAL})
-        )
-
-    roles = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False}
-    figure.update_layout(legend={"title": "class", "tracegroupgap": 0} if len(classes) else {"y": 0}, legend2=roles)
-    if dimensions == 3:
-        figure.update_layout(scene={f"{axis}axis_title": title for axis, title in zip("xyz", titles, strict=True)})
-    elif margin_of is not None:
-        mark(figure, 0, "0", dash="solid")
-    return figure
-
-
-def _by_class(
-    view: EmbeddingView, labels: pd.Series, classes: Sequence[Any], margin_of: Any, highlight: Sequence[Any] | None
-) -> list[_Kind]:
-    if highlight is None:
-        highlight = most_mistaken(view.margins["label"], view.margins["margin"])
-        highlight = sorted(highlight, key=lambda label: label != margin_of)[:_MOST_CONFUSED]
-    colours = class_colours(classes, highlight)
-    # Grey goes underneath.
-    grey = [(OTHER_CLASSES, NEUTRAL, labels.notna() & ~labels.isin(list(colours))), (None, _UNLABELLED, labels.isna())]
-    return [*grey, *((label, shade, labels.isin([label])) for label, shade in colours.items())]
-
-
-def _hover(points: pd.DataFrame) -> list[str]:
-    return [
-        f"{text(name)}<br>{text(label)}, {role}" for name, label, role in points[["id", "label", "role"]].to_numpy()
-    ]
 
 
 def classifier_margins(view: EmbeddingView, classes: Sequence[Any]) -> go.Figure:

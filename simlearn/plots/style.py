@@ -24,8 +24,8 @@ OTHER_CLASSES = "(other classes)"
 NEUTRAL = "#888888"
 _LONGEST_NAME = 28
 
-LOCAL_TOOLS = {"displaylogo": False, "showSendToCloud": False}
-"""Plotly's configuration without the buttons that lead to its website or upload a chart to it."""
+LOCAL_TOOLS = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"format": "svg"}}
+"""Plotly's configuration without the buttons that lead to its website or upload a chart to it. Its camera saves SVG."""
 
 PANEL_TITLE = "panel title"
 """The name of the annotations that head a figure's panels, in their order."""

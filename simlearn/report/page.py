@@ -9,10 +9,12 @@ from plotly.offline import get_plotlyjs
 
 from simlearn import plots
 from simlearn.data.reading import for_display
+from simlearn.plots.style import LOCAL_TOOLS
 from simlearn.plots.sweep import with_the_ring
 from simlearn.report.result import Report
 from simlearn.results.glossary import tooltip_script
 from simlearn.results.names import as_text, title_of
+from simlearn.studies.goodness.result import hardest_first
 from simlearn.studies.goodness.verdict_text import about_nearness, about_the_bound, about_the_figures
 
 _MOST_ROWS = 30
@@ -35,6 +37,8 @@ def render(report: Report, title: str = "") -> bytes:
     }
     if report.embedding is not None:
         figures["embedding"] = plots.embedding(report.embedding, report.classes)
+    if report.item_map is not None and report._data is not None:
+        figures["map"] = plots.item_map(report.item_map, report._data)
     scores = _SCORES_OF_A_NUMBER if is_number else _SCORES
     tables = {
         "reading": for_display(report.reading),
@@ -43,7 +47,7 @@ def render(report: Report, title: str = "") -> bytes:
         "baselines": report.sweep.baselines[["method", "comparisons", *scores]],
     }
     if not is_number:
-        tables["classes"] = report.goodness.per_class.sort_values("recall", kind="stable")[_CLASS_COLUMNS]
+        tables["classes"] = hardest_first(report.goodness.per_class)[_CLASS_COLUMNS]
     html = environment.get_template("report.html").render(
         title=title,
         found=report,
@@ -55,6 +59,7 @@ def render(report: Report, title: str = "") -> bytes:
         about_nearness=about_nearness(report.goodness),
         significance=about_the_figures(report.goodness),
         settings={name: _setting(value) for name, value in report.settings.items()},
+        tools=LOCAL_TOOLS | {"responsive": True},
         plotly=get_plotlyjs(),
         tooltips=tooltip_script("body"),
     )
@@ -63,11 +68,9 @@ def render(report: Report, title: str = "") -> bytes:
 
 def _figures_of_classes(report: Report) -> dict[str, go.Figure]:
     figures = {
-        "margins": plots.margins(report.goodness, report.classes),
+        "margins": plots.margins(report.goodness.overall, report.classes),
         "confusion": plots.confusion(report.diagnosis),
     }
-    if report.goodness.sharpened is not None:
-        figures["sharpened"] = plots.margins(report.goodness.sharpened, report.classes)
     if report.embedding is not None:
         figures["model"] = plots.classifier_margins(report.embedding, report.classes)
     return figures

@@ -24,6 +24,7 @@ from simlearn.studies.embedding import EmbeddingView, view_embedding
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.verdict_text import beyond_the_check
+from simlearn.studies.item_map import ItemMap, map_items
 from simlearn.studies.overview import Overview, overview
 from simlearn.studies.sweep.result import Sweep
 from simlearn.studies.sweep.run import sweep_landmarks
@@ -39,7 +40,7 @@ class Report(Result):
     ----------
     summary, notes, methods
         The answer in plain words, what to bear in mind, and a paragraph for a paper.
-    reading, overview, goodness, diagnosis, sweep, embedding
+    reading, overview, goodness, diagnosis, sweep, embedding, item_map
         What was read, and the result of each study on the same folds.
     settings, versions, classes
         The options, the versions of the software, and the classes.
@@ -57,6 +58,8 @@ class Report(Result):
     classes: tuple[Any, ...]
     notes: tuple[str, ...]
     embedding: EmbeddingView | None = field(default=None, repr=False)
+    item_map: ItemMap | None = field(default=None, repr=False)
+    _data: Dataset | None = field(default=None, repr=False)
 
     def to_frame(self) -> pd.DataFrame:
         return self.goodness.to_frame()
@@ -84,8 +87,10 @@ def study_all(
         sweep = sweep_landmarks(studied, **options, **shared)
     with step(0.95, 1.0):
         embedding = view_embedding(studied, **of_the_model, **shared)
-    seen = overview(studied, random_state=seed)
-    return gather(data, seen, goodness, diagnosis, sweep, embedding, options | {"cv": cv, "random_state": seed})
+    with step(1.0, 1.0):
+        seen, mapped = overview(studied, random_state=seed), map_items(studied, random_state=seed)
+    settings = options | {"cv": cv, "random_state": seed}
+    return gather(data, seen, goodness, diagnosis, sweep, embedding, mapped, settings)
 
 
 def gather(
@@ -95,6 +100,7 @@ def gather(
     diagnosis: Diagnosis,
     sweep: Sweep,
     embedding: EmbeddingView,
+    mapped: ItemMap,
     options: dict[str, Any],
 ) -> Report:
     versions = {"simlearn": __version__, "python": python_version()} | {name: version(name) for name in _PACKAGES}
@@ -106,7 +112,7 @@ def gather(
         settings["cv"] = f"{len(sweep.held_out.splits)} given splits"
     if len(sweep.held_out.data) < len(data):
         settings["max_items"] = len(sweep.held_out.data)
-    methods = describe_methods(data, goodness, sweep, settings, versions["simlearn"])
+    methods = describe_methods(data, sweep.held_out.whole or sweep.held_out, goodness, sweep)
     summary = " ".join([goodness.summary, sweep.summary, *beyond_the_check(goodness, sweep.score)])
     own = [
         note
@@ -115,4 +121,5 @@ def gather(
     ]
     notes = tuple(dict.fromkeys([*goodness.notes, *own]))  # the check has looked into what the sweep only suspects
     studies = seen, goodness, diagnosis, sweep
-    return Report(summary, data.reading, *studies, methods, settings, versions, data.classes, notes, embedding)
+    pictures = embedding, mapped, sweep.held_out.data
+    return Report(summary, data.reading, *studies, methods, settings, versions, data.classes, notes, *pictures)

@@ -1,4 +1,4 @@
-"""Every term and symbol in plain words. The tooltips come from here, and docs/glossary.md repeats it."""
+"""Every term and symbol in plain words. The tooltips come from here, and docs/glossary.md is made from it."""
 
 import json
 import re
@@ -53,6 +53,7 @@ SCORES = {
     "standard error": "How much a figure would typically change on another sample of items.",
     "AUC": "The chance that an item of a class scores higher for it than an item of another. Guessing gets 0.5.",
     "p": "The chance of so good a score if the labels had nothing to do with the similarity.",
+    "PERMANOVA": "A test of whether the classes explain the distances. Its R² is the share that they explain.",
     "q": "The p-value, corrected for the number of columns that were tried.",
     "significant": "Larger than chance alone would explain.",
     "optimistic": "Probably higher than new items would score.",
@@ -73,6 +74,8 @@ CLASSIFIER = {
     "embedding": "The description of each item by its similarities to the landmarks.",
     "feature": "One number in an item's embedding.",
     "principal component": "A direction in which the items differ most. Two of them give a flat map of the items.",
+    "PCoA": "Principal coordinates analysis: a flat map that keeps the large distances as well as it can.",
+    "t-SNE": "A flat map that keeps each item's neighbours. The gaps between its clusters mean little.",
     "sampler": "The way in which landmarks are picked.",
     "transfer function": "Turns the difference between an item's similarities to two landmarks into a feature.",
     "landmark space": "Where an item's similarities to the landmarks are its coordinates.",

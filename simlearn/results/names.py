@@ -3,6 +3,7 @@
 import pandas as pd
 
 from simlearn.results.glossary import terms_in
+from simlearn.results.numbers import decimals_for, number_text
 
 # name -> (title, shape). A shape is "percent", "localized", a printf format, or None.
 _COLUMNS: dict[object, tuple[str, str | None]] = {
@@ -65,8 +66,7 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
     },
     "r2_se": ("standard error", "%.3f"),
     "r2_standing": ("model, against the best", None),
-    "mae": ("mean absolute error", "%.3g"),
-    "residual": ("residual", "%.4g"),
+    "mae": ("mean absolute error", None),
     "p_value": ("p", "%.2g"),
     "q_value": ("q", "%.2g"),
     "association": ("association with the label", "%.2f"),
@@ -75,6 +75,8 @@ _COLUMNS: dict[object, tuple[str, str | None]] = {
     **{f"pc{number}": (f"principal component {number}", "%.3g") for number in (1, 2, 3)},
     "delta": ("δ", "%.1g"),
 }
+
+IN_THE_TARGETS_UNIT = ("label", "prediction", "lower", "upper", "residual", "neighbours_median")
 
 IN_A_COMPARISON = {
     **dict.fromkeys(("balanced_accuracy", "r2"), "model's score"),
@@ -119,12 +121,15 @@ def shape_of(column: object) -> str | None:
 
 def as_text(column: pd.Series) -> list[str]:
     shape = shape_of(column.name)
+    places = decimals_for(column) if column.dtype.kind == "f" and column.name in IN_THE_TARGETS_UNIT else None
 
     def written(value: object) -> str:
         if not isinstance(value, float | int) or column.dtype.kind not in "if":
             return "" if value is None else str(value)
         if value != value:
             return ""
+        if places is not None:
+            return number_text(value, places)
         if shape == "percent":
             return f"{value:.1%}"
         if shape is not None and shape != "localized":

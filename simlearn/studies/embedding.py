@@ -26,9 +26,9 @@ from simlearn.results.plain import Result, for_classes, for_numbers
 from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.solvers.ridge import Linear
 
-# Few enough for plain SVG, which needs no graphics card to be quick.
-_MOST_POINTS = 1_000
+_MOST_POINTS, _MOST_LANDMARKS_DRAWN = 5_000, 1_000
 _ROWS_FOR_DIFFERENCES = 200
+_FITTED = ("fitted", "landmark")
 # The curved map's centres come in random order, so the first give the same picture as all.
 _CENTRES_DRAWN = 500
 
@@ -45,10 +45,10 @@ class EmbeddingView(Result):
         The model's count, and its held-out balanced accuracy or R², as `fit` states them.
     accuracy, balanced_accuracy : float
         The share of held-out items that it gets right, and the same with every class counting equally.
-    choices, classes
-        What the first fold chose, in words, and its classes.
+    choices, sampler, transfer, classes
+        What the first fold chose, in words and by name, and its classes.
     points : DataFrame
-        id, label, role ("fitted", "held out", "landmark"), and the principal components pc1 to pc3.
+        id, label, role ("fitted", "held out", "landmark", "unlabelled"), and the principal components pc1 to pc3.
     margins : DataFrame
         id, label, prediction and margin of each held-out item: half its class's lead over the best other.
     transfer_curves, differences
@@ -70,6 +70,8 @@ class EmbeddingView(Result):
     _: KW_ONLY
     task: Task
     n_landmarks: int
+    sampler: str
+    transfer: str
     score: float
     balanced_accuracy: float = for_classes()
     r2: float = for_numbers()
@@ -99,7 +101,7 @@ class EmbeddingView(Result):
         if label not in self.classes:
             raise InputError(f"There is no class {label!r}. The classes are {name_some(self.classes, 10)}.")
         score = self._scores[:, self.classes.index(label)]
-        is_fitted = (self.points["role"] != "held out").to_numpy()
+        is_fitted = self.points["role"].isin(_FITTED).to_numpy()
         centred = score - score[is_fitted].mean()
         slopes = centred[is_fitted] @ self._features[is_fitted] / max(centred[is_fitted] @ centred[is_fitted], 1e-300)
         rest = _components(self._features - np.outer(centred, slopes), is_fitted)
@@ -171,6 +173,12 @@ def view_embedding(
             return EmbeddingView(**picture, **_scores(data, count, held_out.model(method, n_jobs).predictions))
 
 
+def landmarks_of(data: Dataset, **choices: Any) -> list[str]:
+    """The ids of the landmarks that `fit` takes under these keywords. It needs one fit, where a score needs six."""
+    method = LandmarkMethod.of(data.task, **choices)
+    return data.ids[hold_out(data, method=method).for_models().fitted(method).rule.landmarks].tolist()
+
+
 def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
     """The fields that come from the held-out predictions."""
     summary = " ".join([f"The model takes {counted(count, 'landmark')}.", found.sentence, *batch_effect(data, found)])
@@ -187,15 +195,17 @@ def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
 def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method: LandmarkMethod) -> dict[str, Any]:
     """The fields that come from one fold's model."""
     data, rule, rng, notes = fold.data, predictor.rule, np.random.default_rng(held_out.seed), held_out.notes
-    everyone, drawn_landmarks = np.union1d(fold.train, fold.test), rule.landmarks[:_MOST_POINTS]
-    rows = np.union1d(everyone[stratified_sample(data.codes[everyone], _MOST_POINTS, rng)], drawn_landmarks)
+    unlabelled = np.flatnonzero((data.codes < 0) & (not data.costly))  # a slow similarity's would cost more calls
+    everyone, drawn_landmarks = np.r_[fold.train, fold.test, unlabelled], rule.landmarks[:_MOST_LANDMARKS_DRAWN]
+    rows = np.union1d(everyone[stratified_sample(data.codes[everyone] + 1, _MOST_POINTS, rng)], drawn_landmarks)
     if len(rows) < len(everyone):
         notes += (f"The picture shows a sample of {len(rows):,} of the {len(everyone):,} items.",)
-    role = np.select([np.isin(rows, rule.landmarks), np.isin(rows, fold.test)], ["landmark", "held out"], "fitted")
+    roles = {"landmark": rule.landmarks, "held out": fold.test, "unlabelled": unlabelled}
+    role = np.select([np.isin(rows, own) for own in roles.values()], list(roles), "fitted")
     similarities = data.block(rows, drawn_landmarks) if rule.is_local else data.to_landmarks(rows, rule.landmarks)
     is_curved = isinstance(rule.heads[0].features.kind, CurvedMap)
     features = rule.features(similarities)[:, : _CENTRES_DRAWN if is_curved else None].astype(np.float32)
-    components = _components(features, role != "held out")
+    components = _components(features, np.isin(role, _FITTED))
     points = pd.DataFrame({"id": data.ids[rows], "label": data.labels[rows], "role": role})
     differences = rule.heads[0].features.differences(similarities[:: 1 + len(rows) // _ROWS_FOR_DIFFERENCES]).ravel()
     linear = [head.scorer.l1_margins.min() for head in rule.heads if isinstance(head.scorer, Linear)]
@@ -203,6 +213,8 @@ def _picture(held_out: HeldOut, fold: Fold, predictor: LandmarkPredictor, method
     return {
         "task": data.task,
         "choices": rule.choices,
+        "sampler": rule.sampler,
+        "transfer": rule.transfers[0],
         "classes": classes,
         "points": points.assign(pc1=components[:, 0], pc2=components[:, 1], pc3=components[:, 2]),
         "transfer_curves": _transfer_curves(rule, differences),

@@ -70,9 +70,11 @@ class Annotations:
         ]
 
     def to_info(self) -> ItemInfo:
-        labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
+        labels, about_labels = None, Reading()
+        if self.roles.label is not None:
+            labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
         groups, split, strata = (name and as_texts(self.columns[name]) for name in self.roles.columns[1:])
-        info = gather_info(len(labels), labels, self.ids, groups, split, self.roles.task, strata)
+        info = gather_info(len(self.columns), labels, self.ids, groups, split, self.roles.task, strata)
         declined = self.roles.declined
         separation = Separation(is_settled="group" in declined)
         info = replace(info, strata_column=self.roles.strata, has_no_batch="strata" in declined, separation=separation)
@@ -133,8 +135,10 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     if options.label is None and columns.shape[1] == 0:
         raise LabelsNeeded(
             f"This file ({contents.form}) holds no labels. Give them as labels: a second file with an id and a label "
-            "in each row."
+            f"in each row. To map it without labels, set label to {NONE!r}."
         )
+    if says_none(options.label) and NONE not in columns:
+        return Annotations(columns, Roles(None, None, None, None), ids, id_column, own_columns, reading)
     asked = {"group": options.group, "split": options.split, "strata": options.strata}
     declined = frozenset(role for role, name in asked.items() if says_none(name))
     group, split, strata = (
@@ -290,6 +294,8 @@ def with_metadata(data: Dataset, annotations: Annotations) -> Dataset:
     )
     kept = [name for name, column in others.items() if is_numeric(column) or not holds_vectors(column)]
     metadata, compared = others[kept].reset_index(drop=True), frozenset(() if features is None else features.keys())
+    named = columns[[name for name in (roles.group, roles.split) if name]].set_axis(data.ids)
+    data = replace(data, origin=replace(data.origin, group_and_split=named))
     return data._with_info(replace(data._info, metadata=metadata, compared=compared & set(kept)))
 
 

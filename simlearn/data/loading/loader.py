@@ -70,6 +70,7 @@ def load(
         A second file with the labels, joined by id; or a dataset of the same items, whose labels are taken.
     label : str, optional
         The column or variable of either file that holds the classes or the number. By default it is guessed.
+        "none" loads the items without labels, as for `map_items`.
     group : str, optional
         A column whose equal values, such as one patient's, stay in one fold. "auto:replicates" groups
         near-duplicates instead, and "auto:blocks" adjacent rows. By default, each of the three is kept together where

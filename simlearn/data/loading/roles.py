@@ -1,7 +1,7 @@
 """Which column is the label, the groups, the strata or the split, and what names and values suggest about that."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ _WIDE = 100
 class Roles:
     """Column names, and the value at which a numeric label is cut."""
 
-    label: str
+    label: str | None
     group: str | None
     split: str | None
     threshold: float | str | None
@@ -39,7 +39,7 @@ class Roles:
     """Whether `split` was found, and not given."""
 
     @property
-    def columns(self) -> tuple[str, str | None, str | None, str | None]:
+    def columns(self) -> tuple[str | None, ...]:
         return self.label, self.group, self.split, self.strata
 
 
@@ -144,7 +144,8 @@ def offer_roles(frame: pd.DataFrame, roles: Roles, features: set[str], id_column
         value = NONE if option in roles.declined else current
         return Choice(option, title, about, value, (*options(current, fitting), NONE), optional=True)
 
-    label = Choice("label", "Label", "The column to predict.", roles.label, options(roles.label, labels))
+    label = Choice("label", "Label", "The column to predict.", roles.label or NONE, options(roles.label, labels))
+    label = label if roles.label else replace(label, options=(*label.options, NONE))
     about = "Items of one group, such as one patient, stay in one fold. Unset, simlearn looks for such groups itself."
     choices = [
         role("group", "Groups", about, groups),

@@ -83,10 +83,12 @@ def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | No
     held = read_held_out(about["held_out"], len(classes)) if about.optional("held_out") else None
     errors = read_errors(about["errors"]) if about.optional("errors") else None
     stated = read_stated(about["stated"]) if about.optional("stated") else None
-    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors, stated)
+    target = about["target"].text() if about.optional("target") else None
+    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors, stated, target)
     dense_columns = 0 if far is not None else len(ids) * (1 if rule.is_local else blend.width)
     familiarity = read_familiarity(model["familiar"], dense_columns) if model.optional("familiar") else None
-    nearness = read_nearness(model["nearness"], len(ids), dense_columns) if model.optional("nearness") else None
+    stored = model.optional("nearness")
+    nearness = None if stored is None else read_nearness(stored, len(ids), dense_columns, len(classes))
     confidence = read_confidence(model["confidence"], len(classes)) if nearness and classes else None
     return Parts(
         classes, rule, Landmarks(views, blend), ids, forms, inputs, training, familiarity, nearness, confidence

@@ -99,10 +99,11 @@ def _read_curve(field: Field, counts: tuple[int, ...]) -> Curve:
 def write_nearness(nearness: Nearness) -> dict[str, Any]:
     space, floor = nearness.examples.space, nearness.examples.floor
     held_out = {"distances": floats(nearness.distances), "faintest": nearness.faintest}
-    return {"space": space and write_curved(space), "floor": floor, "ids": nearness.ids, **held_out}
+    examples = {"ids": nearness.ids, "labels": None if nearness.labels is None else floats(nearness.labels)}
+    return {"space": space and write_curved(space), "floor": floor, **examples, **held_out}
 
 
-def read_nearness(field: Field, landmarks: int, dense_columns: int) -> Nearness:
+def read_nearness(field: Field, landmarks: int, dense_columns: int, classes: int) -> Nearness:
     space, ids = None, field["ids"].texts()
     if stored := field.optional("space"):
         space = read_curved(stored, None)
@@ -111,7 +112,10 @@ def read_nearness(field: Field, landmarks: int, dense_columns: int) -> Nearness:
         )
     field.require(space or len(ids) == max(landmarks, dense_columns), "does not name each landmark")
     examples = Examples(space, field["floor"].number())
-    return Nearness(examples, ids, field["distances"].floats(None), field["faintest"].number())
+    labels = field["labels"].floats(len(ids), finite=False) if field.optional("labels") else None
+    if labels is not None and classes:
+        field["labels"].require(np.isin(labels[~np.isnan(labels)], np.arange(classes)).all(), "names no class")
+    return Nearness(examples, ids, field["distances"].floats(None), field["faintest"].number(), labels)
 
 
 def write_familiarity(familiarity: Familiarity) -> dict[str, Any]:

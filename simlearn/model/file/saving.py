@@ -59,6 +59,7 @@ def to_bytes(parts: Parts) -> bytes:
                 "errors": training.errors and write_errors(training.errors),
                 "stated": training.stated and write_stated(training.stated),
                 "notes": training.notes,
+                "target": training.target,
             },
         }
     )

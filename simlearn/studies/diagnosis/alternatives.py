@@ -17,7 +17,6 @@ from simlearn.evaluate.predictions import Predictions
 from simlearn.learn.sharpening import mapped
 from simlearn.progress import each, step
 from simlearn.similarities import SIMILARITIES, fit_measure, suitable_similarities
-from simlearn.studies.diagnosis.suspects import positions_of
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.verdict_text import other_kind
 
@@ -116,7 +115,7 @@ def _alternatives(present: Dataset, loaded: Dataset) -> Iterator[Alternative]:
         yield Alternative("kind", {"kind": kind}, partial(_read_as, present, kind))
     if (measure := loaded.measure) is None or measure.function is not None:
         return
-    items = loaded.take(positions_of(loaded, present.ids), present._info)
+    items = loaded.take(loaded.positions_of(present.ids), present._info)
     if "width" in measure.params:
         usual = fit_measure(measure.name, items.originals, measure.given | {"width": None}).params["width"]
         for width in (float(f"{usual * factor:.2g}") for factor in _WIDTHS_IN_DEFAULTS):

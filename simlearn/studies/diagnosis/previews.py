@@ -1,10 +1,11 @@
-"""Items in a form that a table can show: a small image, a series, a text or a row."""
+"""Items in a form that a table can show: a small image, a series, a molecule, a text or a row."""
 
 import base64
 import io
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
@@ -16,9 +17,8 @@ from simlearn.errors import InputError
 from simlearn.similarities import Nodes
 from simlearn.similarities.histograms import image_width_of
 from simlearn.similarities.items import as_frame, as_numbers, is_all_numeric, spread_sample, take_items
-from simlearn.studies.diagnosis.suspects import positions_of
 
-_SIDE = 64
+_SIDE, _MOLECULE_SIZE = 64, (300, 160)
 _MOST_STEPS, _MOST_LETTERS, _MOST_COLUMNS = 200, 300, 30
 _SHORTEST_UNNAMED_SERIES = 24
 
@@ -28,17 +28,19 @@ class Previews:
     """How to show the items of one dataset, by id."""
 
     data: Dataset
-    form: Literal["image", "series", "text", "row"]
+    form: Literal["image", "series", "molecule", "text", "row"]
     shape: tuple[int, ...] = ()
     shades: tuple[float, float] = (0.0, 1.0)
     """The values drawn as white and as black, the same in every image."""
 
     def of(self, ids: Iterable[Any]) -> pd.DataFrame:
-        """A row per id: the table's first columns; or else one column, "item", where an image is a PNG's data URL."""
-        items = take_items(self.data.originals, positions_of(self.data, ids))
+        """A row per id: the table's first columns; or else one column, "item", where a picture is a data URL."""
+        items = take_items(self.data.originals, self.data.positions_of(ids))
         if self.form == "row":
             return as_frame(items).iloc[:, :_MOST_COLUMNS].rename(columns=str).reset_index(drop=True)
         frame = as_frame(items, ragged=True)
+        if self.form == "molecule":
+            return pd.DataFrame({"item": [_molecule(str(smiles)) for smiles in frame.iloc[:, 0]]})
         if self.form == "text":
             texts = ["" if pd.isna(text) else str(text) for text in frame.iloc[:, 0]]
             return pd.DataFrame(
@@ -74,6 +76,8 @@ def _previews(data: Dataset, shape: tuple[int, ...] | None) -> Previews:
     assert data.measure is not None
     sample = take_items(data.originals, spread_sample(len(data), 10 if sparse.issparse(data.originals) else 200))
     frame = as_frame(sample, ragged=True)
+    if data.measure.name == "morgan" and _can_draw_molecules():
+        return Previews(data, "molecule")
     if not is_all_numeric(frame):
         return Previews(data, "text" if frame.shape[1] == 1 else "row")
     values = as_numbers(frame)
@@ -93,6 +97,26 @@ def _image_shape(data: Dataset, frame: pd.DataFrame, given: tuple[int, ...]) -> 
         return sides
     width = image_width_of(frame, data.measure.params)
     return (pixels // width, width) if 1 < width < pixels else None
+
+
+def _can_draw_molecules() -> bool:
+    """RDKit's drawing needs system libraries that a small container may lack."""
+    try:
+        import_module("rdkit.Chem.Draw.rdMolDraw2D")
+    except ImportError:
+        return False
+    return True
+
+
+def _molecule(smiles: str) -> str:
+    from rdkit import Chem
+    from rdkit.Chem.Draw import rdMolDraw2D
+
+    canvas = rdMolDraw2D.MolDraw2DSVG(*_MOLECULE_SIZE)
+    if (molecule := Chem.MolFromSmiles(smiles)) is not None:
+        rdMolDraw2D.PrepareAndDrawMolecule(canvas, molecule)
+    canvas.FinishDrawing()
+    return "data:image/svg+xml;base64," + base64.b64encode(canvas.GetDrawingText().encode()).decode()
 
 
 def _series(values: np.ndarray) -> list[float]:

@@ -10,11 +10,10 @@ import pandas as pd
 from simlearn.data import Dataset
 from simlearn.data.neighbours import nearest
 from simlearn.data.reading import NUMBERED_FROM_0, counted
-from simlearn.errors import InputError
 from simlearn.evaluate.intervals import Verdict
 from simlearn.learn.options import whole_number
+from simlearn.results.numbers import decimals_for, number_text
 from simlearn.results.plain import Result, to_plain
-from simlearn.similarities.items import as_text
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
 
@@ -188,16 +187,19 @@ def review_residuals(study: GoodnessStudy, goodness: Goodness) -> ItemReview:
     count = min(_LISTED, len(items) // 4 + 1) if goodness.verdict in ("good", "weak") else 0
     worst = np.argsort(-sizes, kind="stable")[:count]
     near = held_out.graph.voters(held_out.scored.rows[worst], held_out.rows).positions[:, :NEIGHBOURS]
-    around = [some[some >= 0] for some in near]
+    around, places = [some[some >= 0] for some in near], decimals_for(data.labels)
     suspects = items.iloc[worst].assign(
         neighbours_median=[pd.Series(data.labels[some]).median() for some in around],
-        nearest=[", ".join(f"{data.ids[one]} ({data.labels[one]:.4g})" for one in some[:_NAMED]) for some in around],
+        nearest=[
+            ", ".join(f"{data.ids[one]} ({number_text(data.labels[one], places)})" for one in some[:_NAMED])
+            for some in around
+        ],
     )
     numbering = "" if suspects.empty or study.given.has_ids else f" {NUMBERED_FROM_0}"
     half, most = np.quantile(sizes, [0.5, 0.9])
     return ItemReview(
-        summary=f"Half of the {len(items):,} held-out items are predicted to within {half:.3g}. "
-        f"Nine in ten are within {most:.3g}.",
+        summary=f"Half of the {len(items):,} held-out items are predicted to within {number_text(half)}. "
+        f"Nine in ten are within {number_text(most)}.",
         verdict=goodness.verdict,
         items=items.copy(),
         suspects=suspects.reset_index(drop=True),
@@ -223,7 +225,7 @@ def _about_the_worst(listed: int, far_off: int) -> str:
 
 def neighbours_of(data: Dataset, ids: Iterable[Any], count: int) -> list[pd.DataFrame]:
     """For each id: its neighbours' ids and labels, and their raw values in a column named after the data's kind."""
-    rows = positions_of(data, ids)
+    rows = data.positions_of(ids)
     found = (near[near >= 0] for near in nearest(data, rows, np.arange(len(data)), min(count, len(data))).positions)
     tables = (
         pd.DataFrame({"id": data.ids[near], "label": data.labels[near], data.kind: data.raw_block([row], near)[0]})
@@ -233,15 +235,3 @@ def neighbours_of(data: Dataset, ids: Iterable[Any], count: int) -> list[pd.Data
         table.sort_values(data.kind, ascending=data.kind == "distance", kind="stable", ignore_index=True)
         for table in tables
     ]
-
-
-def positions_of(data: Dataset, ids: Iterable[Any]) -> np.ndarray:
-    wanted = [name if isinstance(name, str) else as_text(name) for name in ids]
-    found = np.flatnonzero(pd.Index(data.ids, dtype=object).isin(wanted))
-    position = dict(zip(data.ids[found], found, strict=True))
-    if missing := [name for name in wanted if name not in position]:
-        raise InputError(
-            f"None of the {len(data):,} items that were compared has the id {missing[0]!r}. "
-            f"Give an id as the results list it, such as {data.ids[0]!r}."
-        )
-    return np.array([position[name] for name in wanted], dtype=np.intp)

@@ -5,18 +5,19 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.data.item_info import refuse_for_numbers
 from simlearn.data.splits import as_seed
 from simlearn.data.target import TIE, Target
 from simlearn.errors import InputError
+from simlearn.evaluate.shuffling import shuffled_labels
 from simlearn.parallel import run_each
 from simlearn.progress import Progress, reporting_to, step
 from simlearn.studies.goodness.cautions import Recheck
 from simlearn.studies.goodness.kernel_check import check_kernel
 from simlearn.studies.goodness.pair_check import check_pairs, single_transfer
+from simlearn.studies.goodness.permanova import permanova as run_permanova
 from simlearn.studies.goodness.result import Goodness
 from simlearn.studies.goodness.study import GoodnessStudy
 
@@ -35,6 +36,7 @@ def check_goodness(
     kernel: bool = False,
     probe: str = "auto",
     permutations: int = 0,
+    permanova: bool = False,
     max_items: int | None = None,
     n_jobs: int | None = None,
     progress: Progress | None = None,
@@ -56,7 +58,7 @@ def check_goodness(
     random_state : int
         The seed of the folds and samples.
     focus : optional
-        The class whose triple is reported. By default, the one with the highest error.
+        The class whose triple is reported. By default, the one with the lowest recall.
     loss : str
         The loss of Kar and Jain's goodness.
     curves, kernel : bool
@@ -65,6 +67,8 @@ def check_goodness(
         What predicts the labels for the verdict. By default, each fold takes the best on its training items.
     permutations : int
         Find the p-value by running the check on this many shuffles of the labels, not by formula.
+    permanova : bool
+        Add PERMANOVA's pseudo-F, R² and p. It needs a distance.
     max_items : int, optional
         How many items a slow similarity is computed on. By default, a few minutes' worth.
     n_jobs : int, optional
@@ -84,8 +88,9 @@ def check_goodness(
     """
     options = {"gamma": gamma, "tau": tau, "transfer": transfer, "focus": focus, "loss": loss, "probe": probe}
     shared = {"cv": cv, "random_state": random_state, "max_items": max_items, "n_jobs": n_jobs}
+    further: dict[str, Any] = {"curves": curves, "kernel": kernel, "permutations": permutations, "permanova": permanova}
     with reporting_to(progress):
-        return open_check(data, **options, **shared, curves=curves, kernel=kernel, permutations=permutations)[1]
+        return open_check(data, **options, **shared, **further)[1]
 
 
 def open_check(
@@ -104,6 +109,7 @@ def open_check(
     curves: bool = False,
     probe: str = "auto",
     permutations: int = 0,
+    permanova: bool = False,
 ) -> tuple[GoodnessStudy, Goodness]:
     """`check_goodness`, with the study that it ran, for a caller who has more to ask."""
     for name, value, most in (("gamma", gamma, np.inf), ("tau", tau, 1.0)):
@@ -123,6 +129,9 @@ def open_check(
     if permutations:
         with step(share, 0.8):
             result = replace(result, p_value=permutation_p_value(study, int(permutations), n_jobs))
+    if permanova:
+        with step(0.8, 0.8):
+            result = replace(result, permanova=run_permanova(study.held_out))
     if data.task == "regression":
         return study, result
     code = study.held_out.code_of(result.focus.label)
@@ -141,26 +150,10 @@ def permutation_p_value(study: GoodnessStudy, count: int, n_jobs: int | None = N
     return (1 + int(np.count_nonzero(by_chance >= study.predictions.score - TIE))) / (1 + count)
 
 
-def shuffled(codes: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
-    """Groups of one class swap labels as wholes. In a group of several classes, its items swap among themselves."""
-    if groups is None:
-        return rng.permutation(codes)
-    group_of, result = np.unique(groups, return_inverse=True)[1], np.empty_like(codes)
-    result[np.argsort(group_of, kind="stable")] = codes[np.lexsort((rng.random(len(codes)), group_of))]
-    by_group = pd.Series(codes).groupby(group_of)
-    is_pure, labels = by_group.nunique().to_numpy() == 1, by_group.first().to_numpy().copy()
-    labels[is_pure] = rng.permutation(labels[is_pure])
-    return np.where(is_pure[group_of], labels[group_of], result)
-
-
 def _shuffled_score(shared: tuple[Dataset, np.ndarray, int, Recheck], number: int) -> float:
     data, rows, seed, check = shared
     labels, rng = Target.of(data).labels.copy(), np.random.default_rng([seed, number])
-    # Each stratum, and each side of a fixed split, keeps its labels.
-    parts = [np.zeros(len(rows)) if own is None else own[rows] for own in (data.strata, data.is_test)]
-    for _, part in pd.Series(rows).groupby(parts):
-        own = part.to_numpy()
-        labels[own] = shuffled(labels[own], None if data.groups is None else data.groups[own], rng)
+    labels[rows] = shuffled_labels(data, rows, rng)
     info = replace(data._info, codes=labels) if data.classes else data._info.with_values(labels)
     with step(doing="Shuffling the labels"):
         return check(data._with_info(info)).score

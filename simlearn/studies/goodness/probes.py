@@ -62,8 +62,8 @@ class Probed:
     """For each fold, the best score that owes nothing to the fold's own labels. Tuning chooses by it."""
     is_unlinked: np.ndarray
     """The scored rows without a link to any training row."""
-    plain: float | None
-    """The score of the similarity as it is, if that competed."""
+    plain: Predictions | None
+    """Those of the similarity as it is, if that competed."""
 
     @property
     def name(self) -> str:
@@ -114,9 +114,9 @@ class Probes:
                 choices = [self._against_the_plain(choice, wanted) for choice in each(choices)]
         with step(0.9, 1.0):
             found = held_out.pool([(one.fold, one.chosen) for one in choices])
-            plain = None
+            plain: Predictions | None = of_r
             if self._r is None and wanted == "auto":
-                plain = held_out.pool([(one.fold, one.plain) for one in choices]).score
+                plain = held_out.pool([(one.fold, one.plain) for one in choices])
             guesses = held_out.cross_validate(Guess())
 
         # Each probe has a scale of its own. An item without a link, or with values far out, counts as a guess.

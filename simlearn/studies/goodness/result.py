@@ -14,6 +14,7 @@ from simlearn.studies.goodness.cautions import Caution
 from simlearn.studies.goodness.held_out_r import Triple
 from simlearn.studies.goodness.kernel_check import KernelGoodness
 from simlearn.studies.goodness.pair_check import PairGoodness
+from simlearn.studies.goodness.permanova import Permanova
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +60,38 @@ class SharpenedGoodness(ClassGoodness):
     tau: float
     hinge: float
     margins: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class OverallGoodness(Result):
+    """All classes together, under R on the similarity as it is.
+
+    An item's margin is half of what its own class's g lies above the highest other. For two classes that is the margin
+    of Balcan, Blum and Srebro.
+
+    Attributes
+    ----------
+    epsilon, gamma : float
+        The share of the margins that lie under gamma.
+    tau : float
+        The least of the classes' taus.
+    margins : ndarray
+        One per held-out item, in row order. Those under 0 are R's mistakes.
+    items : DataFrame
+        The same with each item's id and label.
+    """
+
+    epsilon: float
+    gamma: float
+    tau: float
+    margins: np.ndarray = field(repr=False)
+    items: pd.DataFrame = field(repr=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.items.copy()
+
+    def _sentences(self) -> list[str]:
+        return [f"(ε, γ, τ) = ({self.epsilon:.2f}, {self.gamma:g}, {self.tau:.2g})"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,16 +141,18 @@ class Goodness(Result):
     balanced_error, interval
         Of R on the similarity as it is: the mean of the two sides' error at margin 0, over the one-vs-rest tasks, and
         its 95% interval.
+    overall : OverallGoodness
+        The (epsilon, gamma, tau) and the margins of all classes together.
     focus, epsilon, gamma, tau, hinge
-        The class that was asked for, or else the one with the highest error, and its triple.
+        The class that was asked for, or else the one with the lowest recall, and its triple.
     per_class, merged : DataFrame
         A row per class, with its recall and precision; and the pairs of classes that are confused, worst first.
     margins : ndarray
         One per labelled row, in row order, in its own class's task. NaN for a row that was never held out.
     notes : tuple of str
         What to bear in mind.
-    pair_goodness, kernel_goodness, curves
-        What `transfer`, `kernel` and `curves` ask for; otherwise None.
+    pair_goodness, kernel_goodness, curves, permanova
+        What `transfer`, `kernel`, `curves` and `permanova` ask for; otherwise None.
     """
 
     verdict: Verdict
@@ -157,6 +192,8 @@ class Goodness(Result):
     on_random_folds: float | None
     by_nearness: pd.DataFrame = field(repr=False)
     sharpened: SharpenedGoodness | None = for_classes(lambda: None)
+    overall: OverallGoodness = for_classes(lambda: None)
+    permanova: Permanova | None = None
     predictions: pd.DataFrame = for_numbers(pd.DataFrame)
 
     @property
@@ -172,5 +209,9 @@ class Goodness(Result):
         return (self.predictions if self.task == "regression" else self.per_class).copy()
 
     def other_notes(self) -> tuple[str, ...]:
-        """The notes that are not warnings."""
-        return self.notes[len(self.warnings) :]
+        """The notes that are neither warnings nor in the summary."""
+        return tuple(note for note in self.notes[len(self.warnings) :] if note not in self.summary)
+
+
+def hardest_first(per_class: pd.DataFrame) -> pd.DataFrame:
+    return per_class.sort_values(["recall", "balanced_error"], ascending=[True, False], kind="stable")

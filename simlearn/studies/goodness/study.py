@@ -27,9 +27,9 @@ from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.studies.goodness.cautions import Caution, Recheck, find_cautions
 from simlearn.studies.goodness.held_out_r import HeldOutR
 from simlearn.studies.goodness.probes import PROBES, Probed, Probes
-from simlearn.studies.goodness.result import ClassGoodness, Goodness, SharpenedGoodness
+from simlearn.studies.goodness.result import ClassGoodness, Goodness, OverallGoodness, SharpenedGoodness, hardest_first
 from simlearn.studies.goodness.verdict_text import backwards_note, summarise, unproven_note
-from simlearn.theory.margins import epsilon, hinge
+from simlearn.theory.margins import epsilon, hinge, reported_gamma
 from simlearn.theory.regression import fit_weighted_mean
 
 _TAUS_IN_DEFAULTS = (0.25, 0.5, 1.0, 1.5)
@@ -126,7 +126,7 @@ class GoodnessStudy:
             if isinstance(found, NumberPredictions):
                 plain, figures = self.probed.plain, self._figures_of_a_number(found)
             else:
-                plain, figures = self.r.predictions().score, self._figures_of_classes(gamma, tau, focus)
+                plain, figures = self.r.predictions(), self._figures_of_classes(gamma, tau, focus)
         with step(0.9, 1.0, "Looking for confounders"):
             both = [self] if self.on_random_folds is None else [self, self.on_random_folds]
             return Goodness(
@@ -162,7 +162,7 @@ class GoodnessStudy:
     def _figures_of_classes(self, gamma: float | None, tau: float | None, focus: Any) -> dict[str, Any]:
         found, of_r, at_tau = self.class_predictions, self.r.predictions().one_vs_rest.estimate, self.r.predictions(tau)
         per_class = self._per_class(gamma, tau)
-        worst = per_class["balanced_error"].argmax() if len(per_class) > 2 else np.bincount(self.scored.codes).argmin()
+        worst = hardest_first(per_class).index[0] if len(per_class) > 2 else np.bincount(self.scored.codes).argmin()
         code = int(worst) if focus is None else self.held_out.code_of(focus)
         sharpened, chosen = together(
             lambda: None if self.probed.name == "r" else self.sharpened(code), lambda: self.of_class(code, gamma, tau)
@@ -175,11 +175,17 @@ class GoodnessStudy:
             "balanced_error": of_r.error,
             "interval": of_r.interval,
             **{name: getattr(chosen.triple, name) for name in ("epsilon", "gamma", "tau", "hinge")},
+            "overall": self._overall(at_tau.lead, gamma, float(per_class["tau"].min())),
             "focus": chosen,
             "per_class": per_class,
             "merged": found.merged,
             "margins": self._in_row_order(at_tau.own_score),
         }
+
+    def _overall(self, margins: np.ndarray, gamma: float | None, tau: float) -> OverallGoodness:
+        gamma = reported_gamma(margins, self.r.finder.gamma) if gamma is None else float(gamma)
+        items = self._named(self.scored.rows).assign(margin=margins)
+        return OverallGoodness(epsilon(margins, gamma), gamma, tau, margins, items)
 
     def _caveats(self) -> Iterator[str]:
         found, scored, classes = self.predictions, len(self.classes), len(self.data.classes)

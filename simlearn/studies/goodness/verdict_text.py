@@ -3,30 +3,31 @@
 import math
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import cast
 
 import pandas as pd
 
 from simlearn.data import Dataset
 from simlearn.errors import name_some
 from simlearn.evaluate.intervals import Estimate, Verdict
-from simlearn.evaluate.predictions import ClassPredictions, NumberPredictions
+from simlearn.evaluate.predictions import ClassPredictions, Predictions
+from simlearn.evaluate.scored_rows import strata_name
 from simlearn.io.contents import Kind
-from simlearn.results.metrics import METRIC_OF, Metric
+from simlearn.results.metrics import METRIC_OF
+from simlearn.results.notes import has_note
+from simlearn.results.numbers import number_text
 from simlearn.studies.goodness.probes import Probed
 from simlearn.studies.goodness.result import Goodness
 
-_OPENINGS: dict[Verdict, str] = {
-    "good": "Good: this similarity separates the classes",
-    "weak": "Weak: this similarity does better than chance, but is not shown to separate the classes well",
-    "not good": "Not good: this similarity is not shown to separate the classes better than chance",
-    "undecided": "Undecided: there are too few independent labels to tell a good similarity from a useless one",
+_TOO_FEW = "There are too few independent labels to tell a good similarity from a useless one."
+_MEANINGS: dict[Verdict, str] = {
+    "weak": "It does better than chance, but is not shown to separate the classes well.",
+    "not good": "It is not shown to separate the classes better than chance.",
+    "undecided": _TOO_FEW,
 }
-_OPENINGS_FOR_A_NUMBER: dict[Verdict, str] = {
-    "good": "Good: this similarity predicts the number",
-    "weak": "Weak: this similarity does better than guessing, but is not shown to explain half of the variance",
-    "not good": "Not good: this similarity is not shown to predict the number better than guessing",
-    "undecided": _OPENINGS["undecided"],
+_MEANINGS_FOR_A_NUMBER: dict[Verdict, str] = {
+    "weak": "It does better than guessing, but is not shown to explain half of the variance.",
+    "not good": "It is not shown to predict the number better than guessing.",
+    "undecided": _TOO_FEW,
 }
 _SOME = {"good": "most", "weak": "some"}
 _LARGE_GAIN = 0.05
@@ -35,28 +36,51 @@ _LETTERS_IN_A_LIST = 130
 _CLEARLY_BACKWARDS = 0.6
 
 
-def summarise(probed: Probed, plain: float | None, caveats: Sequence[str], confounder: str | None) -> str:
-    """`plain` is the score of the similarity as it is, and `caveats` follow the headline."""
+def summarise(probed: Probed, plain: Predictions | None, caveats: Sequence[str], confounder: str | None) -> str:
+    """The first sentence is the whole answer. `plain` are the predictions of the similarity as it is."""
     found, metric = probed.predictions, probed.predictions.metric
-    if isinstance(found, NumberPredictions):
-        opening, closing = _OPENINGS_FOR_A_NUMBER[found.verdict], list[str]()
-    else:
-        opening, closing = _about_the_classes(cast(ClassPredictions, found))
+    interval = f"The 95% interval is {metric.span(*found.interval)}."
+    # Edits that flatter the score come with the one to quote.
+    to_quote = [note for note in probed.held_out.data.reading.notes if has_note([note], "flattered")]
     if confounder is not None:
-        opening, closing = f"Undecided: this similarity may tell only the {confounder!r}, not the label", []
-    headline = metric.sentence(found.score, found.chance)
-    sentences = [f"{opening}.", headline, f"The 95% interval is {metric.span(*found.interval)}.", *caveats]
-    if found.beats_chance() and confounder is None:
-        sentences.append(_about_the_probe(probed.name, found.score, plain, metric))
-    return " ".join(sentences + closing)
+        opening = f"Undecided: this similarity may tell only the {confounder!r}, not the label."
+        return " ".join([*to_quote, opening, metric.sentence(found.score, found.chance), interval, *caveats])
+    guessing = f"{100 * found.chance:.3g}%" if metric.is_share else "0"
+    opening = (
+        f"{_qualified(probed, plain)}: its {metric.name} on held-out items is {metric.text(found.score)}, "
+        f"where guessing gets {guessing}."
+    )
+    if isinstance(found, ClassPredictions):
+        meaning, closing = _about_the_classes(found)
+    else:
+        meaning, closing = _MEANINGS_FOR_A_NUMBER.get(found.verdict), []
+    if probed.name != "r" and plain is not None and found.beats_chance() and found.score - plain.score >= _LARGE_GAIN:
+        closing.insert(0, f"If distant items count too, the score falls to {metric.text(plain.score, rough=True)}.")
+    return " ".join(filter(None, [*to_quote, opening, interval, *caveats, meaning, *closing]))
 
 
-def _about_the_classes(found: ClassPredictions) -> tuple[str, list[str]]:
+def _qualified(probed: Probed, plain: Predictions | None) -> str:
+    """The verdict, with what it holds for."""
+    found, data = probed.predictions, probed.held_out.data
+    words = found.verdict.capitalize()
+    is_plain = probed.name == "r" or (plain is not None and found.score - plain.score < _LARGE_GAIN)
+    if found.verdict == "good" and (is_plain or plain is not None):
+        holds = plain is not None and plain.verdict == "good"
+        if probed.name == "r" or (is_plain and holds):
+            words += " as it is"
+        else:
+            words += ", and best for close pairs" if holds else " for close pairs only"
+    elif found.verdict == "weak" and not is_plain and plain is not None:
+        words += ", and only for close pairs"
+    return words if data.strata is None else f"{words}, adjusted for {strata_name(data)}"
+
+
+def _about_the_classes(found: ClassPredictions) -> tuple[str | None, list[str]]:
     verdict, merged, classes = found.verdict, found.merged, found.classes
     names_pairs = found.beats_chance() and 0 < len(merged) < math.comb(len(classes), 2)
-    opening, sentences = _OPENINGS[verdict], []
+    opening, sentences = _MEANINGS.get(verdict), []
     if found.beats_chance() and (names_pairs or found.missed):
-        opening = f"{verdict.capitalize()}: this similarity separates {_SOME[verdict]} classes, but not all"
+        opening = f"It separates {_SOME[verdict]} classes, but not all."
     if names_pairs:
         involved = {*merged["class"], *merged["other_class"], *found.missed}
         apart = [label for label in classes if label not in involved]
@@ -80,8 +104,8 @@ def about_the_figures(found: Goodness, p_value: float | None = None) -> str:
     guess = "the median" if found.unadjusted is None else "the stratum's mean"
     ranks = f" Spearman's correlation is {found.spearman:.2f}." if math.isfinite(found.spearman) else ""
     return (
-        f"The mean absolute error is {found.mae:.3g}, and that of guessing {guess} is {found.guess_mae:.3g}.{ranks} "
-        f"{against_guessing}"
+        f"The mean absolute error is {number_text(found.mae)}, and that of guessing {guess} is "
+        f"{number_text(found.guess_mae)}.{ranks} {against_guessing}"
     )
 
 
@@ -106,7 +130,8 @@ def beyond_the_check(found: Goodness, model_score: float) -> tuple[str, ...]:
 
 def about_the_bound(epsilon: float, B: float) -> str:
     return (
-        f"On held-out items that weighted mean is off by ε = {epsilon:.3g} on average, with weights up to B = {B:.3g}."
+        f"On held-out items that weighted mean is off by ε = {number_text(epsilon)} on average, with weights up to "
+        f"B = {number_text(B)}."
     )
 
 
@@ -117,19 +142,6 @@ def p_as_text(p_value: float) -> str:
 
 def _some(names: Sequence[object]) -> str:
     return name_some(names, _as_many_as_fit(names[:5]))
-
-
-def _about_the_probe(name: str, score: float, plain: float | None, metric: Metric) -> str:
-    if name == "r":
-        return "The similarity was used as it is."
-    how = "its nearest neighbours" if name == "neighbours" else "the items closest to it (sharpening)"
-    best = f"Each item was judged by {how}."
-    if plain is None or score - plain < _LARGE_GAIN:
-        return best
-    return (
-        f"{best} If distant items count too, the score falls to {metric.text(plain, rough=True)}. "
-        "Its close pairs carry the signal."
-    )
 
 
 def listed_pairs(pairs: pd.DataFrame, link: str = "from") -> str:

@@ -37,7 +37,9 @@ def study(request: LoadRequest) -> None:
 
     data = loading.dataset_of(request)
     recipe = menus.recipe(data)
-    studies.diagnosis(data)
+    studies.diagnosis(data, data)
+    studies.item_map(data)
+    studies.landmarks(data, recipe)
     studies.model(data, recipe)
     studies.embedding(data, recipe)
     studies.sweep(data, recipe)

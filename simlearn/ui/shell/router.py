@@ -13,6 +13,7 @@ from simlearn.assets import APP_FOLDER
 from simlearn.data.separation import NONE
 from simlearn.ui.shell import head_start, server, sidebar
 from simlearn.ui.state import loading, studies, workspace
+from simlearn.ui.views import editing
 from simlearn.ui.widgets import browser, show, uploads
 
 _WAYS_BACK = {"strata": "Stop adjusting for it", "apart": "Remove the cut-off"}
@@ -32,9 +33,9 @@ class Entry:
 
 PAGES = {
     "data": Entry("Was your data read right?", "table_view", "data", ("goodness", "Next: get the verdict")),
-    "goodness": Entry("Is this similarity good?", "verified", "data", ("landmarks", "Next: how many landmarks?")),
+    "goodness": Entry("Is this similarity good?", "verified", "data", ("embedding", "Next: explore the items")),
     "embedding": Entry(
-        "How does the model see your items?", "scatter_plot", "classifier", ("landmarks", "Next: how many landmarks?")
+        "What do your items look like?", "scatter_plot", "classifier", ("landmarks", "Next: how many landmarks?")
     ),
     "landmarks": Entry(
         "How many landmarks do you need?", "show_chart", "classifier", ("predict", "Next: predict new items")
@@ -84,24 +85,29 @@ def _frame(name: str) -> None:
     else:
         loading.load_wanted()
         browser.set_address(name)
-        sidebar.draw(has_classifier=PAGES[name].uses == "classifier")
+        sidebar.draw(name, has_classifier=PAGES[name].uses == "classifier")
         _heading(name, loading.subject(loading.current()))
 
 
-def page(draw: Callable[[sl.Dataset], None], is_study: bool = True) -> None:
+def page(draw: Callable[[sl.Dataset], None], is_study: bool = True, needs_labels: bool = True) -> None:
     """Draw a page of the current data, precomputed for a study. Bad input ends in a message, never a traceback."""
     declare_menu()
     loading.show_refusal()
+    loaded, for_scores = loading.current().data, editing.summary()
     try:
-        loaded = loading.current().data
-        if (data := studies.precomputed(loaded, sidebar.recipe()["unlabelled"]) if is_study else loaded) is not None:
+        if needs_labels and (loaded.codes < 0).all():
+            show.answer("This page needs labels, and your data has none. The map needs none.")
+            st.page_link(_menu_page("embedding"), label="See the map", icon=":material/scatter_plot:")
+            st.page_link(_menu_page("data"), label="Upload labels", icon=":material/upload:")
+        elif (data := studies.precomputed(loaded, sidebar.recipe()["unlabelled"]) if is_study else loaded) is not None:
             draw(data)
     except sl.InputError as error:
-        st.error(show.literal(str(error)))
+        st.error(show.prose(str(error)))
         request = loading.current().request
         for option, title in _WAYS_BACK.items():
             if request.options.get(option) not in (None, NONE):
                 st.button(title, on_click=loading.want, args=[request.with_option(option, None)])
+    editing.scores(for_scores)
 
 
 def declare_menu() -> None:
@@ -135,9 +141,9 @@ def _navigation() -> StreamlitPage:
     """The page that is asked for."""
     st.set_page_config(page_title="simlearn", page_icon=_ICON, layout="wide")
     pages = [_menu_page(name) for name in PAGES]
-    # The default page has no address of its own, so a hidden one leads to the first, which then keeps /data.
+    # The default page has no address of its own, so a hidden one leads to Goodness, which then keeps /goodness.
     start = st.Page(
-        lambda: st.switch_page(pages[0]), title="Start", url_path="start", default=True, visibility="hidden"
+        lambda: st.switch_page(pages[1]), title="Start", url_path="start", default=True, visibility="hidden"
     )
     return st.navigation([start, *pages], position="top")
 

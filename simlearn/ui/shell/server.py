@@ -6,6 +6,7 @@ It imports the library while the browser is loading its own code.
 import asyncio
 import gc
 import sys
+import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -21,11 +22,12 @@ from starlette.responses import HTMLResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import net_util
+from streamlit.runtime import media_file_manager
 
 from simlearn.assets import APP_FOLDER, launch
 from simlearn.ui import visitors
 
-_SECONDS_BETWEEN_SWEEPS = 60
+_SECONDS_BETWEEN_SWEEPS = _SECONDS_FOR_A_DOWNLOAD = 60
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -76,6 +78,7 @@ def settings(announce: Callable[[], None] = lambda: None) -> dict[str, Any]:
         return answer
 
     disable_ip_lookup()
+    media_file_manager.MediaFileMetadata = WaitingDownload  # type: ignore[misc, assignment]
     MultiPartParser.spool_max_size = sys.maxsize  # an upload over 1 MB would pass through a temporary file
     middleware = [Middleware(visitors.admit), Middleware(after_the_imports)]
     return {"lifespan": lifespan, "routes": [Route("/", _first_page)], "middleware": middleware}
@@ -107,6 +110,18 @@ def _address(host: str) -> str:
 def disable_ip_lookup() -> None:
     """Streamlit asks a web service for this machine's public address: to print it, and to judge a foreign origin."""
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+class WaitingDownload(media_file_manager.MediaFileMetadata):
+    """Streamlit deletes a download once any two visitors' scripts have ended, which can be before it is fetched."""
+
+    def __init__(self, kind: media_file_manager.MediaFileKind) -> None:
+        super().__init__(kind)
+        self._kept_until = time.monotonic() + _SECONDS_FOR_A_DOWNLOAD
+
+    @property
+    def is_marked_for_delete(self) -> bool:
+        return time.monotonic() > self._kept_until
 
 
 def hide_unguarded_downloads() -> None:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 import simlearn as sl
+from simlearn.assets import APP_FOLDER
 from simlearn.results import glossary
-from simlearn.results.names import menu_name, plain_name
 from simlearn.ui.state import loading, menus, studies, workspace
 from simlearn.ui.state.requests import LoadRequest
-from simlearn.ui.state.workspace import kept
+from simlearn.ui.views import model_controls
 from simlearn.ui.widgets import show
 
 if TYPE_CHECKING:
@@ -24,11 +24,13 @@ _NAME = "**simlearn**: is this similarity good?"
 _POLL_SECONDS, _SECONDS_BETWEEN_LOOKS = 1, 300
 
 
-def draw(has_classifier: bool) -> None:
+def draw(page: str, has_classifier: bool) -> None:
     loaded = loading.current()
     with st.sidebar:
         st.markdown(_NAME)
         _data_menu()
+        if page != "data":
+            st.page_link(APP_FOLDER / "pages" / "data.py", label="Upload your own data", icon=":material/upload:")
         for choice in loaded.data.reading.choices:
             if choice.option in OPTIONS_OF_LOAD and len(choice.options) > 1:
                 loading.control(choice, loaded.request)
@@ -36,8 +38,10 @@ def draw(has_classifier: bool) -> None:
             with st.expander(f"Settings of {measure.name}"):
                 for parameter in parameters:
                     _parameter(parameter, measure.params[parameter.name], loaded.request)
-        if has_classifier:
-            _classifier(loaded.data)
+        if has_classifier and (loaded.data.codes >= 0).any():
+            if page != "embedding" or not menus.shows_the_embedding():  # which has them above it
+                model_controls.main(loaded.data, [st.container() for _ in range(3)])
+            model_controls.more(loaded.data)
         _report_button(recipe())
         _foot()
 
@@ -96,48 +100,6 @@ def _parameter(parameter: Parameter, value: Any, request: LoadRequest) -> None:
         st.number_input(title, value=float(value), step=step, format="%.4g", help=about, **shared)
 
 
-def _classifier(data: sl.Dataset) -> None:
-    usual, meanings = menus.DEFAULTS, glossary.MEANINGS
-    about = f"{meanings['landmark']} **automatic** takes the fewest that do as well as any number. A number is a limit."
-    st.select_slider(
-        "Landmarks",
-        menus.COUNTS,
-        usual["n_landmarks"],
-        lambda count: plain_name(str(count)),
-        help=about,
-        **kept("n_landmarks"),
-    )
-    about = "With equal classes, as in the verdict, a rare class counts as much as a common one."
-    if data.classes:
-        st.radio("Aim for", menus.AIMS, help=about, **kept("aim"))
-    _menu("sampler", "Sampler", data)
-    transfer = _menu("transfer", "Transfer function", data)
-    if transfer in menus.TRANSFER_FAMILIES:
-        about = "A steeper function caps a difference sooner."
-        st.select_slider("Slope", menus.SLOPES, menus.usual_slope(transfer), help=about, **kept(f"{transfer} slope"))
-    elif menus.has_setting(transfer):
-        about = "The shape whose slope is tuned."
-        st.radio("Family", menus.TRANSFER_FAMILIES, horizontal=True, help=about, **kept("family"))
-
-    with st.expander("More"):
-        _menu("learner", "Learner", data)
-        about_pairs = (
-            "With a transfer function, **all** uses the plain similarities and every pair of landmarks. A number is "
-            "Kar and Jain's embedding alone: that many (positive, negative) pairs for each class."
-        )
-        if data.classes:
-            st.selectbox("Pairs", ["all", 10, 30, 100, 300], help=about_pairs, **kept("n_pairs"))
-        if (data.codes < 0).any():
-            st.toggle("Unlabelled items may be landmarks", **kept("unlabelled"))
-
-
-def _menu(keyword: str, title: str, data: sl.Dataset) -> str:
-    descriptions = menus.menu(keyword, data)
-    about = f"{glossary.MEANINGS[title.lower()]}\n\n{show.meanings(descriptions)}"
-    first = list(descriptions).index(menus.defaults(data)[keyword])
-    return st.selectbox(title, list(descriptions), first, menu_name, help=about, **kept(menus.key_of(keyword, data)))
-
-
 def _report_button(recipe: dict[str, Any]) -> None:
     if st.button("Make a report", icon=":material/description:", width="stretch"):
         _report_dialog(recipe)
@@ -146,7 +108,7 @@ def _report_button(recipe: dict[str, Any]) -> None:
 @st.dialog("The report")
 def _report_dialog(recipe: dict[str, Any]) -> None:
     st.write(
-        "One HTML file that works offline: what was read, the verdict, likely mislabels, the embedding and the "
+        "One HTML file that works offline: what was read, the verdict, the map, likely mislabels and the "
         "landmark curve. It ends with a paragraph for your paper's methods."
     )
     try:

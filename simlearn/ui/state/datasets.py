@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import simlearn as sl
+from simlearn.data.separation import NONE
 from simlearn.errors import NoSuchColumn, name_some
 from simlearn.ui.state.requests import File, LoadRequest, samples
 
@@ -130,10 +131,10 @@ class Datasets:
         if request.sample is not None or request.mixed:
             self._begin(tab, Draft(None, file))
             return
-        options = request.options
+        options = {name: own for name, own in request.options.items() if (name, own) != ("label", NONE)}
         if request.labels is not None and (label := self.labels.get(str(tab.data))) and request.file == in_use.file:
             options = {"label": label} | options  # one that was guessed is a choice too
-        self._begin(tab, Draft(replace(request, labels=file, options=options), keeps_what_it_can=True))
+        self._begin(tab, Draft(replace(request, labels=file, options=options, edits=()), keeps_what_it_can=True))
 
     def settle(self, tab: Tab, load: Load) -> None:
         """Try the tab's draft, if it has not been tried. `load` may take long, and the visitor may act meanwhile."""

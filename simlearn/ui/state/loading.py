@@ -23,6 +23,7 @@ _QUESTIONS = {
     "threshold": "Cut it into two classes at",
     "task": "Predict the number (regression), or treat the values as classes?",
     "id_matching": "Choose how to match the ids",
+    "label": "Choose the column to predict",
 }
 
 
@@ -126,7 +127,7 @@ def show_refusal() -> None:
     is_a_correction = request.files == current().request.files
     cause = error.problem if error.file == request.title else str(error)
     with st.container(border=True):
-        message = f"**{show.literal(request.title)}:** {show.literal(cause)}"
+        message = f"**{show.literal(request.title)}:** {show.prose(cause)}"
         if isinstance(error, sl.ChoiceNeeded):
             st.warning(message, icon=":material/help:")
             if error.option == "missing":
@@ -135,7 +136,7 @@ def show_refusal() -> None:
                 control(
                     Choice(
                         error.option,
-                        _QUESTIONS.get(error.option, f"Choose the {error.option}"),
+                        _QUESTIONS.get(error.option, show.CONTROLS.get(error.option, error.option)),
                         "",
                         None,
                         error.choices,
@@ -148,6 +149,8 @@ def show_refusal() -> None:
                 st.button("Or predict the number itself", type="primary", on_click=want, args=[regression])
         else:
             (st.warning if isinstance(error, LabelsNeeded) else st.error)(message, icon=":material/error:")
+            if isinstance(error, LabelsNeeded) and not is_a_correction:
+                st.button("Go on without labels", on_click=want, args=[request.with_option("label", NONE)])
             if not is_a_correction:
                 _other_readings(request)
         with st.container(horizontal=True, vertical_alignment="center"):

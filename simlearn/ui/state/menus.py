@@ -33,6 +33,11 @@ TRANSFER_FAMILIES = tuple(FAMILIES)
 PAIR_TRANSFERS = ("identity", *(f"ramp:{slope}" for slope in FTUNE_SLOPES), "sign", "sigmoid:2", "sigmoid:10")
 """Those under which Kar and Jain's goodness can be shown."""
 AIMS = ("Equal classes", "Overall accuracy")
+VIEWS = ("The similarity's map", "Through the landmarks")
+
+
+def shows_the_embedding() -> bool:
+    return chosen("view") == VIEWS[1]
 
 
 def recipe(data: sl.Dataset) -> dict[str, Any]:

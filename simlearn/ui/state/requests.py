@@ -13,6 +13,7 @@ from typing import Any
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER, launch
 from simlearn.data.loading.several import ABOUT_LABELS, load_beside
+from simlearn.ui.state.edits import Edit, edited, following
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")
 _FOR_MATRICES = ("gaps", "symmetrize", "normalize")
@@ -71,6 +72,7 @@ class LoadRequest:
     ids: File | None = None
     tuned: tuple[str, tuple[Any, ...]] | None = None
     """A parameter, and the values among which tuning sets it."""
+    edits: tuple[Edit, ...] = ()
 
     @property
     def title(self) -> str:
@@ -87,7 +89,11 @@ class LoadRequest:
     def key(self) -> tuple[Any, ...]:
         parts = tuple((name, request.key) for name, request in self.mixed)
         options = json.dumps(self.options, sort_keys=True)
-        return self.file, self.labels, options, self.first and self.first.key, parts, self.ids, self.tuned
+        return self.file, self.labels, options, self.first and self.first.key, parts, self.ids, self.tuned, self.edits
+
+    @property
+    def unedited(self) -> "LoadRequest":
+        return replace(self, edits=())
 
     def beside(self, file: File, options: dict[str, Any]) -> "LoadRequest":
         """Another file of the same items, with the same labels."""
@@ -106,7 +112,7 @@ class LoadRequest:
 
     def with_labels(self, labels: File | None) -> "LoadRequest":
         kept = {name: held for name, held in self.options.items() if name not in ABOUT_LABELS}
-        return replace(self, labels=labels, options=kept)
+        return replace(self, labels=labels, options=kept, edits=())
 
     def with_ids(self, ids: File | None) -> "LoadRequest":
         return replace(self, ids=ids)
@@ -114,6 +120,8 @@ class LoadRequest:
     def load(self, dataset_of: Callable[["LoadRequest"], sl.Dataset] | None = None) -> sl.Dataset:
         """`dataset_of` gives the data of the requests that this one rests on, so that a cache can."""
         dataset_of = dataset_of or LoadRequest.load
+        if self.edits and self.tuned is None:
+            return edited(dataset_of(self.unedited), self.edits)
         if self.mixed:
             from simlearn.studies.compare.mixing import mix_of
 
@@ -124,6 +132,8 @@ class LoadRequest:
         labels, ids = (None if file is None else file.open() for file in (self.labels, self.ids))
         if self.first is None:
             return sl.load(self.file.open(), labels=labels, ids=ids, **self.options)
+        if self.first.edits:
+            return following(dataset_of(replace(self, first=self.first.unedited)), dataset_of(self.first))
         return load_beside(self.file.open, dataset_of(self.first), labels=labels, **self.options)
 
 

@@ -16,9 +16,11 @@ from simlearn.evaluate.costly import PairPlan, plan_pairs, precompute_pairs
 from simlearn.studies.diagnosis.previews import Previews, previews_of
 from simlearn.studies.diagnosis.run import Diagnosis, diagnose_study, review_study
 from simlearn.studies.diagnosis.suspects import NEIGHBOURS, ItemReview, neighbours_of
+from simlearn.studies.embedding import landmarks_of
 from simlearn.studies.goodness.check import permutation_p_value
 from simlearn.studies.goodness.kernel_check import KernelGoodness, check_kernel
 from simlearn.studies.goodness.pair_check import PairGoodness, check_pairs, single_transfer
+from simlearn.studies.goodness.permanova import Permanova, permanova
 from simlearn.studies.goodness.study import GoodnessStudy
 from simlearn.studies.goodness.theorem_counts import theorem_counts
 from simlearn.studies.goodness.verdict_text import beyond_the_check
@@ -29,12 +31,14 @@ from simlearn.ui.widgets import show
 if TYPE_CHECKING:
     from simlearn.studies.embedding import EmbeddingView
     from simlearn.studies.goodness.result import ClassGoodness, Goodness, SharpenedGoodness
+    from simlearn.studies.item_map import ItemMap
     from simlearn.studies.overview import Overview
     from simlearn.studies.sweep.result import Sweep
 
 Options = dict[str, Any]
 
 PERMUTATIONS = 99
+_SECONDS_FOR_A_MAP, _QUICK_FOR_TSNE = 20, 2_000
 
 
 def precomputed(data: sl.Dataset, unlabelled: bool = False) -> sl.Dataset | None:
@@ -51,6 +55,48 @@ def precomputed(data: sl.Dataset, unlabelled: bool = False) -> sl.Dataset | None
                 return None
         slot.empty()
     return work.result(data, what, lambda: precompute_pairs(data, unlabelled=unlabelled, n_jobs=n_jobs)[0])
+
+
+def at_hand(data: sl.Dataset) -> sl.Dataset | None:
+    """The same without the button, and None for data without labels."""
+    plan = plan_pairs(data)
+    is_waiting = plan is not None and plan.is_long and not work.is_known(data, ("all pairs", len(plan.rows)))
+    return None if is_waiting or (data.codes < 0).all() else precomputed(data)
+
+
+def outcomes(data: sl.Dataset) -> pd.DataFrame:
+    """What the check made of each held-out item, by id. It is empty where there is no check to be had.
+
+    For classes: margin, looks_like and error (1 if wrong). For a number: prediction, residual and its square as error.
+    """
+    try:
+        if (studied := at_hand(data)) is None:
+            return pd.DataFrame({"error": []})
+        items = review(studied).items.set_index("id")
+    except sl.InputError:
+        return pd.DataFrame({"error": []})
+    if data.task == "regression":
+        return items[["prediction", "residual"]].assign(error=items["residual"] ** 2)
+    error = 1.0 * (items["looks_like"] != items["label"])
+    return items[["looks_like"]].assign(margin=goodness(studied).overall.margins, error=error)
+
+
+def item_map(data: sl.Dataset, method: str = "pcoa") -> ItemMap:
+    return work.result(work.Unlabelled.of(data), ("map", method), lambda: sl.map_items(data, method))
+
+
+def should_map(data: sl.Dataset, method: str, button: str) -> bool:
+    is_slow = data.costly and len(data) ** 2 * data.seconds_per_pair > _SECONDS_FOR_A_MAP
+    is_quick = not is_slow and (method == "pcoa" or len(data) <= _QUICK_FOR_TSNE)
+    return work.should_run(work.Unlabelled.of(data), ("map", method), is_quick, button)
+
+
+def landmarks(data: sl.Dataset, recipe: Options) -> list[str]:
+    return work.result(data, ("landmarks", recipe), lambda: landmarks_of(data, **recipe))
+
+
+def permanova_of(data: sl.Dataset) -> Permanova:
+    return work.result(data, "permanova", lambda: permanova(goodness_study(data).held_out))
 
 
 def max_items(data: sl.Dataset, unlabelled: bool = False) -> int | None:
@@ -135,15 +181,16 @@ def review(data: sl.Dataset) -> ItemReview:
     return work.result(data, "review", lambda: review_study(goodness_study(data), found))
 
 
-def diagnosis(data: sl.Dataset) -> Diagnosis:
-    found, reviewed, loaded = goodness(data), review(data), loading.current().data
+def diagnosis(data: sl.Dataset, loaded: sl.Dataset) -> Diagnosis:
+    found, reviewed = goodness(data), review(data)
     return work.result(
         data, "diagnosis", lambda: diagnose_study(goodness_study(data), found, review=reviewed, loaded=loaded)
     )
 
 
-def neighbours(data: sl.Dataset, ids: pd.Series) -> list[pd.DataFrame]:
-    return work.fetch((data.digest, "neighbours", repr(ids.tolist())), lambda: neighbours_of(data, ids, NEIGHBOURS))
+def neighbours(data: sl.Dataset, item: str) -> pd.DataFrame:
+    """Not kept as a result: a visitor opens many cards, and they would push the studies out."""
+    return neighbours_of(data, [item], NEIGHBOURS)[0]
 
 
 def previews() -> Previews | None:
@@ -192,9 +239,9 @@ def report_html(recipe: Options) -> bytes | None:
     loaded = loading.current()
     if (data := precomputed(loaded.data, recipe["unlabelled"])) is None:
         return None
-    seen, checked, diagnosed = overview(data), goodness(data), diagnosis(data)
+    seen, checked, diagnosed = overview(data), goodness(data), diagnosis(data, loaded.data)
     has_baselines = chosen("baselines", True)
     curves = with_baselines(data, recipe) if has_baselines else sweep(data, recipe)
     settings = recipe | {"counts": "auto", "baselines": has_baselines, "cv": 5, "random_state": 0}
-    gathered = gather(loaded.data, seen, checked, diagnosed, curves, embedding(data, recipe), settings)
+    gathered = gather(loaded.data, seen, checked, diagnosed, curves, embedding(data, recipe), item_map(data), settings)
     return render(gathered, loaded.request.title)

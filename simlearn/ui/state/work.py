@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
@@ -18,6 +18,19 @@ from simlearn.ui.widgets import show
 Value = TypeVar("Value")
 
 _SECONDS_BETWEEN_UPDATES = 0.2
+
+
+class Unlabelled(NamedTuple):
+    """Stands for a dataset where the result owes nothing to its labels, and so outlasts a change of them."""
+
+    digest: str
+
+    @classmethod
+    def of(cls, data: sl.Dataset) -> "Unlabelled":
+        return cls(data._of_values)
+
+
+Source = sl.Dataset | File | Unlabelled
 
 
 def fetch(key: Key, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None) -> Value:
@@ -72,23 +85,23 @@ def progress_bar() -> Iterator[None]:
 
 
 def result(
-    data: sl.Dataset | File, what: Any, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None
+    data: Source, what: Any, compute: Callable[[], Value], preview: Callable[[Any], None] | None = None
 ) -> Value:
     """`what` names the computation and every option that it depends on. The rest is as in `fetch`."""
     with progress_bar():
         return fetch(_key(data, what), compute, preview)
 
 
-def is_known(data: sl.Dataset, what: Any) -> bool:
+def is_known(data: Source, what: Any) -> bool:
     """Whether it is done or on its way."""
     return workspace.current().knows(_key(data, what))
 
 
-def is_done(data: sl.Dataset, what: Any) -> bool:
+def is_done(data: Source, what: Any) -> bool:
     return workspace.is_done(_key(data, what))
 
 
-def should_run(data: sl.Dataset, what: Any, is_quick: bool, button: str) -> bool:
+def should_run(data: Source, what: Any, is_quick: bool, button: str) -> bool:
     """Whether to ask for a result now: it is quick, or known already, or its button was just clicked."""
     if is_quick or is_known(data, what):
         return True
@@ -98,6 +111,6 @@ def should_run(data: sl.Dataset, what: Any, is_quick: bool, button: str) -> bool
     return is_clicked
 
 
-def _key(data: sl.Dataset | File, what: Any) -> Key:
+def _key(data: Source, what: Any) -> Key:
     """Streamlit's own caches hash only a sample of a large array, and would be stale for an edited matrix."""
     return data.digest, repr(what)

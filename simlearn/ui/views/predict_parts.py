@@ -1,8 +1,10 @@
 """The parts of the Predict page: new items, their predictions, how far to trust them, and saved models."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle
+from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
@@ -21,6 +23,7 @@ from simlearn.results.notes import has_note
 from simlearn.ui.state import loading, work, workspace
 from simlearn.ui.state.requests import File
 from simlearn.ui.state.workspace import Workspace, chosen, kept
+from simlearn.ui.views import reasons
 from simlearn.ui.widgets import show, snippets, uploads
 from simlearn.ui.widgets.snippets import Code
 
@@ -70,9 +73,8 @@ def uploaded(model: sl.Model, places: dict[str, tuple[File, str]], titles: dict[
 
 def predictions(source: sl.Dataset | File, model: sl.Model, options: Any, new: dict[str, File] | None) -> str | None:
     """Draws those of some files, or of the unlabelled items, and gives the sentence that sums them up."""
-    files = [] if new is None else [_as_argument(new, File.open)]
     try:
-        predicted = work.result(source, ("predictions", options, new), lambda: model.predict(*files))
+        predicted = work.result(source, ("predictions", options, new), lambda: model.predict(*_opened(new)))
     except sl.InputError as error:
         st.error(show.literal(str(error)), icon=":material/error:")
         return None
@@ -80,20 +82,27 @@ def predictions(source: sl.Dataset | File, model: sl.Model, options: Any, new: d
     noun = "unlabelled item" if new is None else "example item" if _is_example(new) else "new item"
     st.markdown(f"**Predictions for the {noun}s**")
     notes = warnings(predicted.attrs["notes"])
-    table(predicted, "predictions" if new is None else "new_predictions")
+    item = table(predicted, name := "predictions" if new is None else "new_predictions")
     if new is None:
         is_numbered = isinstance(source, sl.Dataset) and not source.has_ids
     else:
         is_numbered = predicted["id"].tolist() == list(map(str, range(len(predicted))))
     show.notes([*notes, NUMBERED_FROM_0] if is_numbered else notes)
+    if item is not None:
+        reasons.of_an_item(source, item, (options, new), lambda: model.explain(*_opened(new)), name)
     return describe_predictions(predicted, noun)
+
+
+def _opened(new: dict[str, File] | None) -> list[Any]:
+    return [] if new is None else [_as_argument(new, File.open)]
 
 
 def python_for(model: sl.Model, new: dict[str, File] | None) -> list[str]:
     if new is None:
         return []
     given = "sl.example_items(data, model)" if _is_example(new) else repr(_as_argument(new, lambda file: file.name))
-    return [f"predictions = {predict_call(model, given)}"]
+    explaining = [] if model._parts.nearness is None else [f"reasons = model.explain({given})"]
+    return [f"predictions = {predict_call(model, given)}", *explaining]
 
 
 def predict_call(model: sl.Model, *arguments: str) -> str:
@@ -135,33 +144,31 @@ def _upload(title: str, name: str, place: tuple[File, str]) -> None:
         uploads.in_use(held[place], f"new items {name}", lambda: held.pop(place, None))
 
 
-def table(predicted: pd.DataFrame, name: str) -> None:
-    if "lower" in predicted:
-        _table_of_numbers(predicted, name)
-        return
-    confidence = st.column_config.ProgressColumn(
-        "confidence",
-        help=glossary.MEANINGS["confidence"],
-        format="percent",
-        min_value=0,
-        max_value=1,
-        step=0.001,
-        color="blue",
-    )
-    shown = predicted.sort_values(["familiar", "confidence"], kind="stable").iloc[:_MOST_ROWS_SHOWN]
+def table(predicted: pd.DataFrame, name: str) -> str | None:
+    """It gives the id in the row that was clicked, or else in the first."""
+    is_number = "lower" in predicted
+    shown = predicted.sort_values(["familiar"] if is_number else ["familiar", "confidence"], kind="stable")
+    shown = shown.iloc[:_MOST_ROWS_SHOWN]
+    if is_number:
+        columns, about = show.in_the_targets_unit(shown), f"About {USUAL_COVERAGE:.0%} lie from lower to upper."
+    else:
+        shown = shown.assign(confidence=shown["confidence"].clip(upper=_SUREST))  # rounding must not claim certainty
+        columns, about = _about_chances(shown), "Unfamiliar items come first, and then the least confident."
     height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
-    capped = shown.assign(confidence=shown["confidence"].clip(upper=_SUREST))  # rounding must not claim certainty
-    chances = [name for name in shown if name.startswith("p_")]
-    about = "The probability of this class, where the classes are as common as in training."
-    columns = {name: st.column_config.NumberColumn(help=about, format="%.2f") for name in chances}
-    columns |= {"confidence": confidence, **_about_nearness()}
-    st.dataframe(capped, hide_index=True, height=height, column_config=columns, placeholder="")
+    options: dict[str, Any] = {"hide_index": True, "placeholder": "", "column_config": columns | _about_nearness()}
+    key = f"{name} {hash(tuple(shown['id']))}"  # a row is picked by its number, which must not outlive the list
+    event = st.dataframe(shown, height=height, key=key, on_select="rerun", selection_mode="single-cell", **options)
     with st.container(horizontal=True, vertical_alignment="center"):
         show.download_file("Predictions", lambda: to_csv(predicted), f"{name}.csv")
-        if len(shown) < len(predicted):
-            st.caption(f"The {len(shown):,} least certain are shown. The download has them all.")
-        elif len(shown) > 1:
-            st.caption("Unfamiliar items come first, and then the least confident.")
+        st.caption(about + (f" The first {len(shown):,} are shown." if len(shown) < len(predicted) else ""))
+    return shown["id"].iloc[next((row for row, _ in event.selection.cells), 0)] if len(shown) else None
+
+
+def _about_chances(predicted: pd.DataFrame) -> dict[str, Any]:
+    about = "The probability of this class, where the classes are as common as in training."
+    chances = {name: st.column_config.NumberColumn(help=about, format="%.2f") for name in predicted if name[:2] == "p_"}
+    bar: dict[str, Any] = {"format": "percent", "min_value": 0, "max_value": 1, "step": 0.001, "color": "blue"}
+    return chances | {"confidence": st.column_config.ProgressColumn(help=glossary.MEANINGS["confidence"], **bar)}
 
 
 def _about_nearness() -> dict[str, Any]:
@@ -172,33 +179,40 @@ def _about_nearness() -> dict[str, Any]:
     }
 
 
-def _table_of_numbers(predicted: pd.DataFrame, name: str) -> None:
-    about = f"About {USUAL_COVERAGE:.0%} of items have a true value from lower to upper."
-    columns = {name: st.column_config.NumberColumn(format="%.4g") for name in ("prediction", "lower", "upper")}
-    shown = predicted.sort_values("familiar", kind="stable").iloc[:_MOST_ROWS_SHOWN]
-    height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
-    st.dataframe(shown, hide_index=True, height=height, column_config=columns | _about_nearness(), placeholder="")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show.download_file("Predictions", lambda: to_csv(predicted), f"{name}.csv")
-        st.caption(f"{about} The first {len(shown):,} are shown." if len(shown) < len(predicted) else about)
-
-
 def downloads(data: sl.Dataset, model: sl.Model, saved: Callable[[], bytes]) -> None:
     for_model, for_landmarks = st.columns(2)
     with for_model:
-        show.download_file("Model", saved, "model.simlearn", "secondary")
+        show.download_file("Model", saved, file_name(model), "secondary")
         st.caption(
             "One file, which holds the landmarks and no code. Open it on this page later, or with `simlearn predict` "
             "or `sl.load_model`."
         )
     with for_landmarks:
-        show.download_file(
-            "Landmark ids", lambda: to_csv(pd.DataFrame({"id": model.landmark_ids})), "landmarks.csv", "secondary"
-        )
+        _landmark_ids(model)
         who = "you need to" if any(part.measure is None for part in data.parts.values()) else "the model needs to"
         st.caption(
             f"The only {len(model.landmark_ids):,} of the {len(data):,} items that {who} compare a new one with."
         )
+
+
+def file_name(model: sl.Model) -> str:
+    """After the data and the target, so that two models are told apart."""
+    words = f"{Path(loading.current().request.file.name).stem} {model.target or 'model'}"
+    return re.sub(r"\W+", "_", words).strip("_")[:100] + ".simlearn"
+
+
+def _landmark_ids(model: sl.Model) -> None:
+    table = pd.DataFrame({"id": model.landmark_ids})
+    show.download_file("Landmark ids", lambda: to_csv(table), "landmarks.csv", "secondary")
+
+
+def _needs(model: sl.Model) -> None:
+    with st.expander("All that it needs of a new item"):
+        for (name, wanted), form in zip(model.needs.items(), model._parts.forms, strict=True):
+            st.markdown(show.literal(f"For {name!r}: {wanted}."))
+            if columns := getattr(form, "has_names", False) and getattr(form, "columns", ()):
+                st.caption(show.literal(f"The columns: {', '.join(map(str, columns))}"))
+        _landmark_ids(model)
 
 
 def _first_lines(content: bytes) -> str:
@@ -286,10 +300,12 @@ def saved_model(file: File) -> None:
         if new is not None:
             with results:
                 sentence = predictions(file, model, None, new)
+        for_what = "" if model.target is None else f" of {model.target!r}"
         with top:
-            show.answer(sentence or f"This model is ready for new items: upload them below. {model.summary}")
+            show.answer(sentence or f"This model{for_what} is ready for new items: upload them below. {model.summary}")
         if sentence:
             st.caption(show.literal(model.summary))
+        _needs(model)
         drawing = reliability(model)
         show.notes(model.notes)
         opening = f"model = sl.load_model({file.name!r})"

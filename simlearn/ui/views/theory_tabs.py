@@ -1,4 +1,4 @@
-"""The tabs of the Goodness page that follow the papers. Most are about one class against the rest."""
+"""The tab of the Goodness page that follows the papers, for one class against the rest."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ import simlearn as sl
 from simlearn import plots
 from simlearn.results import glossary
 from simlearn.results.names import menu_name
-from simlearn.studies.goodness.verdict_text import about_the_bound
+from simlearn.studies.goodness.result import hardest_first
 from simlearn.ui.state import menus, studies
 from simlearn.ui.state.workspace import chosen, kept
-from simlearn.ui.widgets import item_list, show
+from simlearn.ui.widgets import picking, show
 from simlearn.ui.widgets.snippets import TabCode
 
 if TYPE_CHECKING:
@@ -25,9 +25,22 @@ _GAMMA_FACTORS = (0.1, 0.25, 0.5, 0.75, 1.5, 2, 3, 5, 10, 20)
 _FORMS = {"epsilon": "the items that miss", "hinge": "how far they miss (hinge)"}
 
 
+def class_by_class(data: sl.Dataset, result: Goodness) -> TabCode:
+    views = {
+        "Every class": classes,
+        "Margins": margins,
+        "ε against γ": curves,
+        "The set R": representatives,
+        "Pairs (Kar and Jain)": pairs,
+        "As a kernel": kernel,
+    }
+    name = st.radio("Show", list(views), horizontal=True, label_visibility="collapsed", **kept("class_view"))
+    return views[name](data, result)
+
+
 def classes(_: sl.Dataset, result: Goodness) -> TabCode:
     first = ["class", "items", "recall", "precision", "nearest_class", "pair_error"]
-    table = result.per_class.sort_values("recall", kind="stable")
+    table = hardest_first(result.per_class)
     show.table(table, "per_class", "Each class, hardest first", shown=[*first, *table.columns.drop(first)])
     st.caption(
         "The verdict rests on the mean recall. The errors and (ε, γ, τ) are those of R on the similarity as it is, for "
@@ -41,17 +54,16 @@ def classes(_: sl.Dataset, result: Goodness) -> TabCode:
 def margins(data: sl.Dataset, result: Goodness) -> TabCode:
     for_picture, for_controls = st.columns([5, 2], gap="medium")
     with for_controls:
-        code, task = _choose_task(data, result)
+        about = "Sharpening lets far pairs fade. Its margins are at the default γ and τ."
+        is_sharp = result.sharpened is not None and st.toggle("Sharpened", help=about, **kept("sharpened"))
+        code, task = _choose_task(data, result, has_tau=not is_sharp, has_gamma=not is_sharp)
         options, drawn = _keywords(task), "goodness"
-        if result.sharpened is not None:
-            sharp = studies.sharpened(data, code)
-            about = f"Sharpening lets far pairs fade: {sharp.formula}. Its margins are at the default γ and τ."
-            if st.toggle("Sharpened", help=show.literal(about), **kept("sharpened")):
-                task, drawn = sharp, "goodness.sharpened"
-    items = task.items.assign(looks_like=studies.review(data).items["looks_like"])
+        if is_sharp:
+            task, drawn = (sharp := studies.sharpened(data, code)), "goodness.sharpened"
+            st.caption(show.literal(sharp.formula))
     with for_picture:
         st.markdown(_about_the_triple(task))
-        item_list.bars(data, plots.margins(task, data.classes), items, "selected_items", (task.label, task.triple))
+        picking.bars(plots.margins(task, data.classes), "class margins", data, task.items)
     st.caption(
         "An item's margin is how much more similar it is to the members of R on its own side than to those on the "
         "other. Left of 0 is a mistake. Left of γ counts towards ε."
@@ -89,13 +101,15 @@ def representatives(data: sl.Dataset, result: Goodness) -> TabCode:
             f"R holds the {len(members):,} items that best tell {_name(task)} from the rest. That class has "
             f"{own:.0%} of its weight. Other sets may do as well."
         )
-        show.table(members, "representatives", "The members of R, found on all items")
+        st.caption("These were found on all items. Click a row for its card.")
+        picking.table(members, "representatives")
+        show.download(members, "representatives")
     return TabCode(["print(goodness.focus.representatives)"], _keywords(task))
 
 
 def _choose_class(data: sl.Dataset, result: Goodness) -> tuple[int, Any]:
     classes = result.per_class["class"].tolist()
-    first, about = classes.index(result.focus.label), "It starts at the class with the highest error."
+    first, about = classes.index(result.focus.label), "It starts at the class with the lowest recall."
     label = st.selectbox("Class, against the rest", classes, first, help=about, **kept(f"class {data.digest}"))
     return classes.index(label), label
 
@@ -183,12 +197,3 @@ def kernel(data: sl.Dataset, result: Goodness) -> TabCode:
         show.table(found.to_frame(), "kernel_goodness", "Goodness as a kernel")
         show.table(found.trade_off, "theorem_3", "What Theorem 3 promises")
     return python
-
-
-def for_a_number(_: sl.Dataset, result: Goodness) -> TabCode:
-    st.markdown(
-        "Kar and Jain predict a number by a weighted mean of other items' values, each times its similarity. "
-        f"{about_the_bound(result.epsilon, result.B)}"
-    )
-    st.caption("The verdict does not rest on these. A large B means that many landmarks are needed.")
-    return TabCode(["print(goodness.epsilon, goodness.B)"])

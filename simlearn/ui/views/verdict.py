@@ -1,4 +1,4 @@
-"""The top of the Goodness page: the verdict, its warnings, the figures that a paper quotes, and the next steps."""
+"""The top of the Goodness page: the verdict, its warnings, and the next steps."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import streamlit as st
 import simlearn as sl
 from simlearn.data.separation import NONE
 from simlearn.evaluate.confounders import how_to_answer
-from simlearn.studies.goodness.verdict_text import about_the_figures
+from simlearn.results.notes import has_note
 from simlearn.ui.state import loading, studies
 from simlearn.ui.widgets import show
 
@@ -19,15 +19,15 @@ if TYPE_CHECKING:
     from simlearn.studies.goodness.result import Goodness
 
 
-def draw(data: sl.Dataset, result: Goodness) -> None:
-    show.answer(result.summary, result.verdict)
+def draw(result: Goodness) -> None:
+    show.answer(result.summary, None if has_note(result.notes, "flattered") else result.verdict)
     for warning in result.warnings:
         if "strata" in warning.options:
             _ask_if_a_batch(warning)
         elif warning.cause == "confounder":
-            st.caption(show.literal(warning.text))
+            st.caption(show.prose(warning.text))
         else:
-            st.warning(show.literal(warning.text), icon=":material/warning:")
+            st.warning(show.prose(warning.text), icon=":material/warning:")
     if (
         result.kept_apart
         and "group" not in (request := loading.current().request).options
@@ -39,13 +39,6 @@ def draw(data: sl.Dataset, result: Goodness) -> None:
             on_click=loading.want,
             args=[request.with_option("group", NONE)],
         )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        line = st.empty()
-        p_value = _by_shuffling(data)
-    sentence = about_the_figures(result, p_value)
-    sentence += "" if p_value is None else f" That is from {studies.PERMUTATIONS} shuffles of the labels."
-    line.caption(f"**For a paper:** {show.literal(sentence)}", width="content")
-    show.notes(result.other_notes())
 
 
 def _ask_if_a_batch(warning: Caution) -> None:
@@ -58,21 +51,11 @@ def _ask_if_a_batch(warning: Caution) -> None:
             place.button(title, width="stretch", on_click=loading.want, args=[request.with_option("strata", strata)])
 
 
-def _by_shuffling(data: sl.Dataset) -> float | None:
-    slot = st.empty()
-    about = f"Runs the whole check on {studies.PERMUTATIONS} shuffles of the labels, so it takes a while."
-    if not studies.was_shuffled(data) and not slot.button("Find p by shuffling", type="tertiary", help=about):
-        return None
-    slot.empty()
-    return studies.p_by_shuffling(data)
-
-
 def next_steps(data: sl.Dataset) -> None:
-    with st.container(border=True):
-        st.markdown("**What to do next**")
-        for step in studies.diagnosis(data).steps:
+    with st.container(border=True, gap="xsmall", key="steps"):
+        for number, step in enumerate(studies.diagnosis(data, loading.current().data).steps):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(show.literal(step.sentence), width="stretch")
+                st.markdown("**What to do next:** " * (number == 0) + show.prose(step.sentence), width="stretch")
                 if step.options:
                     _offer(step)
 

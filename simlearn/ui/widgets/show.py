@@ -12,7 +12,8 @@ import streamlit as st
 
 from simlearn.io.writing import to_csv
 from simlearn.plots.style import LOCAL_TOOLS, for_a_narrow_screen
-from simlearn.results.names import meaning_of, shape_of, title_of
+from simlearn.results.names import IN_THE_TARGETS_UNIT, meaning_of, shape_of, title_of
+from simlearn.results.numbers import decimals_for
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import browser
 
@@ -22,7 +23,24 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji codes and arrows are recognised after escapes are undone, so an invisible joiner breaks them up.
 _RECOGNISED_ANYWAY = re.compile(r":(?=[^\s\d])|:(?=\w+:)|(?<=www)(?=\.)|@|[<>~-](?=[->=])")
 
-_TYPES = {".csv": "text/csv", ".html": "text/html"}
+CONTROLS = {
+    "strata": "Adjust for",
+    "group": "Groups",
+    "split": "Fixed split",
+    "kind": "The file holds",
+    "task": "Task",
+    "label": "Label",
+    "gaps": "What a gap means",
+    "missing": "Labels that mean unlabelled",
+    "id_matching": "Match ids loosely",
+    "id_column": "Ids",
+    "order": "Order of the vector",
+    "name": "Part to read",
+}
+"""By the keywords of `load`."""
+_SETS_AN_OPTION = re.compile(rf"\b([Ss]et) ({'|'.join(CONTROLS)}) to\b")
+
+_TYPES = {".csv": "text/csv", ".html": "text/html", ".txt": "text/plain"}
 
 _FIRST_SENTENCE = re.compile(r".*?[a-zα-ω%')\d]\.(?= [A-Z\d']|$)", re.DOTALL)
 # st.table would run each cell through Markdown, which takes a browser longer than all the rest of the page.
@@ -35,16 +53,24 @@ def literal(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", broken_up)
 
 
+def prose(text: str) -> str:
+    """The same for the library's sentences, which name an option as Python does. Here it gets its control's title."""
+    return literal(_SETS_AN_OPTION.sub(lambda found: f"{found[1]} “{CONTROLS[found[2]]}” to", text))
+
+
 def answer(sentence: str, verdict: str | None = None) -> None:
-    """A page's first words, of which the first sentence stands out."""
+    """A page's answer is the first sentence. The others follow in small print."""
     boxes = {"good": st.success, "weak": st.warning, "not good": st.error}
     end = first.end() if (first := _FIRST_SENTENCE.match(sentence)) else len(sentence)
-    boxes.get(verdict or "", st.info)(f"**{literal(sentence[:end])}** {literal(sentence[end:])}".strip())
+    with st.container(gap="xsmall"):
+        boxes.get(verdict or "", st.info)(f"**{literal(sentence[:end])}**")
+        if sentence[end:].strip():
+            st.caption(prose(sentence[end:]))
 
 
 def notes(sentences: Iterable[str]) -> None:
     for sentence in sentences:
-        st.caption(f":material/info: {literal(sentence)}")
+        st.caption(f":material/info: {prose(sentence)}")
 
 
 def meanings(descriptions: Mapping[str, str]) -> str:
@@ -60,11 +86,15 @@ def tabs(key: str, views: Mapping[str, Callable[[], Drawn]]) -> Drawn:
         return view()
 
 
-def figure(drawn: go.Figure, toolbar: bool | str = "hover", **options: Any) -> Any:
-    """Every chart is drawn here, so that none offers to upload itself. `options` are those of `st.plotly_chart`."""
+def figure(drawn: go.Figure, tools: Sequence[str] = (), **options: Any) -> Any:
+    """Every chart is drawn here, so that each can be saved and none offers to upload itself.
+
+    `tools` are Plotly's further buttons, and `options` those of `st.plotly_chart`.
+    """
     if browser.is_narrow():
         drawn = for_a_narrow_screen(drawn)
-    return st.plotly_chart(drawn, config=LOCAL_TOOLS | {"displayModeBar": toolbar}, **options)
+    toolbar = {"displayModeBar": True, "modeBarButtons": [[*tools, "toImage"]]}
+    return st.plotly_chart(drawn, config=LOCAL_TOOLS | toolbar, **options)
 
 
 def table(
@@ -84,8 +114,18 @@ def table(
         st.html(frame.astype(str).rename(columns=title_of).to_html(**_PLAIN_TABLE))
     else:
         formats = {column: _column(column, (headings or {}).get(column, title_of(column))) for column in frame}
+        formats |= in_the_targets_unit(frame)
         st.dataframe(_rounded(frame), hide_index=True, column_order=shown, column_config=formats, placeholder="")
     download(frame, name)
+
+
+def in_the_targets_unit(frame: pd.DataFrame) -> dict[str, Any]:
+    """The formats of such columns."""
+    names = [name for name in IN_THE_TARGETS_UNIT if name in frame and frame[name].dtype.kind == "f"]
+    places = max((decimals_for(frame[name]) for name in names), default=0)
+    if len(frame) == 1 and {"lower", "upper"} <= set(names):
+        places = decimals_for(frame[["lower", "upper"]])
+    return {name: st.column_config.NumberColumn(title_of(name), format=f"%,.{places}f") for name in names}
 
 
 def download(frame: pd.DataFrame, name: str) -> None:

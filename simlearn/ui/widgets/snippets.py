@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -10,6 +10,7 @@ import streamlit as st
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.ui.state import loading
+from simlearn.ui.state.edits import in_force
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import chosen, kept
 
@@ -29,7 +30,6 @@ class TabCode:
 
     lines: Sequence[str]
     options: dict[str, Any] = field(default_factory=dict)
-    needs_diagnosis: bool = False
 
 
 def show(*lines: str, loads: bool = True, key: str = "python") -> None:
@@ -37,7 +37,8 @@ def show(*lines: str, loads: bool = True, key: str = "python") -> None:
     place = st.expander("This in Python", chosen(key, False), icon=":material/code:", **kept(key))
     if place.open:  # a browser is slow to load the colouring of code
         start = assigned("data", loading.current().request) if loads else []
-        place.code("\n".join(["import simlearn as sl", "", *start, *lines]), "python", wrap_lines=True)
+        imports = ["import pandas as pd"] if any("pd." in line for line in (*start, *lines)) else []
+        place.code("\n".join([*imports, "import simlearn as sl", "", *start, *lines]), "python", wrap_lines=True)
 
 
 def call(name: str, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> str:
@@ -50,8 +51,9 @@ def call(name: str, function: Callable[..., Any], *arguments: Any, **keywords: A
 
 def assigned(name: str, request: LoadRequest) -> list[str]:
     if request.mixed:
-        return [*datasets(dict(request.mixed)), f"{name} = sl.compare_similarities(datasets).mix"]
-    lines = [_wrapped(f"{name} = sl.load(", _load_arguments(request), ")")]
+        mixing = f"{name} = sl.compare_similarities(datasets).mix"
+        return [*datasets(dict(request.mixed)), mixing, *_edits(name, request)]
+    lines = [_wrapped(f"{name} = sl.load(", _load_arguments(request), ")"), *_edits(name, request)]
     if request.tuned is not None:
         parameter, values = request.tuned
         lines.append(call("tuned", sl.tune_similarity, Code(name), parameter, list(values)))
@@ -59,12 +61,36 @@ def assigned(name: str, request: LoadRequest) -> list[str]:
     return lines
 
 
+def _edits(name: str, request: LoadRequest) -> list[str]:
+    if request.first is not None and request.first.edits:
+        return [
+            f"{name} = {name}.subset(set({name}.ids) & set(edited.ids))",
+            f"{name} = {name}.relabel(pd.Series(edited.labels, edited.ids)[{name}.ids])",
+        ]
+    lines, whole = [], loading.dataset_of(replace(request, edits=(), tuned=None)) if request.edits else None
+    for edit, ids in in_force(whole, request.edits) if whole is not None else ():
+        if edit.relabels:
+            change = f"relabel(dict.fromkeys({ids!r}, {edit.label!r}))"
+        elif edit.condition is not None and whole is not None and edit.condition.column in whole.metadata:
+            change = f"subset({name}.ids[{'' if edit.keeps else '~'}{edit.condition.code(name)}])"
+        else:
+            change = f"subset(set({name}.ids) - set({ids!r}))"
+        lines.append(f"{name} = {name}.{change}" + ("  # picked by its mistakes: flatters the score" * edit.flatters))
+    return lines
+
+
 def datasets(requests: dict[str, LoadRequest]) -> list[str]:
-    loads = {name: f"sl.load({', '.join(_load_arguments(request))})" for name, request in requests.items()}
-    entries = [f"    {name!r}: {'adopted' if requests[name].tuned else load}," for name, load in loads.items()]
-    tuned = [line for request in requests.values() if request.tuned for line in assigned("adopted", request)]
-    firsts = [request.first for request in requests.values() if request.first and _borrows_labels(request)]
-    return [*(assigned("first", firsts[0]) if firsts else []), *tuned, "datasets = {", *entries, "}"]
+    lines, entries = [], []
+    if first := next((request.first for request in requests.values() if request.first), None):
+        if any(map(_borrows_labels, requests.values())):
+            lines += assigned("first", first.unedited)
+        lines += assigned("edited", first) if first.edits else []
+    for number, (name, request) in enumerate(requests.items(), start=1):
+        own = assigned(variable := f"data{number}", request)
+        lines += own if len(own) > 1 else []
+        load = variable if len(own) > 1 else f"sl.load({', '.join(_load_arguments(request))})"
+        entries.append(f"    {name!r}: {load},")
+    return [*lines, "datasets = {", *entries, "}"]
 
 
 def _load_arguments(request: LoadRequest) -> list[str]:
