@@ -1,7 +1,7 @@
 """Several similarities together: python benchmarks/compare.py DATA_FOLDER [PART ...]
 
 The parts are views, halves, growth and noise. Only views reads the folder, which must hold mfeat/. growth redraws
-docs/useless_similarities.png, and needs Chromium.
+docs/developers/useless_similarities.png, and needs Chromium.
 """
 
 import shutil
@@ -24,7 +24,7 @@ Row = dict[str, Any]
 ITEMS, LANDMARKS = 600, 50
 SCORE = "balanced_accuracy"
 USELESS_COUNTS = (0, 3, 10, 30, 100, 300, 1000)
-FIGURE = Path(__file__).parents[1] / "docs" / "useless_similarities.png"
+FIGURE = Path(__file__).parents[1] / "docs" / "developers" / "useless_similarities.png"
 SIGNALS = {
     "a sum": lambda a, b: a[:, 0] + b[:, 0] > 0,
     "a ball": lambda a, b: (a**2 + b**2).sum(axis=1) > 3.36,

@@ -1,6 +1,6 @@
 """The real data sets that the benchmarks share, and the three peers that they are held against.
 
-Each loader takes the folder that holds `fields/` and `benchmarks/`; docs/benchmarks.md lists the files.
+Each loader takes the folder that holds `fields/` and `benchmarks/`; docs/developers/benchmarks.md lists the files.
 """
 
 from collections.abc import Callable

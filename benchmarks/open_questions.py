@@ -1,6 +1,6 @@
 """Tuning a family, and sharing landmarks between tasks: python benchmarks/open_questions.py DATA_FOLDER [PART ...]
 
-The parts are family, noise and tasks. docs/benchmarks.md lists the files that the folder must hold.
+The parts are family, noise and tasks. docs/developers/benchmarks.md lists the files that the folder must hold.
 """
 
 import sys

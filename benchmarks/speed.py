@@ -1,6 +1,6 @@
 """Each job beside what a user would otherwise run, in the same run: python benchmarks/speed.py [JOB ...]
 
-Run it on an idle machine. It needs no data files. docs/benchmarks.md gives the method and the figures.
+Run it on an idle machine. It needs no data files. docs/developers/benchmarks.md gives the method and the figures.
 """
 
 import resource

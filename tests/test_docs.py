@@ -2,6 +2,7 @@
 
 import html
 import re
+import runpy
 import shlex
 import sys
 
@@ -12,9 +13,10 @@ import simlearn as sl
 from simlearn.assets import APP_FOLDER, SAMPLE_FOLDER
 from simlearn.cli import main
 from simlearn.cli.commands import app
-from simlearn.results.glossary import MEANINGS, terms_in
+from simlearn.results.glossary import terms_in
 
-PAGES = {path.name: path.read_text(encoding="utf-8") for path in (APP_FOLDER / "docs").glob("*.md")}
+DOCS = APP_FOLDER / "docs"
+PAGES = {path.relative_to(DOCS).as_posix(): path.read_text(encoding="utf-8") for path in DOCS.rglob("*.md")}
 
 
 @pytest.fixture
@@ -89,11 +91,13 @@ def test_the_reference_names_everything_that_is_public():
 def test_every_link_between_pages_leads_somewhere():
     def anchors(text):
         headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
-        return {"", *(re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings)}
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
-    for page, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\((\w+\.md)?(?:#([\w-]+))?\)", text):
-            assert anchor in anchors(PAGES[target or page]), (page, target, anchor)
+    for page in (*DOCS.rglob("*.md"), APP_FOLDER / "README.md", APP_FOLDER / "CHANGELOG.md"):
+        for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text(encoding="utf-8")):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            assert not anchor or anchor in anchors(path.read_text(encoding="utf-8")), (page.name, target, anchor)
 
 
 def test_every_path_that_a_doc_names_exists():
@@ -103,15 +107,15 @@ def test_every_path_that_a_doc_names_exists():
         for page, text in pages.items()
         for path in re.findall(r"(?<![\w/.-])((?:\w+/)*\w+\.pyi?\b|(?:\w+/)+(?=`))", text)
     }
-    assert ("architecture.md", "evaluate/held_out.py") in named
+    assert ("developers/architecture.md", "evaluate/held_out.py") in named
     roots = [APP_FOLDER, APP_FOLDER / "simlearn", APP_FOLDER / "benchmarks"]
     missing = {path for _, path in named if not any((root / path).exists() for root in roots)}
     assert missing <= {"simlearn/_app/", "mfeat/"}  # a wheel's folder, and one of a benchmark's downloaded data
 
 
 def test_the_glossary_page_is_the_tooltips():
-    rows = re.findall(r"^\| (.*) \| (.*) \|$", PAGES["glossary.md"], re.MULTILINE)
-    assert [row for row in rows if row[0] != "Term"] == list(MEANINGS.items())
+    page = runpy.run_path(str(DOCS / "build_glossary.py"))["page"]()
+    assert PAGES["glossary.md"] == page, "Out of date: run python docs/build_glossary.py"
 
 
 def test_a_term_is_found_when_inflected_and_not_in_a_users_name():

@@ -1,4 +1,4 @@
-"""The SQLite file behind `cached`. docs/slow-functions.md describes the format, which may never change."""
+"""The SQLite file behind `cached`. docs/developers/model-file.md describes the format, which may never change."""
 
 import hashlib
 import io

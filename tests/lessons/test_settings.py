@@ -53,10 +53,12 @@ def test_promised_links_still_mean_the_same(name):
 def test_the_docs_list_every_parameter_and_their_example_runs(capsys):
     assert list(PROMISED) == LESSONS.names
     for lesson in LESSONS:
+        settings = []
         for setting in lesson.settings[:-1]:
             listed = [f"**{value}**" if value == setting.default else str(value) for value in setting.options]
             values = f"{listed[0]} to {listed[-1]}" if isinstance(setting.options, range) else ", ".join(listed)
-            assert f"| `{lesson.name}` | `{setting.name}` | {values} |" in DOCS
+            settings.append(f"`{setting.name}`: {values}")
+        assert f"| `{lesson.name}` | {'; '.join(settings)} |" in DOCS
     exec("".join(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)), {})
     assert capsys.readouterr().out.startswith("At τ = 0.5")
 
