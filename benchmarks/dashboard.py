@@ -1,6 +1,6 @@
 """How long the dashboard takes to answer in Chromium, and how much memory its visitors take.
 
-python benchmarks/dashboard.py [start] [pages] [controls] [visitors] [crowd]
+python benchmarks/dashboard.py [start] [links] [pages] [controls] [visitors] [crowd]
 """
 
 import io
@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -77,26 +77,33 @@ def server(command: list[str], **environment: str) -> Iterator[tuple[str, psutil
 
 
 @contextmanager
-def at_the_first_plot(browser: Browser, command: list[str]) -> Iterator[tuple[Page, float]]:
+def at_the_first_plot(browser: Browser, command: list[str], name: str = "") -> Iterator[tuple[Page, float]]:
     """A new server in a new browser profile, and the seconds from its command to its first plot."""
     with browser.new_page() as page:
         started = time.perf_counter()
         with server(command) as (address, _):
-            page.goto(address, wait_until="commit")
+            page.goto(f"{address}/{name}", wait_until="commit")
             page.wait_for_function("plot => document.querySelector(plot)", arg=A_PLOT, polling=20)
             yield page, time.perf_counter() - started
 
 
-def start(browser: Browser) -> Iterator[str]:
-    def seconds(command: list[str]) -> float:
-        with at_the_first_plot(browser, command) as (_, taken):
+def links(browser: Browser) -> Iterator[str]:
+    """Each page by its own address, on a new server."""
+    return start(browser, list(PAGES), runs=3)
+
+
+def start(browser: Browser, names: Sequence[str] = ("",), runs: int = RUNS) -> Iterator[str]:
+    def seconds(command: list[str], name: str = "") -> float:
+        with at_the_first_plot(browser, command, name) as (_, taken):
             return taken
 
     with tempfile.TemporaryDirectory() as folder:
         (script := Path(folder) / "bare.py").write_text(BARE_PAGE)
         bare = [*BARE, "--browser.gatherUsageStats=false", str(script), "--server.port"]
-        ours, theirs = map(median, zip(*((seconds(APP), seconds(bare)) for _ in range(RUNS)), strict=True))
-    yield f"to the first plot: {ours:.2f} s, and {theirs:.2f} s for a bare page: {ours / theirs:.2f} times as long"
+        timed = [(seconds(bare), *(seconds(APP, name) for name in names)) for _ in range(runs)]
+    theirs, *ours = map(median, zip(*timed, strict=True))
+    for name, own in zip(names, ours, strict=True):
+        yield f"to the first plot of /{name}: {own:.2f} s, or {own / theirs:.2f} times a bare page's {theirs:.2f} s"
 
 
 def to_first_result(page: Page, name: str) -> float:
@@ -106,7 +113,7 @@ def to_first_result(page: Page, name: str) -> float:
 
 
 def pages(browser: Browser) -> Iterator[str]:
-    names = list(PAGES)[1:]
+    names = [*list(PAGES)[2:], "data"]
     for name in names:
         with at_the_first_plot(browser, APP) as (page, _):
             yield f"{name}, clicked the moment a new server shows its first plot: {to_first_result(page, name):.2f} s"
@@ -139,14 +146,24 @@ def controls(browser: Browser) -> Iterator[str]:
     def choice(name: str) -> Callable[[], object]:
         return page.get_by_role("radiogroup").get_by_text(name, exact=True).click
 
+    def colour(name: str) -> Callable[[], object]:
+        def act() -> None:
+            page.get_by_role("combobox", name="Colour by").click()
+            page.get_by_role("option", name=name).click()
+
+        return act
+
+    def search(text: str) -> Callable[[], object]:
+        return lambda: page.get_by_role("textbox", name="Find an item").type(f"{text}\n")
+
     with at_the_first_plot(browser, APP) as (page, _):
-        page.wait_for_timeout(60_000)
+        page.wait_for_timeout(30_000)
         page.evaluate(STOPWATCH)
-        to_first_result(page, "goodness")
-        yield line("a tab of Goodness", tab("Every class"), tab("Confusion"), tab("Margins"))
+        yield line("a tab of Goodness", tab("Class by class"), tab("For a paper"), tab("Likely mislabels"))
         yield line("moving γ", gamma("ArrowRight"), gamma("ArrowLeft"))
         to_first_result(page, "embedding")
-        yield line("the embedding's axes", choice("Score for a class"), choice("Widest spread"))
+        yield line("colouring", colour("right or wrong"), colour("digit"))
+        yield line("searching", search("digit0148"), search("digit1591"))
         to_first_result(page, "landmarks")
         yield line("the landmark curve's score", choice("accuracy"), choice("balanced accuracy"))
 
@@ -204,7 +221,7 @@ def crowd(browser: Browser, count: int = 20, items: int = 500, megabytes: int = 
 
 
 def dashboard(*names: str) -> Iterator[str]:
-    parts = {part.__name__: part for part in (start, pages, controls, visitors, crowd)}
+    parts = {part.__name__: part for part in (start, links, pages, controls, visitors, crowd)}
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
         for name in names or parts:

@@ -235,8 +235,12 @@ def _name_the_clusters(figure: go.Figure, places: np.ndarray, kinds: list[_Kind]
             np.abs(middle - one).max() > _ROOM_FOR_A_NAME / 2 for one in taken
         ):
             x, y = np.median(places[is_member], axis=0).tolist()
-            look = {"bgcolor": "rgba(255,255,255,0.8)", "bordercolor": shade, "font": {"color": "#222222"}}
-            figure.add_annotation(x=x, y=y, text=f"<b>{name}</b>", showarrow=False, **look)
+            look = {
+                "bgcolor": "rgba(255,255,255,0.8)",
+                "bordercolor": shade,
+                "font": {"color": "#222222", "weight": 700},
+            }
+            figure.add_annotation(x=x, y=y, text=name, showarrow=False, **look)
             taken.append(middle)
 
 

@@ -55,6 +55,9 @@ def _validation(held_out: HeldOut, goodness: Goodness) -> str:
         kept.insert(0, f"items of the same {data.origin.group_column!r}" if data.origin.group_column else "each group")
     how += f", keeping {' and '.join(kept)} on one side" if kept else ""
     how += "" if data.strata is None else f", and comparing only items of the same {strata_name(data)}"
+    if data._tuning is not None or (isinstance(data, Combination) and data.weigh is not None):
+        fitted = "mixing weights" if data._tuning is None else data._tuning.parameter
+        how += f", with the {fitted} refitted within each training fold"
     return f"Held-out items were predicted by {_PROBES[goodness.probe]} (chosen within the training items), in {how}."
 
 
@@ -89,7 +92,9 @@ def _triple(found: Goodness) -> str:
 def _model(sweep: Sweep) -> str:
     data = sweep.held_out.data
     metric, kind = METRIC_OF[data.task], "classifier" if data.classes else "regressor"
+    scored, whole = sweep.held_out.scored, sweep.held_out.whole or sweep.held_out
+    sample = f", on a sample of {len(scored):,} items" if len(sweep.held_out.splits) < len(whole.splits) else ""
     return (
         f"A {kind} on the similarities to {counted(sweep.n_landmarks, 'landmark')} (Kar and Jain 2011) had a held-out "
-        f"{metric.name} of {metric.text(sweep.score)}."
+        f"{metric.name} of {metric.text(sweep.score)}{sample}."
     )

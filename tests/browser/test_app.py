@@ -3,6 +3,7 @@
 The first test to use a server is the one that needs it cold.
 """
 
+import io
 import re
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from playwright.sync_api import expect
 
 import simlearn as sl
 from simlearn.assets import APP_FOLDER, SAMPLE_FOLDER
-from tests.browser.driving import go, says, settle, upload
+from tests.browser.driving import download, go, pick, press, says, settle, upload
 from tests.problems import AWKWARD_NAMES
 
 pytestmark = pytest.mark.browser
@@ -55,7 +56,7 @@ def wheel_address(serve, awkward_file):
 def offers_only_local_tools(page):
     expect(page.locator(".modebar-btn").first).to_be_attached()
     tools = page.locator(".modebar-btn").evaluate_all("buttons => buttons.map(button => button.dataset.title)")
-    assert "Download plot as a PNG" in tools
+    assert "Download plot" in tools
     assert not [tool for tool in tools if re.search("share|cloud|plotly", tool, re.IGNORECASE)]
 
 
@@ -100,6 +101,8 @@ def test_from_two_files_to_a_verdict_beside_another_visitor(page, another_browse
     theirs.to_csv(tmp_path / "theirs" / "mine.csv", index=False)
 
     page.goto(address)
+    says(page, "Good as it is")
+    page.get_by_role("link", name="Upload your own data").click()
     says(page, "Digits")
     upload(page, "Your data", tmp_path / "mine.csv")
     says(page, "holds no labels")
@@ -114,15 +117,15 @@ def test_from_two_files_to_a_verdict_beside_another_visitor(page, another_browse
     says(other, "mine.csv: 62 items")
     go(other, "Goodness")
     go(page, "Goodness")
-    expect(other.locator(".js-plotly-plot .ytick text")).to_have_text(["their a", "their b"])
+    expect(other.locator(".js-plotly-plot").nth(1).locator(".ytick text")).to_have_text(["their a", "their b"])
     other.close()
-    expect(page.locator(".js-plotly-plot .ytick text")).to_have_text(["0", "1"])
-    says(page, "Good: this similarity")
-    page.get_by_role("tab", name="Every class").click()
+    expect(page.locator(".js-plotly-plot").nth(1).locator(".ytick text")).to_have_text(["0", "1"])
+    says(page, "Good")
+    page.get_by_role("tab", name="Class by class").click()
     expect(page.get_by_text("Each class, hardest first")).to_be_visible()
-    with page.expect_download() as download:
-        page.get_by_role("tabpanel", name="Every class").get_by_role("button", name="Download CSV").click()
-    assert pd.read_csv(download.value.path())["items"].tolist() == [30, 30]
+    with page.expect_download() as started:
+        page.get_by_role("tabpanel", name="Class by class").get_by_role("button", name="Download CSV").click()
+    assert pd.read_csv(started.value.path())["items"].tolist() == [30, 30]
 
     go(page, "Data")
     says(page, "mine.csv: 60 items")
@@ -143,13 +146,13 @@ def test_work_outlasts_a_reload_back_a_lesson_and_the_tab(page, address, tmp_pat
     says(page, "few.csv: 12 items")
     go(page, "Goodness")
     says(page, verdict)
-    page.get_by_role("tab", name="Margins").click()
-    expect(page.get_by_role("tabpanel", name="Margins")).to_contain_text("mine a")
+    page.get_by_role("tab", name="For a paper").click()
+    expect(page.get_by_role("tabpanel", name="For a paper")).to_contain_text("12 labelled items")
     [token] = [one["value"] for one in page.context.cookies() if "workspace" in one["name"]]
     assert token not in page.url
     page.reload()
     says(page, verdict)
-    expect(page.get_by_role("tab", name="Margins")).to_have_attribute("aria-selected", "true")
+    expect(page.get_by_role("tab", name="For a paper")).to_have_attribute("aria-selected", "true")
     page.go_back()
     says(page, "few.csv: 12 items")
 
@@ -171,9 +174,9 @@ def test_work_outlasts_a_reload_back_a_lesson_and_the_tab(page, address, tmp_pat
     other = opened.value
     says(other, verdict)
     other.get_by_role("button", name="Make a report").click()
-    with other.expect_download() as download:
+    with other.expect_download() as started:
         other.get_by_role("button", name="Download it", exact=True).click()
-    assert "mine a" in (report := download.value.path().read_text(encoding="utf-8"))
+    assert "mine a" in (report := started.value.path().read_text(encoding="utf-8"))
     assert token not in report
     other.goto(f"{address}/data")
     says(other, "few.csv: 12 items")
@@ -195,7 +198,7 @@ def test_from_a_cold_link_the_wheel_shows_labels_literally_everywhere(page, whee
     assert page.get_by_role("dialog").count() == 0
     offers_only_local_tools(page)
     shows(page.locator("table.wrapped"))
-    for name, answer, labels in (("Goodness", "Good", ".ytick"), ("Embedding", "landmarks", ".legendtext")):
+    for name, answer, labels in (("Goodness", "Good", ".ytick"), ("Embedding", "Each dot", ".legendtext")):
         go(page, name)
         says(page, answer)
         shows(page.locator(labels))
@@ -208,16 +211,16 @@ def test_from_a_cold_link_the_wheel_shows_labels_literally_everywhere(page, whee
     says(page, "unlabelled item")
     expect(page.get_by_test_id("stDataFrame").first).to_contain_text(NAMES[0])
     page.get_by_test_id("stDataFrame").first.hover()
-    expect(page.get_by_role("button", name="Search")).to_be_visible()
-    expect(page.get_by_role("button", name="Download as CSV")).to_be_hidden()
+    expect(page.get_by_role("button", name="Search").first).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV").first).to_be_hidden()
 
     page.get_by_role("button", name="Make a report").click()
-    with page.expect_download() as download:
+    with page.expect_download() as started:
         page.get_by_role("button", name="Download it", exact=True).click()
-    download.value.save_as(tmp_path / "report.html")
+    started.value.save_as(tmp_path / "report.html")
     page.context.set_offline(True)
     page.goto((tmp_path / "report.html").as_uri())
-    figures = 8 + page.get_by_text("Sharpened by").count()  # its margins are drawn too
+    figures = 9
     expect(page.locator(".figure")).to_have_count(figures)
     expect(page.locator(".figure .cartesianlayer .subplot")).to_have_count(figures)
     expect(page.locator(".barlayer .point").first).to_be_attached()
@@ -227,37 +230,45 @@ def test_from_a_cold_link_the_wheel_shows_labels_literally_everywhere(page, whee
     assert not alerts
 
 
-def downloaded(page):
-    expect(page.get_by_text("selected, lowest margin first")).to_be_visible()
+def click_on(page, mark):
+    """Plotly takes a click for the point that the pointer was over."""
     settle(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").first.click()
-    return pd.read_csv(download.value.path(), dtype={"id": str})
+    mark.hover(force=True)
+    expect(page.locator(".hovertext")).to_be_visible()
+    mark.click(force=True, delay=100)
 
 
-def test_a_selection_lists_its_items_and_ends_with_its_class(page, wheel_address, awkward_file):
-    page.goto(f"{wheel_address}/goodness")
-    page.get_by_role("tab", name="Margins").click()
-    data = sl.load(awkward_file)
-    task = sl.check_goodness(data).focus
-    expect(page.get_by_text("Click a bar")).to_be_visible()
-    settle(page)
-    page.locator(".barlayer .trace").nth(1).locator(".point").first.click(force=True, delay=100)
-    listed = downloaded(page)
-    members = task.items[task.items["label"] == data.classes[1]].sort_values("margin")
-    assert listed["id"].tolist() == members["id"][: len(listed)].tolist()
-    expect(page.get_by_text(f"{listed['id'][0]}, then its nearest neighbours")).to_be_visible()
+def test_a_biologist_finds_why_a_swab_is_named_wrong_and_leaves_its_like_out(page, address):
+    files = SAMPLE_FOLDER / "swabs.csv", SAMPLE_FOLDER / "swabs_labels.csv"
+    data = sl.load(files[0], labels=files[1], label="site", similarity="bray-curtis")
+    reads, before, found = data.described["reads"].astype(int), sl.check_goodness(data), sl.diagnose(data)
+    doubtful = reads[found.suspects["id"]].idxmin()
+    after = sl.check_goodness(data.subset(data.ids[reads >= 1300]))
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(address)
+    says(page, "Good")
+    for part in (".st-key-triple", ".stPlotlyChart >> nth=0", ".stPlotlyChart >> nth=1", ".stSlider"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.95)
+    pick(page, "Data", "Body swabs, with metadata")
+    says(page, f"{before.score:.1%}")
 
-    menu = page.get_by_role("combobox", name="Class, against the rest")
-    menu.scroll_into_view_if_needed()
-    page.evaluate(TWO_FRAMES)  # a scroll is reported a frame late, and would close the menu again
-    menu.click()
-    page.get_by_role("option", name=next(name for name in NAMES[1:] if name != task.label), exact=True).click()
-    expect(page.get_by_text("Click a bar")).to_be_visible()
-    expect(page.get_by_text("selected, lowest margin first")).to_have_count(0)
+    click_on(page, page.locator(".js-plotly-plot").nth(1).locator(".scatterlayer .point").first)
+    expect(page.get_by_role("dialog")).to_contain_text(f"{found.confusion.iloc[0, 0]} items selected")
+    page.keyboard.press("Escape")
+    click_on(page, page.locator(".barlayer .trace").nth(1).locator(".point").first)
+    lowest = before.overall.items.query("label == 'mouth'").nsmallest(1, "margin")["id"].item()
+    expect(page.locator(".st-key-card")).to_contain_text(lowest)
+    page.get_by_role("link", name="See on the map").click()
+    says(page, "Each dot")
+    expect(page.locator(".st-key-card")).to_contain_text(lowest)
 
-    go(page, "Embedding")
-    expect(page.get_by_text("Click a point")).to_be_visible()
+    pick(page, "Colour by", "reads")
+    expect(page.locator(".colorbar")).to_contain_text("reads")
+    page.get_by_role("textbox", name="Find an item").fill(doubtful)
+    page.keyboard.press("Enter")
+    expect(page.locator(".st-key-card")).to_contain_text(
+        re.compile(f"{doubtful}.*taken for.*among the lowest", re.DOTALL)
+    )
     settle(page)
     page.locator('[data-title="Box Select"]').first.click()
     area = page.locator(".nsewdrag").first.bounding_box()
@@ -265,6 +276,21 @@ def test_a_selection_lists_its_items_and_ends_with_its_class(page, wheel_address
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] / 2, area["y"] + area["height"] - 5, steps=5)
     page.mouse.up()
-    listed = downloaded(page)
-    assert 0 < len(listed) < len(data)
-    assert ((listed["margin"] > 0) == (listed["label"] == listed["looks_like"])).all()
+    expect(page.get_by_text("items selected")).to_be_visible()
+    settle(page)
+    x, boxed = sl.map_items(data).points.set_index("id")["x"], pd.read_csv(io.BytesIO(download(page, "CSV")))["id"]
+    assert x[boxed].max() < x.drop(boxed).min()
+
+    press(page, "Filter")
+    pick(page, "Items whose column", "reads")
+    page.get_by_role("spinbutton", name="the value").fill("1300")
+    page.keyboard.press("Enter")
+    press(page, f"Leave out {(reads < 1300).sum()} items")
+    expect(page.locator(".st-key-edits")).to_contain_text(f"was {before.score:.1%}, and is now {after.score:.1%}")
+    go(page, "Goodness")
+    says(page, f"{after.score:.1%}")
+    with page.expect_download() as started:
+        page.locator('[data-title="Download plot"]').first.click()
+    assert started.value.path().read_text(encoding="utf-8").startswith("<svg")
+    page.get_by_role("tab", name="For a paper").click()
+    assert "left out for having 'reads' under 1,300" in download(page, "Methods").decode()

@@ -58,7 +58,7 @@ def names(page, *parts):
 
 def test_a_copied_address_shows_another_browser_the_sample(page, another_browser, address):
     go(begin(page, address), "Goodness")
-    says(page, "Good: this similarity")
+    says(page, "Good")
     other = another_browser()
     other.goto(page.url)
     names(other, "Sample data")
@@ -162,7 +162,7 @@ def test_a_rejected_labels_file_is_not_joined_to_the_next_upload(page, address):
     upload(page, "Your data", file("next.csv", TABLE.drop(columns="id")))
     names(page, "next.csv", "label 'label'")
     go(page, "Goodness")
-    says(page, "Good: this similarity")
+    says(page, "Good")
 
 
 def test_a_corrected_sheet_keeps_the_choices_and_says_what_it_cleared(page, address):

@@ -52,5 +52,6 @@ def test_every_study_agrees(problem, verdict, has_replicates, write, run, tmp_pa
     if has_replicates:
         printout = run("report", *options, "--counts", 3, "--no-baselines", "-o", tmp_path / "cli.html")[1]
         view = sl.view_embedding(data, n_landmarks=3, **QUICK)
-        for said in (report.sweep.summary, view.summary, report.methods, printout, tuning.summary, comparison.summary):
+        assert "keeping near-duplicates on one side" in report.methods
+        for said in (report.sweep.summary, view.summary, printout, tuning.summary, comparison.summary):
             assert "Near-duplicates were kept on one side" in " ".join(said.split())

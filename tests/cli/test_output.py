@@ -23,6 +23,7 @@ COMMANDS = {
     "report": f"report γ.csv --counts 3 --sampler random --transfer none --no-baselines -o δ.html {QUICK}",
     "fit": f"fit γ.csv --n-landmarks 3 --sampler random --transfer none -o δ.model {QUICK}",
     "predict": "predict δ.model γ.csv -o δ.csv",
+    "suggest": "suggest γ.csv --label none --ignore label --count 2",
     "choices": "choices",
 }
 

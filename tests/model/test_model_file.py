@@ -185,7 +185,8 @@ def test_every_array_must_fit_the_others(content):
     free = [own[key]["array"] for own, key in zip(free, ("distances", "precision"), strict=True) if own]
     for name in set(members) - {"model.json", *free}:
         array = np.load(io.BytesIO(members[name]))
-        out_of_range = np.full_like(array, -1 if array.dtype.kind == "i" else np.nan)
+        is_code = array.dtype.kind == "i" or name == document["nearness"]["labels"]["array"]
+        out_of_range = np.full_like(array, -1 if is_code else np.nan)
         others = [array[:-1], array.astype(object)]
         if array.shape != (10, 10):  # a probe has gaps
             others.append(out_of_range)

@@ -7,7 +7,7 @@ def test_classes_and_doubtful_items_are_counted():
     predicted = pd.DataFrame({"prediction": [*"aaab"], "confidence": [0.9, 0.95, 0.8, 0.6], "familiar": True})
     sentence = describe_predictions(predicted, "item")
     assert "3 as 'a' and 1 as 'b'" in sentence
-    assert "1 has a confidence below 80%" in sentence
+    assert sentence.startswith("The model is confident about 3 of 4 items.")
 
 
 def test_unanswered_and_unfamiliar_items_are_counted():

@@ -69,7 +69,7 @@ def test_the_histogram_holds_every_item_and_splits_at_zero(data):
 
 def test_the_embedding_draws_every_point_once(data, view):
     figure = sl.plots.embedding(view, data.classes)
-    assert sum(len(trace.hovertext or ()) for trace in figure.data) == len(view.points)
+    assert sum(len(trace.hovertext) for trace in figure.data if trace.hovertext is not None) == len(view.points)
 
 
 @pytest.mark.parametrize("count", [3, 26, 60])
@@ -104,7 +104,7 @@ def test_of_many_classes_the_chosen_or_most_confused_are_in_colour():
         assert keys.pop(NEUTRAL) == OTHER_CLASSES
         assert expected <= set(keys.values())
         assert len(keys) == (6 if highlight is None else 1)
-        assert sum(len(trace.hovertext or ()) for trace in figure.data) == len(view.points)
+        assert sum(len(trace.hovertext) for trace in figure.data if trace.hovertext is not None) == len(view.points)
 
 
 def test_the_confusion_matrix_shows_its_counts_and_keeps_names_as_text(data):

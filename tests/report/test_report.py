@@ -58,7 +58,7 @@ def test_no_name_becomes_markup(written):
 @pytest.mark.parametrize(
     ("per_item", "options", "phrase"),
     [
-        ({"groups": np.arange(60) // 3}, {}, "by 3-fold cross-validation, keeping each of the 20 groups whole"),
+        ({"groups": np.arange(60) // 3}, {}, "in 3-fold cross-validation, keeping each group on one side"),
         ({"split": np.arange(60) >= 39}, {}, "a fixed split into 39 training and 21 test items"),
         ({}, {"cv": KFold(2, shuffle=True), "transfer": np.tanh}, "2 given splits"),
         ({"similarity": lambda a, b: a @ b}, {"max_items": 30}, "a random sample of 30 of 60 labelled items"),
@@ -75,10 +75,8 @@ def test_the_methods_say_how_the_model_was_scored(tmp_path, monkeypatch):
     found = sl.write_report(sl.Dataset.from_items(X, Y), tmp_path / "r.html", **options)
     for phrase in (
         "stratified 3-fold",
-        f"the model took {found.embedding.n_landmarks} landmarks",
-        "each training fold chose its own number",
-        "pooled held-out predictions",
-        "only 2 of the 3 folds, with 40 held-out items",
+        f"{found.embedding.n_landmarks} landmarks",
+        "on a sample of 40 items",
     ):
         assert phrase in found.methods
 

@@ -7,6 +7,9 @@ from simlearn.ui.state import menus, workspace
 from simlearn.ui.state.datasets import Tab
 from simlearn.ui.state.requests import File, LoadRequest
 
+CLASS_VIEWS = ("Every class", "Margins", "ε against γ", "The set R", "Pairs (Kar and Jain)", "As a kernel")
+THROUGH_THE_LANDMARKS = {"view": menus.VIEWS[1]}
+
 
 def control(controls, label):
     return next(found for found in controls if found.label.startswith(label))
@@ -32,8 +35,12 @@ def run_snippet(app):
 
 
 def answer(app):
-    """The first box on the page."""
-    return words(next(element for element in app.main if element.type in ("success", "warning", "error", "info")))
+    """The first box on the page, and the small print that belongs to it."""
+    elements = list(app.main)
+    first = next(element for element in elements if element.type in ("success", "warning", "error", "info"))
+    [block] = [one for one in elements if any(child is first for child in getattr(one, "children", {}).values())]
+    own = list(block.children.values())
+    return " ".join(map(words, own if [child.type for child in own[1:]] == ["caption"] else [first]))
 
 
 def open_page(app, name):
@@ -41,6 +48,9 @@ def open_page(app, name):
 
 
 def on_tab(app, page, tab):
+    """`tab` may be one of the views inside Class by class."""
+    if page == "goodness" and tab in CLASS_VIEWS:
+        space_of(app).choices["class_view"], tab = tab, "Class by class"
     space_of(app).choices[f"{page}_tab"] = tab
     return open_page(app, page)
 
@@ -63,11 +73,11 @@ def draft_of(app):
     return space_of(app).datasets.draft(app.session_state[workspace.TAB])
 
 
-def opened_on(request, choices=None):
+def opened_on(request, choices=None, page="data"):
     """A new visitor's tab, not yet run."""
     space = workspace.keep(workspace.Workspace(choices=choices or {}))
     space.datasets.want(tab := Tab(), request)
-    app = visit(space.token)
+    app = visit(space.token, page)
     app.session_state[workspace.TAB] = tab
     return app
 
@@ -86,7 +96,7 @@ def recipe(app):
     return {name: shown.get(name, default) for name, default in menus.DEFAULTS.items()}
 
 
-def visit(token=None, page=None):
+def visit(token=None, page="data"):
     """A new tab, not yet run. The token stands for the cookie of its browser."""
     app = AppTest.from_file(str(APP_FOLDER / "app.py"), default_timeout=120)
     if token is not None:

@@ -18,6 +18,8 @@ from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.widgets import show
 from tests.problems import blobs
 from tests.ui.driving import (
+    CLASS_VIEWS,
+    THROUGH_THE_LANDMARKS,
     answer,
     control,
     on_tab,
@@ -56,7 +58,11 @@ def mine(request, tmp_path, monkeypatch):
     FILES[request.param].to_csv("mine.csv", index=False)
     pd.DataFrame({"id": IDS, "label": np.array(["it's", 'say "no"', "c"])[Y]}).to_csv("labels.csv", index=False)
     files = [File.uploaded(name, Path(name).read_bytes()) for name in ("mine.csv", "labels.csv")]
-    choices = RECIPE | {"n_landmarks": 7, "baselines": False, "try the example": True, "spectrum": True}
+    choices = (
+        RECIPE
+        | THROUGH_THE_LANDMARKS
+        | {"n_landmarks": 7, "baselines": False, "try the example": True, "spectrum": True}
+    )
     return opened_on(LoadRequest(*files), choices).run()
 
 
@@ -69,7 +75,8 @@ def with_results(app):
 
 def every_tab(app):
     for page in (name for name, entry in PAGES.items() if entry.uses != "nothing"):
-        for tab in [tab.label for tab in open_page(app, page).tabs] or [None]:
+        tabs = [tab.label for tab in with_results(open_page(app, page)).tabs]
+        for tab in [*tabs, *(CLASS_VIEWS if "Class by class" in tabs else ())] or [None]:
             yield f"{page}: {tab}", with_results(on_tab(app, page, tab) if tab else app)
 
 
@@ -111,14 +118,18 @@ def test_the_pages_the_report_and_the_commands_agree(mine, run, monkeypatch):
 @pytest.mark.parametrize("mine", ["table"], indirect=True)
 def test_the_head_start_leaves_the_pages_no_study_to_run(mine):
     space = space_of(mine)
-    del space.choices["baselines"]
+    del space.choices["baselines"], space.choices["view"]
     request = request_of(mine)
     space.join(("ahead",), lambda: head_start.study(request)).wait(lambda: None)
     known = set(space.runs)
     for page in ("goodness", "embedding", "landmarks", "compare", "predict"):
         assert not open_page(mine, page).exception
         assert mine.get("plotly_chart") or mine.dataframe, page
-    assert [what for _, what, *_ in set(space.runs) - known if not re.search("examples|predictions", str(what))] == []
+    assert [
+        what
+        for _, what, *_ in set(space.runs) - known
+        if not re.search("examples|predictions|reasons|previews", str(what))
+    ] == []
 
 
 def test_a_downloaded_model_reopens_without_its_data_and_predicts_the_same(mine, run, monkeypatch):
@@ -126,7 +137,7 @@ def test_a_downloaded_model_reopens_without_its_data_and_predicts_the_same(mine,
     monkeypatch.setattr(show, "download_file", lambda _, content, name, *__, **___: downloads.update({name: content}))
     with_results(open_page(mine, "predict"))
     model, new, before = (
-        downloads[name]() for name in ("model.simlearn", "example_new_items.csv", "new_predictions.csv")
+        downloads[name]() for name in ("mine_label.simlearn", "example_new_items.csv", "new_predictions.csv")
     )
     downloads.clear()
 
@@ -134,6 +145,8 @@ def test_a_downloaded_model_reopens_without_its_data_and_predicts_the_same(mine,
     control(other.file_uploader, "Your data").upload("model.simlearn", model).run()
     control(open_page(other, "predict").file_uploader, "New items").upload("new.csv", new).run()
     assert "Saved model" in words(other.main.caption[0])
+    assert "for 'label'" in " ".join(map(words, other.main.caption))
+    assert "landmarks.csv" in downloads
     assert request_of(other).sample is not None
     assert downloads["new_predictions.csv"]() == before
 

@@ -1,17 +1,20 @@
+import re
+
+import numpy as np
+import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import simlearn as sl
-from tests.ui.driving import control, loaded, on_tab, open_page, upload, words
+from tests.ui.driving import answer, control, loaded, on_tab, open_page, space_of, upload, visit, words
 
 
 def test_the_page_shows_the_librarys_figures_and_controls_leave_the_verdict(app):
     on_tab(app, "goodness", "Margins")
-    gamma, tau = control(app.select_slider, "γ"), control(app.select_slider, "τ")
+    gamma, tau = control(app.select_slider, "γ, the margin asked"), control(app.select_slider, "τ")
     gamma.set_value(float(gamma.options[-3]))
     tau.set_value(1.0).run()
-    expected = sl.check_goodness(loaded(app), gamma=control(app.select_slider, "γ").value, tau=1.0)
-    assert words(app.success[0]) == expected.summary
+    expected = sl.check_goodness(loaded(app), gamma=control(app.select_slider, "γ, the margin asked").value, tau=1.0)
+    assert answer(app) == expected.summary
     assert any(f"({expected.epsilon:.2f}, {expected.gamma:g}, 1)" in words(text) for text in app.markdown)
 
 
@@ -19,7 +22,6 @@ def test_the_page_shows_the_librarys_figures_and_controls_leave_the_verdict(app)
     ("tab", "column"),
     [
         ("ε against γ", "labels"),
-        ("Confusion", "looks_like"),
         ("The set R", "membership"),
         ("Every class", "nearest_class"),
         ("Pairs (Kar and Jain)", "weights"),
@@ -36,31 +38,40 @@ def test_a_next_step_is_one_click(app):
     control(app.selectbox, "Similarity").select("cosine").run()
     open_page(app, "goodness")
     [step] = sl.diagnose(loaded(app)).steps
-    assert step.sentence in [words(text) for text in app.markdown]
+    assert f"What to do next: {step.sentence}" in [words(text) for text in app.markdown]
     control(app.button, f"Use {step.options['similarity']}").click().run()
     assert words(app.success[0]).startswith("Good")
 
 
-def test_a_mislabel_is_listed_with_its_row_and_its_neighbours(app):
-    rows = [f"n{i},{i % 2 * 9 + i / 100},{i % 2 * 9 - i / 70},{'ab'[i % 2 != (i == 7)]}\n" for i in range(40)]
-    upload(app, "id,margin,v,label\n" + "".join(rows))
-    app.session_state["goodness_tab"] = "Likely mislabels"
-    listed, beside = (table.value for table in open_page(app, "goodness").dataframe)
-    assert listed[["id", "label", "looks_like", "margin "]].to_numpy().tolist() == [["n7", "a", "b", 9.07]]
-    assert beside["id"].tolist() == ["n7", *sl.diagnose(loaded(app)).neighbours("n7")["id"]]
+def figures(app):
+    return [words(text) for text in app.markdown if re.match("[εγτ] = |no τ", words(text))]
 
 
-def test_the_digits_are_listed_with_their_pictures():
-    def page():
-        import pandas as pd
+def test_the_app_opens_on_the_triple_and_gamma_moves_epsilon_without_a_study():
+    app = visit(page=None).run()
+    assert app.title[0].value == "Is this similarity good?"
+    overall, known = sl.check_goodness(loaded(app)).overall, set(space_of(app).runs)
+    assert figures(app) == [f"ε = {overall.epsilon:.2f}", f"γ = {overall.gamma:g}", f"τ = {overall.tau:.2g}"]
+    control(app.select_slider, "γ").set_value(0.0).run()
+    assert figures(app)[:2] == [f"ε = {np.mean(overall.margins < 0):.2f}", "γ = 0"]
+    assert set(space_of(app).runs) == known
 
-        from simlearn.ui.state import loading
-        from simlearn.ui.widgets import item_list
 
-        loading.load_wanted()
-        data = loading.current().data
-        item_list.draw(data, pd.DataFrame({"id": data.ids[:2], "label": data.labels[:2]}), "some")
+def test_the_close_pairs_margins_are_one_click_away_and_no_slider_is_idle(app):
+    X = np.random.default_rng(0).uniform(-1, 1, (120, 2))
+    upload(app, pd.DataFrame(X, columns=["u", "v"]).assign(label=X.prod(axis=1) > 0).to_csv(index=False))
+    control(app.selectbox, "Similarity").select("linear").run()
+    assert answer(on_tab(app, "goodness", "Margins")).startswith("Good for close pairs only")
+    as_it_is = float(figures(app)[0][4:])
+    space_of(app).choices["pairs"] = "Close pairs"
+    assert float(figures(app.run())[0][4:]) < 0.15 < 0.3 < as_it_is
+    assert len(app.select_slider) == 3
+    assert len(control(app.toggle, "Sharpened").set_value(True).run().select_slider) == 1
 
-    listed, beside = (table.value for table in AppTest.from_function(page, default_timeout=60).run().dataframe)
-    assert all(picture.startswith("data:image/") for picture in [*listed["item"], *beside["item"]])
-    assert listed["item"].is_unique
+
+def test_the_methods_are_short_and_give_no_advice(app):
+    control(app.selectbox, "Similarity").select("euclidean").run()
+    texts = list(map(words, on_tab(app, "goodness", "For a paper").markdown))
+    [methods] = [text for text in texts if text.startswith("We used simlearn")]
+    assert 3 <= len(re.findall(r"\.(?: [A-Z]|$)", methods)) <= 5 and " you" not in methods
+    assert sl.check_goodness(loaded(app), permanova=True).permanova.sentence in texts

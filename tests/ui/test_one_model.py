@@ -13,7 +13,7 @@ from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.results.metrics import METRIC_OF
 from simlearn.ui.state import menus, studies
 from simlearn.ui.state.requests import File, LoadRequest
-from tests.ui.driving import answer, control, loaded, open_page, opened_on, words
+from tests.ui.driving import THROUGH_THE_LANDMARKS, answer, control, loaded, open_page, opened_on, words
 
 # Noisy and uneven, so that another count, fold or metric gives another score.
 X = np.random.default_rng(0).normal(size=(45, 3))
@@ -22,7 +22,9 @@ LABELS = {"classification": np.where(TARGET > 0.4, "rare", "common"), "regressio
 
 
 def stated(text):
-    count, score = re.search(r"(\d+) landmarks[.,].*?(?:held-out items is|was) (-?\d+\.\d+%?)", text).groups()
+    count, score = re.search(
+        r"(\d+) landmarks[., ].*?(?:held-out items is|accuracy of|R² of) (-?\d+\.\d+%?)", text
+    ).groups()
     return int(count), score
 
 
@@ -32,7 +34,7 @@ def in_the_report(page, written):
     row = re.findall(r">([^<]+)</td>", re.search(r"<tr>.*>your model</td>", text)[0])
     return [
         *(stated(sentence) for sentence in re.findall(r"The model takes.*", text)),
-        stated(text.partition("<h2>Methods</h2>")[2].rpartition("Fitted to")[2]),
+        stated(text.partition("<h2>Methods</h2>")[2].rpartition("similarities to")[2]),
         (int(row[0]), row[1]),
         ringed(figures, written),
     ]
@@ -51,7 +53,7 @@ def test_every_place_states_the_same_count_and_score(task, count, is_plain, run,
     monkeypatch.chdir(tmp_path)
     pd.DataFrame(X).add_prefix("f").assign(label=LABELS[task]).to_csv("mine.csv", index=False)
     file = File.uploaded("mine.csv", Path("mine.csv").read_bytes())
-    choices = {"n_landmarks": count, "baselines": False, "aim": menus.AIMS[is_plain]}
+    choices = {"n_landmarks": count, "baselines": False, "aim": menus.AIMS[is_plain]} | THROUGH_THE_LANDMARKS
     app, metric, found = opened_on(LoadRequest(file, options={"task": task}), choices).run(), METRIC_OF[task], {}
 
     def in_the_table(rows):

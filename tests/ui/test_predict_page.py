@@ -1,9 +1,11 @@
+import json
+
 import numpy as np
 import pandas as pd
 
 import simlearn as sl
 from simlearn.model.summary import describe_predictions
-from tests.ui.driving import control, loaded, open_page, recipe, snippet, upload, words
+from tests.ui.driving import answer, control, loaded, open_page, recipe, snippet, space_of, upload, words
 
 LABELS = ["**a**", "=1+1"] * 18 + [""] * 4
 TABLE = "u,v,label\n" + "".join(f"{i % 2 + i / 50},{i % 7 / 3},{label}\n" for i, label in enumerate(LABELS))
@@ -16,11 +18,11 @@ def as_shown(predicted):
 def test_it_predicts_unlabelled_rows_the_example_and_an_upload(app):
     open_page(upload(app, TABLE), "predict")
     model = sl.fit(loaded(app), **recipe(app))
-    assert words(app.info[0]) == describe_predictions(model.predict(), "unlabelled item")
+    assert answer(app) == describe_predictions(model.predict(), "unlabelled item")
     assert app.dataframe[0].value.sort_index().equals(as_shown(model.predict()))
 
     control(app.toggle, "Try the example").set_value(True).run()
-    assert words(app.info[0]).startswith("Of 5 example items")
+    assert "of 5 example items" in words(app.info[0])
     app.file_uploader[0].upload("new.csv", b"id,v,u\n007,1,1.4\n").run()
     assert app.dataframe[0].value.equals(as_shown(model.predict([{"id": "007", "u": 1.4, "v": 1}])))
     app.file_uploader[0].upload("new.csv", b"id,v\n007,1\n").run()
@@ -57,3 +59,17 @@ def test_it_warns_of_a_missed_class_and_of_unfamiliar_items_and_can_leave_predic
     assert list(shown)[-4:] == ["nearness", "nearest", "p_common", "p_rare"]
     assert shown["prediction"]["clear"] == "common" and pd.isna(shown["prediction"]["between"])
     assert "class_weight" not in snippet(app) and "'new.csv', min_confidence=0.7" in snippet(app)
+
+
+def test_a_prediction_has_its_reasons_and_its_star_and_items_are_suggested(app):
+    open_page(upload(app, TABLE), "predict")
+    predicted, reasons = (table.value for table in app.dataframe[:2])
+    expected = sl.fit(loaded(app)).explain().query(f"id == '{predicted['id'].iloc[0]}'")
+    assert reasons[["id", "label"]].to_numpy().tolist() == expected[["neighbour", "label"]].to_numpy().tolist()
+    [stars] = [
+        one for one in json.loads(app.get("plotly_chart")[0].proto.spec)["data"] if one.get("name") == "predicted"
+    ]
+    assert sorted(stars["hovertext"]) == sorted(predicted["id"])
+
+    space_of(app).choices |= {"label next": True, "how many to label": 2}
+    assert app.run().dataframe[2].value["id"].tolist() == sl.suggest_items(loaded(app), 2).to_frame()["id"].tolist()

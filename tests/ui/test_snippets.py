@@ -8,7 +8,18 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from tests.problems import two_halves
-from tests.ui.driving import answer, control, on_tab, open_page, run_snippet, snippet, space_of, upload, words
+from tests.ui.driving import (
+    THROUGH_THE_LANDMARKS,
+    answer,
+    control,
+    on_tab,
+    open_page,
+    run_snippet,
+    snippet,
+    space_of,
+    upload,
+    words,
+)
 
 (FIRST, SECOND), Y = two_halves(48)
 IDS = [f"item{number}" for number in range(48)]
@@ -42,6 +53,8 @@ def test_a_comparison_of_methods_waits_for_its_button(mine):
 def test_data_embedding_and_predict(mine):
     space_of(mine).choices["spectrum"] = True
     assert run_snippet(open_page(mine, "data"))["seen"].summary in map(words, mine.caption)
+    assert run_snippet(open_page(mine, "embedding"))["found"].summary in map(words, mine.caption)
+    space_of(mine).choices |= THROUGH_THE_LANDMARKS
     assert run_snippet(open_page(mine, "embedding"))["view"].summary == answer(mine)
     names = run_snippet(open_page(mine, "predict"))
     assert names["unlabelled"].iloc[0].tolist() == pytest.approx(mine.dataframe[0].value.iloc[0].tolist(), abs=1e-3)
@@ -54,7 +67,7 @@ def test_goodness_on_each_kind_of_tab(mine):
     assert (found.summary, found.tau) == (answer(mine), 1.0)
     assert f"({found.epsilon:.2f}, {found.gamma:g}, 1)" in " ".join(map(words, mine.markdown))
 
-    assert run_snippet(on_tab(mine, "goodness", "Confusion"))["diagnosis"].summary in map(words, mine.markdown)
+    assert run_snippet(mine)["diagnosis"].summary in map(words, mine.caption)
     pairs = run_snippet(on_tab(mine, "goodness", "Pairs (Kar and Jain)"))["goodness"].pair_goodness
     assert pairs.to_frame()["epsilon"].tolist() == mine.dataframe[0].value["epsilon"].tolist()
     per_class = run_snippet(on_tab(mine, "goodness", "Every class"))["goodness"].per_class

@@ -54,7 +54,9 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
                 options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "help": _ABOUT_PAIRS}
                 st.segmented_control("Pairs that count", _PAIRS, default=_PAIRS[0], **options, **kept("pairs"))
         figure = plots.margins(task, data.classes, gamma).update_layout(height=_HEIGHT, margin_b=0)
-        picking.bars(figure.update_layout(legend={"font_size": 10, "title": "", "itemwidth": 30}), "margins", data, task.items)
+        picking.bars(
+            figure.update_layout(legend={"font_size": 10, "title": "", "itemwidth": 30}), "margins", data, task.items
+        )
         steps = _steps(task.margins, task.gamma)
         st.select_slider(
             "γ, the margin", steps, task.gamma, "γ = {:g}".format, label_visibility="collapsed", **kept(key)

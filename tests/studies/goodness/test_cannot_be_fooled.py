@@ -49,7 +49,7 @@ def test_xor_is_good_under_rbf_and_under_linear_only_by_its_close_pairs(seed):
     assert sl.check_goodness(sl.Dataset.from_items(*xor(seed=seed), similarity="rbf")).verdict == "good"
     linear = sl.Dataset.from_items(*xor(seed=seed), similarity="linear")
     assert sl.check_goodness(linear, probe="r").verdict != "good"
-    assert "Its close pairs carry the signal" in sl.check_goodness(linear).summary
+    assert "Good for close pairs only" in sl.check_goodness(linear).summary
 
 
 def test_rings_are_good():

@@ -7,9 +7,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import simlearn as sl
-from simlearn.results.metrics import ACCURACY
 from simlearn.studies.goodness import held_out_r
-from simlearn.studies.goodness.verdict_text import summarise
+from simlearn.studies.goodness.verdict_text import _about_the_classes
 from tests.problems import blobs, digit_similarities, gaussian
 
 HALVES = [(np.arange(60), np.arange(60, 120)), (np.arange(60, 120), np.arange(60))]
@@ -62,7 +61,7 @@ def test_balanced_error_weighs_the_sides_equally():
 def test_the_headline_is_the_worst_class_unless_another_is_asked_for():
     data = sl.Dataset.from_matrix(*digit_similarities(200, digits=4))
     result = sl.check_goodness(data)
-    worst = result.per_class.loc[result.per_class["balanced_error"].idxmax()]
+    worst = result.per_class.loc[result.per_class["recall"].idxmin()]
     assert (result.focus.label, result.epsilon, result.gamma) == (worst["class"], worst["epsilon"], worst["gamma"])
     assert result.balanced_error == pytest.approx(result.per_class["balanced_error"].mean())
     assert sl.check_goodness(data, focus="2").epsilon == result.per_class["epsilon"][2]
@@ -172,15 +171,8 @@ def test_bad_options_are_named(problem, options, message):
 def test_long_class_names_do_not_bury_the_verdict():
     def summary(names):
         merged = pd.DataFrame({"class": names[0:6:2], "other_class": names[1:6:2], "balanced_error": 0.5})
-        figures = {
-            "score": 0.7,
-            "interval": (0.6, 0.8),
-            "chance": 0.1,
-            "metric": ACCURACY,
-            "beats_chance": lambda: True,
-        }
-        found = SimpleNamespace(verdict="weak", merged=merged, classes=names, missed=[], **figures)
-        return summarise(SimpleNamespace(predictions=found, name="r"), 0.7, [], None)
+        found = SimpleNamespace(verdict="weak", merged=merged, classes=names, missed=[], beats_chance=lambda: True)
+        return " ".join(_about_the_classes(found)[1])
 
     assert summary(list("abcdefghij")).count("% error)") == 3
     long = summary([f"a class with a long and descriptive name, number {number}" for number in range(10)])

@@ -11,8 +11,8 @@ import simlearn as sl
 from simlearn.data.neighbours import NeighbourGraph
 from simlearn.evaluate import scored_rows
 from simlearn.evaluate.intervals import Estimate
+from simlearn.evaluate.shuffling import shuffled
 from simlearn.studies.goodness import held_out_r
-from simlearn.studies.goodness.check import shuffled
 from simlearn.studies.goodness.study import GoodnessStudy
 from tests.problems import blobs, gaussian, noise, xor
 
