@@ -16,6 +16,8 @@ lessons.heading(lesson, settings)
 # A phone hides the sidebar, and would cover the picture with it.
 with st.container() if is_narrow() else st.sidebar:
     lessons.claim(lesson)
+    if is_narrow():
+        lessons.what_to_try(lesson)
     with st.expander("Settings", icon=":material/tune:") if is_narrow() else st.container():
         lessons.controls(lesson, settings)
 lessons.experiment(lesson, settings)

@@ -1,5 +1,6 @@
 """Lesson 8: four ways to a score that is too optimistic, each beside the correct one."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -29,6 +30,8 @@ class Fooling(Outcome):
 
     wrong_way: str
     right_way: str
+    least_error: float
+    """What the best of all rules would get, at this signal."""
     items: pd.DataFrame = field(repr=False)
     """Each item's code, and its margin found the `wrong` way and the `right` way."""
 
@@ -107,10 +110,11 @@ def compute(trap: str, signal: float, items: int, seed: int) -> Fooling:
     data, margins, honest = chosen.spring(_Cloud(items, signal, seed))
     wrong, (low, high) = float(errors(margins).mean()), honest.interval
     truth = "On labels that are pure noise" if signal == 0 else "On classes that really differ"
+    least = math.erfc(signal / 2 / math.sqrt(2)) / 2  # the share of a class that lies beyond the midpoint
     return Fooling(
         summary=(
-            f"{truth}, {chosen.wrong_way} (the wrong way) gives {wrong:.0%} error. The right way, "
-            f"{chosen.right_way}, gives {honest.balanced_error:.0%}, where guessing gives 50%."
+            f"{truth}, the wrong way gives {wrong:.0%} error, and the right way {honest.balanced_error:.0%}. "
+            f"{_about_the_signal(signal, least, high)} The mistake is {chosen.wrong_way}."
         ),
         holds=wrong < honest.balanced_error - _CLEAR_OPTIMISM,
         table=pd.DataFrame(
@@ -118,8 +122,17 @@ def compute(trap: str, signal: float, items: int, seed: int) -> Fooling:
         ),
         wrong_way=chosen.wrong_way,
         right_way=chosen.right_way,
+        least_error=least,
         items=pd.DataFrame({"code": data.codes, "wrong": margins, "right": honest.margins}),
     )
+
+
+def _about_the_signal(signal: float, least_error: float, highest_error: float) -> str:
+    """A faint signal moves the bars so little that it must be put into words."""
+    if signal == 0:
+        return "Guessing gives 50%."
+    finding = "The right way finds the signal" if highest_error < 0.5 else "The signal is too faint to find here"
+    return f"{finding}: guessing gives 50%, and the best possible rule {least_error:.0%}."
 
 
 LESSON = Lesson(
@@ -131,7 +144,7 @@ LESSON = Lesson(
         "diagonal K(x, x), through an R that was fitted to its label ℓ, or through a replicate on the other side of "
         "the split. And when 90% of items are positive, saying “positive” every time has ε = 0.1."
     ),
-    to_try="Go through the four mistakes. Then add a signal, and see the right way find it.",
+    to_try="Go through the four mistakes. Then raise Signal to 4, and see the right way find it.",
     settings=(
         Setting(
             "trap",

@@ -90,11 +90,11 @@ LESSON = Lesson(
     title="Playground",
     description="Similarities to a few landmarks turn a curved boundary into a straight one.",
     explanation=(
-        "Pick d landmarks, and describe any item x by its similarities to them: φ(x) = (K(x, x′₁), K(x, x′₂), …). "
-        "Kar and Jain use pairs instead, with a feature f(K(x, x⁺) − K(x, x⁻)) for each. Either way an ordinary linear "
-        "learner does the rest: the straight cut in the embedding is the curved boundary on the left."
+        "Each dot is an item, and its colour is its class. A few items, the d landmarks, serve as examples. Any item "
+        "x is then described by how similar it is to each, or to one of a pair rather than the other. In that "
+        "description, the embedding φ(x), a straight cut parts the classes. It is the curve in the first picture."
     ),
-    to_try="Choose spirals and 100 pairs, then raise d until the boundary follows them.",
+    to_try="Set Shape to spirals and Pairs to 100. Raise Landmarks until the curve follows them.",
     settings=(
         Setting("shape", "Shape", "How the two classes lie in the plane.", tuple(shapes.SHAPES), "moons"),
         Setting("similarity", "Similarity K", "How alike two items are.", tuple(_SIMILARITIES), "rbf", _SIMILARITIES),

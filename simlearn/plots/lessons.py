@@ -138,6 +138,10 @@ def fooling(outcome: Fooling) -> go.Figure:
     errors.axes("", "", None, PERCENT | {"range": [0, max(0.7, row["high"] + 0.03)]})
     errors.rule(y=0.5)
     errors.add("scatter", x=["wrong"], y=[0.5], mode="text", text="chance", textposition="top center", hoverinfo="skip")
+    if outcome.least_error < 0.5:
+        errors.rule(y=outcome.least_error, dash="dot")
+        label = {"mode": "text", "text": "best possible", "textposition": "top center", "cliponaxis": False}
+        errors.add("scatter", x=["wrong"], y=[outcome.least_error], hoverinfo="skip", **label)
     return figure
 
 

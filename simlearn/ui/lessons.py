@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 _LESSON = "lesson"
 _PLACE = "last lesson"
+_PYTHON = "python of a lesson"
+_ON_VIEW = "lesson on view"
 
 _MOST_IN_ONE_COLUMN = 5
 _MOST_RADIO_BUTTONS = 4
@@ -49,24 +51,34 @@ _STYLE_OF_ONE_SCREEN = """<style>
 .stMainBlockContainer {padding: 4rem 2rem 0.5rem !important}
 .stMainBlockContainer > .stVerticalBlock {gap: 0.5rem !important}
 [data-testid=stSidebarUserContent] {padding-bottom: 0.5rem !important}
-.st-key-lesson_answer [data-testid=stAlertContainer] {padding: 0.5rem 1rem; min-height: 4.2rem}
+.st-key-lesson_answer {min-height: 4.2rem; gap: 0.25rem}
+.st-key-lesson_answer [data-testid=stAlertContainer] {padding: 0.5rem 1rem}
 .st-key-lesson_picture, :has(> .st-key-lesson_picture) {
     height: clamp(280px, 100vh - 20rem, 42vw) !important; flex: none !important; overflow: visible}
 @media (min-width: 1700px) {
-    .st-key-lesson_answer p {font-size: 1.3rem}
+    .st-key-lesson_answer [data-testid=stAlert] p {font-size: 1.3rem}
     .st-key-lesson_picture, :has(> .st-key-lesson_picture) {height: clamp(280px, 100vh - 22rem, 36vw) !important}}
 </style>"""
 
 # A presenter's clicker sends Page Up and Page Down, which turn the lesson whichever control was touched last.
-# A slider would take those keys for itself, so they are caught on their way down to it.
-_CLICKER = """export default function () {
+# A slider would take those keys for itself, so they are caught on their way down to it. The arrows are left to a
+# control that uses them. The buttons are drawn after the title, so an early key waits for its button.
+_KEYS = """export default function () {
+    const STEPS = {PageUp: "Back", PageDown: "Next", ArrowLeft: "Back", ArrowRight: "Next"};
+    const USES_ARROWS = "input:not([aria-expanded=false]), textarea, [role=slider], [role=listbox], [role=menu]";
+    const isHere = () => /\\/lessons\\/?$/.test(location.pathname);
+    const press = name => {
+        clearTimeout(window.waitToTurn);
+        const button = document.querySelector(`.st-key-lesson-${name} button`);
+        if (button) button.click();
+        else if (isHere()) window.waitToTurn = setTimeout(press, 50, name);
+    };
     const turn = event => {
-        const name = {PageUp: "Back", PageDown: "Next"}[event.key];
-        const button = name && document.querySelector(`.st-key-lesson-${name} button`);
-        if (!button) return;
+        if (!STEPS[event.key] || !isHere() || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+        if (event.key.startsWith("Arrow") && event.target.closest?.(USES_ARROWS)) return;
         event.preventDefault();
         event.stopImmediatePropagation();
-        button.click();
+        press(STEPS[event.key]);
     };
     removeEventListener("keydown", window.turnTheLesson, true);
     addEventListener("keydown", window.turnTheLesson = turn, true);
@@ -118,12 +130,14 @@ def menu(lesson: Lesson) -> None:
 
 
 def claim(lesson: Lesson) -> None:
+    if lesson.name == LESSONS.names[0]:
+        st.caption(f"{len(LESSONS.names)} lessons show how a computer learns from what is alike. The data are made up.")
     st.markdown(f"**The claim.** {show.literal(lesson.description)}")
 
 
 def _steps(lesson: Lesson) -> None:
     at = LESSONS.names.index(lesson.name)
-    for title, to, key in (("Back", at - 1, "Page Up"), ("Next", at + 1, "Page Down")):
+    for title, to, key in (("Back", at - 1, "← or Page Up"), ("Next", at + 1, "→ or Page Down")):
         exists = 0 <= to < len(LESSONS.names)
         st.button(
             title,
@@ -181,7 +195,7 @@ def _showing(key: str, value: Any) -> str:
 
 def heading(lesson: Lesson, settings: Mapping[str, Any]) -> None:
     st.html(_STYLE if browser.is_narrow() else _STYLE + _STYLE_OF_ONE_SCREEN)
-    _listen_to_a_clicker()
+    _listen_to_the_keys()
     width: Any = _WIDTH_OF_A_PHONE if browser.is_narrow() else "stretch"  # there, the buttons take the next line
     with st.container(horizontal=True, vertical_alignment="center"):
         notation = show.meanings(glossary.terms_in(f"{lesson.explanation} {lesson.to_try} {lesson.description}"))
@@ -199,17 +213,27 @@ def experiment(lesson: Lesson, settings: Mapping[str, Any]) -> None:
         _picture(figure, settings)
 
 
+def what_to_try(lesson: Lesson) -> None:
+    st.markdown(f"**Try this.** {show.literal(lesson.to_try)}")
+
+
 def words(lesson: Lesson) -> None:
-    left, right = st.container(key="lesson_words").columns([5, 2], gap="medium")
-    left.markdown(show.literal(lesson.explanation))
-    right.markdown(f"**Try this.** {show.literal(lesson.to_try)}")
+    with st.container(key="lesson_words"):
+        if browser.is_narrow():  # there, what to try stands beside the settings
+            st.markdown(show.literal(lesson.explanation))
+            return
+        left, right = st.columns([5, 2], gap="medium")
+        left.markdown(show.literal(lesson.explanation))
+        with right:
+            what_to_try(lesson)
 
 
 def _python(lesson: Lesson, settings: Mapping[str, Any]) -> None:
+    if st.session_state.get(_ON_VIEW) != lesson.name:  # left open, it would cover the new picture
+        st.session_state[_ON_VIEW] = lesson.name
+        choose(_PYTHON, False)
     call = snippets.call("lesson", sl.run_lesson, lesson.name, **settings)
-    snippets.show(
-        call, "figure = sl.plots.lesson(lesson)", "print(lesson.summary)", loads=False, key="python of a lesson"
-    )
+    snippets.show(call, "figure = sl.plots.lesson(lesson)", "print(lesson.summary)", loads=False, key=_PYTHON)
 
 
 @lru_cache(128)
@@ -221,7 +245,7 @@ def _run(name: str, **settings: Any) -> tuple[Outcome, go.Figure]:
 def _picture(figure: go.Figure, settings: Mapping[str, Any]) -> None:
     height = "content" if browser.is_narrow() else "stretch"
     if _CLICKED not in settings:
-        show.figure(figure, toolbar=False, height=height)
+        show.figure(figure, height=height)
         return
     # A chart remembers its selection, and would not report a second click on an item that has since been left.
     key = f"lesson picture {settings}"
@@ -232,8 +256,8 @@ def _picture(figure: go.Figure, settings: Mapping[str, Any]) -> None:
         ]:
             _change_setting(_CLICKED, picked[0][0])
 
-    show.figure(figure, toolbar=False, height=height, key=key, on_select=click, selection_mode="points")
+    show.figure(figure, height=height, key=key, on_select=click, selection_mode="points")
 
 
-def _listen_to_a_clicker() -> None:
-    st.components.v2.component("clicker", js=_CLICKER)(key="clicker")
+def _listen_to_the_keys() -> None:
+    st.components.v2.component("clicker", js=_KEYS)(key="clicker")

@@ -153,3 +153,11 @@ def test_close_pairs_need_a_small_tau_or_sharpening():
     assert found.agreement["share"].iloc[0] > 0.95 > 0.4 > found.agreement["share"].min()
     assert sharp.table["error"].max() < 0.03
     assert not sharp.holds
+
+
+@pytest.mark.parametrize(("trap", "finding"), [("diagonal", "finds the signal"), ("replicates", "too faint")])
+def test_the_first_step_of_signal_shows_what_could_be_found(trap, finding):
+    found = sl.run_lesson("fooling", trap=trap, signal=1)
+    assert finding in found.summary
+    assert found.least_error == pytest.approx(0.3085, abs=1e-4)  # the normal tail beyond half a standard deviation
+    assert "best possible" in sl.plots.lesson(found).to_json()

@@ -20,6 +20,10 @@ def from_link():
     return from_link
 
 
+def summary_of(app):
+    return " ".join(map(words, [app.info[0], *app.main.caption]))
+
+
 def link_of(app):
     return {name: value if isinstance(value, str) else value[0] for name, value in app.query_params.items()}
 
@@ -32,7 +36,7 @@ def test_next_walks_through_the_lessons_without_data_and_the_python_says_the_sam
         assert words(app.subheader[0]) == f"{number}. {lesson.title}"
         assert len(app.get("plotly_chart")) == 1
         exec(snippet(app, "python of a lesson"), {})
-        assert capsys.readouterr().out.strip() == words(app.info[0])
+        assert capsys.readouterr().out.strip() == summary_of(app)
         if number < len(LESSONS.names):
             control(app.button, "Next").click().run()
     assert control(app.button, "Next").disabled
@@ -42,11 +46,11 @@ def test_next_walks_through_the_lessons_without_data_and_the_python_says_the_sam
 
 def test_a_link_sets_the_controls_and_a_control_writes_the_whole_link(from_link):
     app = from_link(lesson="good", tau="0.5", gamma="-3", item="7", seed="1e99")
-    assert words(app.info[0]) == sl.run_lesson("good", tau=0.5, item=7).summary
+    assert summary_of(app) == sl.run_lesson("good", tau=0.5, item=7).summary
     assert [slider.value for slider in app.select_slider] == [0.5, 0.1]
     control(app.number_input, "Seed").set_value(3).run()
     assert link_of(app) == {"lesson": "good", "tau": "0.5", "gamma": "0.1", "item": "7", "seed": "3"}
-    assert words(app.info[0]) == sl.run_lesson("good", tau=0.5, item=7, seed=3).summary
+    assert summary_of(app) == sl.run_lesson("good", tau=0.5, item=7, seed=3).summary
     assert words(from_link(lesson="nine").subheader[0]) == "1. Playground"
 
 
