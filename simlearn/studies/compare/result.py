@@ -9,7 +9,6 @@ import pandas as pd
 from simlearn.data import Combination
 from simlearn.data.combination import notes_by_name
 from simlearn.data.numeric import Task
-from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
 from simlearn.evaluate.confounders import how_to_answer
 from simlearn.evaluate.intervals import Change, Direction, Errors
@@ -47,11 +46,7 @@ _FOR_A_NUMBER = {
     "check_high": "check_r2_high",
     "accuracy_standing": "r2_standing",
 }
-_IN_WORDS = {
-    Direction.BETTER: "significantly better",
-    Direction.WORSE: "significantly worse",
-    Direction.SAME: "not significantly different",
-}
+_BEATS_CHANCE = ("good", "weak")
 # The figures of "all" are those of a classifier with few landmarks, which is a harder test than the check.
 _OTHERWISE = "measured otherwise"
 
@@ -95,6 +90,8 @@ class Comparison(Result):
         The answer in plain words, and what to bear in mind.
     best, most_accurate : str
         The single similarity that the check ranks first, and the one whose model scores highest.
+    advised : str or None
+        What the summary says to use: `best`, "mix", or None where nothing is shown to work.
     table : DataFrame
         A row per similarity, then "all" and "mix". `check_accuracy` is the check's balanced accuracy, which ranks
         them, and `balanced_error` is that of R; gains in both are over `best`. `balanced_accuracy` is the model's
@@ -125,6 +122,7 @@ class Comparison(Result):
     goodness: dict[str, Goodness] = field(repr=False)
     _side_by_side: Predictions = field(repr=False)
     task: Task
+    advised: str | None = None
 
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
@@ -160,7 +158,7 @@ def named_as_for_classes(table: pd.DataFrame) -> pd.DataFrame:
 
 def for_display(table: pd.DataFrame) -> pd.DataFrame:
     """Programs may compare with a standing's value, so only people get the plainer words."""
-    words = {_OTHERWISE: "not comparable", Direction.SAME: _IN_WORDS[Direction.SAME]}
+    words = {_OTHERWISE: "not comparable", Direction.SAME: "not significantly different"}
     return table.replace({name: words for name in table if name.endswith("_standing")})
 
 
@@ -215,8 +213,11 @@ def summarise_comparison(
     table = pd.DataFrame([row(*entry) for entry in entries.items()])
     contributions = pd.DataFrame({"name": names, "share": entries[ALL].shares, "weight": mix.weights})
     goodness = {name: one.goodness for name, one in checks.items() if one.goodness is not None}
+    by_name = table.set_index("name")
+    advised = _advised(by_name, ranked, checks[best])
     return Comparison(
-        summary=_summary(table.set_index("name"), ranked, most_accurate, entries),
+        summary=_summary(by_name, ranked, advised, checks[best]),
+        advised=advised,
         best=best,
         most_accurate=most_accurate,
         table=named_for(mix.task, table),
@@ -256,43 +257,50 @@ def _columns(figure: str, change: Change | None) -> dict[str, Any]:
     return dict(zip(names, values, strict=True))
 
 
-def _summary(table: pd.DataFrame, ranked: list[str], most_accurate: str, entries: dict[str, Entry]) -> str:
-    best, count, found = table.loc[ranked[0]], len(ranked), entries[ranked[0]].checked.predictions
-    metric, text = found.metric, found.metric.text
-    mix_wins = table.loc[MIX, "check_standing"] == Direction.BETTER
-    if not found.beats_chance(tries=count):
-        why = "with so few labels" if best["verdict"] == "undecided" else f"after correcting for {count:,} comparisons"
-        alone = (
-            f"None of the {count:,} similarities is shown to beat chance alone, {why}: the highest "
-            f"{metric.name} is {text(best['check_accuracy'])}, for {ranked[0]!r}."
-        )
-    else:
-        alike = [name for name in ranked if table.loc[name, "check_standing"] == Direction.SAME]
-        opening = f"Use the mix. Alone, {ranked[0]!r}" if mix_wins else f"Of these, use {ranked[0]!r}. It"
-        alone = f"{opening} ranks first in the check, with {metric.one} of {text(best['check_accuracy'])}. "
-        alone += f"It is {best['verdict']}, " + (
-            f"and not significantly different from {name_some(alike, 3)}."
-            if alike
-            else "and significantly better than the others."
-        )
+def _advised(table: pd.DataFrame, ranked: list[str], best: Checked) -> str | None:
+    if best.confounder is not None:
+        return None
+    mix_works = table.loc[MIX, "verdict"] in _BEATS_CHANCE
+    if best.predictions.beats_chance(tries=len(ranked)):
+        return MIX if table.loc[MIX, "check_standing"] == Direction.BETTER else ranked[0]
+    return MIX if mix_works and table.loc[MIX, "check_standing"] == Direction.BETTER else None
 
-    alone = " ".join([alone, *found.scored.conditions])
-    if (column := entries[ranked[0]].checked.confounder) is not None:
-        return f"Undecided: {ranked[0]!r} ranks first, but it may tell only the {column!r}. {how_to_answer(column)}"
-    together = table.loc[[ALL, MIX]]
-    if not together["verdict"].isin(["good", "weak"]).any():
-        return f"{alone} Together, side by side or mixed, they are not shown to beat chance."
-    mix = together.loc[MIX]
-    sentences = f"{alone} Their mix gets {text(mix['check_accuracy'])}, which is {_IN_WORDS[mix['check_standing']]}."
-    if not any(entry.model.beats_chance() for entry in entries.values()):
-        return f"{sentences} No landmark model is shown to beat guessing."
-    single, joint = entries[most_accurate], together.loc[together[metric.column].idxmax()]
-    how = "the mix" if joint.name == MIX else "all of them side by side"
-    return (
-        f"{sentences} The model of {most_accurate!r} gets {text(single.model.score)} with "
-        f"{counted(single.n_landmarks, 'landmark')}. "
-        f"That of {how} gets {text(joint[metric.column])}, which is {_IN_WORDS[joint['accuracy_standing']]}."
-    )
+
+def _summary(table: pd.DataFrame, ranked: list[str], advised: str | None, best: Checked) -> str:
+    """The first sentence is the whole answer, since a page sets it apart."""
+    name, found, mix = ranked[0], best.predictions, table.loc[MIX]
+    if (column := best.confounder) is not None:
+        return f"Undecided: {name!r} ranks first, but it may tell only the {column!r}. {how_to_answer(column)}"
+    metric = found.metric
+    alone, mixed = metric.text(found.score), metric.text(mix["check_accuracy"])
+    if advised == MIX:
+        answer = f"Use their mix: its {metric.name} of {mixed} beats the {alone} of {name!r}, the best one alone."
+        more = [f"On held-out items the mix is {mix['verdict']}, and its lead is significant."]
+    elif advised is not None:
+        standing = "worse" if mix["check_standing"] == Direction.WORSE else "not significantly better"
+        answer = f"Use {name!r}: it ranks first with {metric.one} of {alone}, and their mix is {standing}."
+        alike = [other for other in ranked if table.loc[other, "check_standing"] == Direction.SAME]
+        lead = f"not significantly better than {name_some(alike, 3)}" if alike else "significantly ahead of the others"
+        more = [f"On held-out items it is {best.verdict}, and {lead}.", *_about_the_models(table)]
+    else:
+        of_the_mix = (
+            f" alone, but their mix is, with {mixed}" if mix["verdict"] in _BEATS_CHANCE else ", nor is their mix"
+        )
+        answer = f"None of the {len(ranked):,} similarities is shown to beat chance{of_the_mix}."
+        why = "there are too few labels" if best.verdict == "undecided" else "the best of several may be lucky"
+        more = [f"The highest {metric.name} on held-out items is {alone}, for {name!r}, but {why}."]
+        if mix["verdict"] not in _BEATS_CHANCE and table.loc[ALL, "verdict"] in _BEATS_CHANCE:
+            more.append("A model of all of them side by side does beat chance.")
+    # The conditions qualify the score, so they come straight after it.
+    return " ".join([answer, *found.scored.conditions, *more])
+
+
+def _about_the_models(table: pd.DataFrame) -> list[str]:
+    """Worth a sentence only where the models gain from combining, though the check does not."""
+    for name, what in ((MIX, "the mix"), (ALL, "all of them side by side")):
+        if table.loc[name, "accuracy_standing"] == Direction.BETTER:
+            return [f"With landmarks, the model of {what} does beat that of any one."]
+    return []
 
 
 def _notes(data_notes: tuple[str, ...], mix: Combination, goodness: dict[str, Goodness]) -> tuple[str, ...]:

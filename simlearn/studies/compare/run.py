@@ -18,6 +18,7 @@ from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.rule import Rule
 from simlearn.parallel import run_each
 from simlearn.progress import Progress, each, reporting_to, step
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.studies.compare.mixing import affordable, fitted_mix, on_all_items
 from simlearn.studies.compare.result import (
     ALL,
@@ -103,11 +104,15 @@ class _Rows:
     def held_out(self, data: Dataset) -> HeldOut:
         return hold_out(data, self.cv, self.seed)
 
-    def check(self, name: str) -> Checked:
+    def check(self, name: str, early: Callable[[Checked], None] | None = None) -> Checked:
+        """`early` gets the score before the report, whose imports take a new process longer than the check does."""
         with step(doing=f"Checking {name}"):
             if name == ALL:
                 return self._check_side_by_side()
             study = GoodnessStudy(self.datasets[name], self.cv, self.seed)
+            if early is not None:
+                with step(0.0, 0.0), one_blas_thread():
+                    early(Checked(study.predictions, None, None))
             goodness = study.report()
             return Checked(
                 study.predictions, study.r.predictions().one_vs_rest if study.data.classes else None, goodness
@@ -190,11 +195,20 @@ class ComparisonStudy:
         entries = {name: known[digest] for name, digest in digests.items() if digest in known}
         checked = {name: entry.checked for name, entry in entries.items()}
         new = [name for name in singles if name not in entries]
-        with step(0.0, 0.15):
-            for name, check in zip(new, run_each(_Rows.check, self._rows, new, self.n_jobs), strict=True):
+
+        def publish(done: dict[str, Checked]) -> None:
+            if so_far is not None:
+                so_far(ranked_by_check(done, self.data.task))
+
+        first = new[:1] if so_far is not None and self.n_jobs is None else []
+        with step(0.0, 0.03):
+            for name in first:
+                checked[name] = self._rows.check(name, lambda early: publish(checked | {first[0]: early}))
+        with step(0.03, 0.15):
+            rest = new[len(first) :]
+            for name, check in zip(rest, run_each(_Rows.check, self._rows, rest, self.n_jobs), strict=True):
                 checked[name] = check
-                if so_far is not None:
-                    so_far(ranked_by_check(checked, self.data.task))
+                publish(checked)
 
         with step(0.15, 0.3, "Fitting the mix"):
             mix = fitted_mix(self.data, held_out.seed)

@@ -105,12 +105,13 @@ def summarise_sharing(tasks: TaskSet, folds: list[FoldScores], count: int, notes
     rows = [_row(entry, folds, errors[entry], gains.get(entry), codes, is_right[entry]) for entry in entries]
     accuracy = {method: 1 - errors[method, count].error for method in METHODS}
     changes = {method: gain for (method, n), gain in gains.items() if n == count}
+    figures = _figures(tasks, count, accuracy)
     if any(errors[method, count].beats_chance(len(METHODS)) for method in METHODS):
-        opening = _finding(changes["alone"].direction, changes["alone, pooled"].direction)
+        summary = f"{_finding(changes['alone'].direction, changes['alone, pooled'].direction)}: with {figures}"
     else:
-        opening = f"No method is shown to beat guessing ({chance:.1%})"
+        summary = f"No method is shown to beat guessing, which gets {chance:.1%}. With {figures}"
     return SharedLandmarks(
-        summary=f"{opening}. {_figures(tasks, count, accuracy, changes['alone, pooled'])}",
+        summary=summary,
         n_landmarks=count,
         balanced_accuracy=accuracy,
         accuracy={method: _accuracy(codes, is_right[method, count]) for method in METHODS},
@@ -176,11 +177,10 @@ def _finding(alone: Direction, pooled: Direction) -> str:
     return "Choosing landmarks jointly makes no significant difference"
 
 
-def _figures(tasks: TaskSet, count: int, accuracy: dict[str, float], over_pooled: Change) -> str:
+def _figures(tasks: TaskSet, count: int, accuracy: dict[str, float]) -> str:
     what = "classes" if tasks.is_by_class else "tasks"
     return (
-        f"With {counted(count, 'landmark')} for all {what}, the held-out balanced accuracy is {accuracy['joint']:.1%}. "
+        f"{counted(count, 'landmark')} for all {what}, the held-out balanced accuracy is {accuracy['joint']:.1%}. "
         f"Each task alone gets {accuracy['alone']:.1%}, or {accuracy['alone, pooled']:.1%} with their landmarks "
-        f"pooled. Against pooling, joint choice is {over_pooled.in_points}. "
-        f"Random landmarks get {accuracy['random']:.1%}."
+        f"pooled. Random landmarks get {accuracy['random']:.1%}."
     )

@@ -47,6 +47,8 @@ class Tuning(Result):
         The balanced error of R at the present value, how much tuning lowers it, and the 95% interval of that.
     change : str
         In the score: "better", "worse" or "no real difference".
+    confounder : str or None
+        A column that may explain the score, and so leaves the verdict undecided.
     fold_values : tuple
         The value that each fold chose from its training rows.
     curve, ticks
@@ -72,6 +74,7 @@ class Tuning(Result):
     _: KW_ONLY
     task: Task
     chance: float
+    confounder: str | None = None
     balanced_accuracy: float = for_classes()
     accuracy_interval: tuple[float, float] = for_classes(no_interval)
     current_accuracy: float = for_classes()
@@ -136,6 +139,7 @@ def summarise_tuning(members: Members, trials: list[CheckedValue], notes: tuple[
         ticks=tuple(map(shown, values)),
         task=present.goodness.task,
         chance=present.goodness.chance,
+        confounder=present.goodness.confounder,
         **figures | _of_r(trials, present, by_row),
     )
 
@@ -177,19 +181,19 @@ def _summary(members: Members, best: Any, tuned: Predictions, untuned: CheckedVa
         return f"Undecided: the similarity may tell only the {column!r}, so tuning may too. {how_to_answer(column)}"
     setting, metric = f"{members.parameter} = {shown(members.current)}", tuned.metric
     if change.direction == Direction.WORSE:
-        opening = f"Tuning did worse than the present {setting}."
+        opening = f"Keep {setting}: tuning did worse."
     elif change.direction == Direction.BETTER and best == members.current:
-        opening = f"The folds gained by tuning, but no one value beats the present {setting}."
+        opening = f"Keep {setting}: the folds gained by tuning, but no one value beats it."
     elif change.direction == Direction.BETTER:
         opening = f"Tuning helps: use {members.parameter} = {shown(best)}, not {shown(members.current)}."
     elif tuned.verdict != "good" or change.high > _GAIN_WORTH_HAVING:
-        opening = f"Tuning is not shown to improve on the present {setting}."
+        opening = f"Keep {setting}: tuning is not shown to improve on it."
     else:
-        opening = f"Tuning makes no significant difference: keep {setting}."
+        opening = f"Keep {setting}: tuning makes no significant difference."
     return (
         f"{opening} With the value chosen inside each training fold, the {metric.name} on held-out items is "
         f"{metric.text(tuned.score)} ({tuned.verdict}), against {metric.text(present.score)} ({present.verdict}) "
-        f"untuned. That is {change.in_metric(metric)}. {' '.join(tuned.scored.conditions)}"
+        f"untuned. {' '.join(tuned.scored.conditions)}"
     ).rstrip()
 
 

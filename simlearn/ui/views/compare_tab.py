@@ -67,19 +67,21 @@ def draw(top: Any) -> None:
 
     def preview(checked: pd.DataFrame) -> None:
         name, score = named_as_for_classes(checked).loc[0, ["name", "check_accuracy"]]
-        lead = f"So far {name!r} ranks first in the check, with {metric.one} of {metric.text(score)}."
-        with top:
+        lead = f"So far {name!r} ranks first, with {metric.one} of {metric.text(score)}."
+        with top.container():  # shaped like the final answer, or its small print would stay behind
             show.answer(f"{lead} The {'other similarities' if len(checked) < len(datasets) else 'models'} follow.")
         with picture:
             show.figure(early_ranking(checked, first.task), key=f"ranking of {len(checked)}")
 
     study, result = _comparison(datasets, options, preview)
-    with top:
-        show.answer(result.summary)
+    requests = {name: request for name, (request, _) in chosen.items()}
+    mixed = replace(base, mixed=tuple(requests.items()))
+    with top.container():
+        _answer(result, requests | {MIX: mixed})
     with picture:
         show.figure(plots.ranking(result))
     _captions(result, first)
-    _mix(result, replace(base, mixed=tuple((name, request) for name, (request, _) in chosen.items())))
+    _mix(result, mixed)
     title = f"The ranking. Each score is {metric.one}."
     show.table(
         for_display(result.ranking()), "comparison", title, shown=main_columns(result.task), headings=IN_A_COMPARISON
@@ -93,7 +95,7 @@ def draw(top: Any) -> None:
     _tables(result, datasets)
     keywords = options | {"drop_costs": "drop_cost" in named_as_for_classes(result.contributions)}
     snippets.show(
-        *snippets.datasets({name: request for name, (request, _) in chosen.items()}),
+        *snippets.datasets(requests),
         snippets.call(
             "comparison",
             sl.compare_similarities,
@@ -106,6 +108,24 @@ def draw(top: Any) -> None:
         "figure = sl.plots.ranking(comparison)",
         loads=False,
     )
+
+
+def _answer(result: Comparison, requests: dict[str, LoadRequest]) -> None:
+    """The answer, and the next step."""
+    if result.advised is None:
+        show.answer(result.summary)
+    elif (request := requests[result.advised]).key == loading.current().request.key:
+        show.answer(f"{result.summary} It is in use already, so you can go on to Predict.")
+    else:
+        show.answer(result.summary)
+        about = "The sidebar's Data menu leads back."
+        st.button("Use it on every page", type="primary", on_click=_use, args=[result, request], help=about)
+
+
+def _use(result: Comparison, request: LoadRequest) -> None:
+    if request.mixed:
+        work.fetch(request.key, lambda: result.mix)
+    loading.want(request)
 
 
 def as_first_offered(base: LoadRequest) -> None:
@@ -143,9 +163,9 @@ def _what(datasets: dict[str, sl.Dataset], options: studies.Options) -> Any:
 
 def _captions(result: Comparison, first: sl.Dataset) -> None:
     st.caption(
-        "The **check** gives the verdict, and may use every training item. The **model** uses only its landmarks. "
-        "Further right is better, and lines are 95% intervals. **all** is one sparse model that sees them side by "
-        f"side. **mix** is their weighted mean. They share {len(result.mix):,} items, matched by "
+        "Further right is better, and lines are 95% intervals. **mix** is a weighted mean of the similarities, and "
+        "**all** uses them side by side. The **check** may compare an item with every training item, and the "
+        f"**model** only with its landmarks. The similarities share {len(result.mix):,} items, matched by "
         f"{'id' if first.has_ids else 'position'}."
     )
     recipe = menus.recipe(first)
@@ -163,15 +183,12 @@ def _mix(result: Comparison, request: LoadRequest) -> None:
         )
     st.markdown(sentence)
 
-    def use() -> None:
-        work.fetch(request.key, lambda: result.mix)
-        loading.want(request)
-
     is_too_large = len(result.mix) > MOST_ITEMS_IN_A_MATRIX
     with st.container(horizontal=True):
         st.button(
             "Use the mix on every page",
-            on_click=use,
+            on_click=_use,
+            args=[result, request],
             disabled=loading.current().request.key == request.key,
             help="Their held-out figures fit its weights again without each fold. The sidebar's Data menu leads back.",
         )

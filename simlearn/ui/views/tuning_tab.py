@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -34,19 +35,23 @@ def draw(data: sl.Dataset, top: Any) -> None:
         choice = _choose(data)
         tuning = _tuning(data, *choice)
     except sl.InputError as error:
-        top.warning(show.literal(str(error)))
+        top.warning(show.prose(str(error)))
         return
     if tuning is None:
         top.info("Each value is checked on held-out items, and each fold then picks one from its training items alone.")
         return
+    helps = tuning.change == "better" and tuning.confounder is None
     with top:
-        show.answer(tuning.summary, "good" if tuning.change == "better" else None)
-    _offer(data, tuning)
+        show.answer(tuning.summary, "good" if helps else None)
+    if helps:
+        _offer(data, tuning, is_advised=True)
     show.figure(plots.family_curve(tuning))
     st.caption(
         "The band is a 95% interval. The curve's highest point is optimistic, as it is picked on the items that "
         "score it; the dashed line is not."
     )
+    if not helps:
+        _offer(data, tuning, is_advised=False)
     show.notes(tuning.notes)
     with st.expander("As a table"):
         by_the_paper = "its ε and B" if data.task == "regression" else "(ε, γ, τ) for the hardest class"
@@ -107,13 +112,32 @@ def _choose(data: sl.Dataset) -> tuple[str, list[str] | None]:
     typed = for_values.text_input(
         "Values",
         placeholder=", ".join(map(shown, members_of(data, parameter).values)),
-        help="Separated by commas. The current value is always tried too.",
+        help="Separated by commas or spaces, with a point for decimals. The current value is always tried too.",
         **kept(f"tune {loading.current().request.title} {name} {parameter}"),
     )
-    return parameter, typed.replace(",", " ").split() or None
+    known = data.measure.parameters.get(parameter)
+    return parameter, _values_in(typed, is_whole=known is not None and known.type is int) or None
 
 
-def _offer(data: sl.Dataset, tuning: Tuning) -> None:
+def _values_in(typed: str, is_whole: bool) -> list[str]:
+    """Many people write decimals with a comma, so one that could be read both ways is refused."""
+    values = []
+    for word in re.split(r"[\s;]+", typed):
+        parts = [part for part in word.split(",") if part]
+        if len(parts) > 1 and all(re.fullmatch(r"[-+]?\d+", part) for part in parts):
+            # Nobody lists a value twice, or starts one with a needless zero.
+            is_odd = len(set(parts)) < len(parts) or any(re.match(r"0\d", part) for part in parts)
+            if is_odd or (len(parts) == 2 and not is_whole):
+                doubt = "could be one number or two" if len(parts) == 2 else "can be read in several ways"
+                raise sl.InputError(
+                    f"{','.join(parts)!r} {doubt}. Write decimals with a point, and thousands without a comma. "
+                    "Between values, put a space after the comma."
+                )
+        values += parts
+    return values
+
+
+def _offer(data: sl.Dataset, tuning: Tuning, is_advised: bool) -> None:
     if tuning.value == tuning.current:
         return
     request = loading.current().request
@@ -124,9 +148,8 @@ def _offer(data: sl.Dataset, tuning: Tuning) -> None:
         loading.want(tuned)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        title = show.literal(f"Use {tuning.parameter} = {shown(tuning.value)}")
-        kind: Literal["primary", "secondary"] = "primary" if tuning.change == "better" else "secondary"
-        st.button(title, type=kind, on_click=use, disabled=request.key == tuned.key)
-        st.caption(
-            "It is in use." if request.key == tuned.key else "Every page then chooses it again inside each fold."
-        )
+        title = show.literal(f"Use {tuning.parameter} = {shown(tuning.value)}{'' if is_advised else ' anyway'}")
+        is_in_use = request.key == tuned.key
+        st.button(title, type="primary" if is_advised else "secondary", on_click=use, disabled=is_in_use)
+        doubt = "" if is_advised else "It is not shown to be better. "
+        st.caption("It is in use." if is_in_use else f"{doubt}Every page then chooses it again inside each fold.")

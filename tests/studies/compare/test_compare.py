@@ -37,7 +37,7 @@ def test_two_halves_do_better_together(halves):
     assert table["comparisons"][:4].tolist() == [10, 10, 10, 30]
     assert table["gamma"].isna().tolist() == [False, False, False, True, False]
     assert halves.weights["view2"] < 0.1
-    assert halves.summary.count("which is significantly better") == 2
+    assert halves.advised == "mix"
 
 
 def test_the_useless_one_contributes_nothing_and_costs_nothing_to_drop(halves):
@@ -99,7 +99,7 @@ def test_noise_alone_is_not_called_good():
     )
     assert set(result.table["verdict"]) == {"not good"}
     assert result.summary.startswith("None of the 6")
-    assert result.summary.endswith("not shown to beat chance.")
+    assert result.advised is None
 
 
 def test_a_rare_class_does_not_make_all_look_useless_or_perfect():
@@ -185,3 +185,13 @@ def test_a_known_similarity_is_not_judged_again():
 def test_bad_input_is_named(datasets, cause):
     with pytest.raises(sl.InputError, match=cause):
         sl.compare_similarities(datasets)
+
+
+def test_the_first_ranking_does_not_wait_for_a_whole_report(monkeypatch):
+    def stop(ranking):
+        raise InterruptedError(ranking)
+
+    monkeypatch.setattr(GoodnessStudy, "report", lambda study: pytest.fail("It has slow imports."))
+    with pytest.raises(InterruptedError) as stopped:
+        ComparisonStudy(HALVES, **QUICK).report(so_far=stop)
+    assert stopped.value.args[0]["name"].tolist() == ["view0"]

@@ -37,7 +37,7 @@ def test_every_method_learns_within_the_same_count(result):
     assert result.balanced_accuracy == pytest.approx(result.per_task[list(result.accuracy)].mean().to_dict())
     for fold in result._folds:
         assert not any(np.isin(landmarks, fold.test).any() for landmarks in fold.landmarks.values())
-    assert "With 2 landmarks" in result.at(4).summary
+    assert "with 2 landmarks" in result.at(4).summary
     assert json.loads(json.dumps(result.to_dict(), allow_nan=False))["n_landmarks"] == 5
     assert list(sl.plots.shared_landmarks(result).data[1].y) == curves["balanced_accuracy"][:2].tolist()
 
