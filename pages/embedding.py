@@ -81,13 +81,13 @@ def find(data: sl.Dataset) -> None:
 
 def show_selection(data: sl.Dataset, chosen: selection.Selection) -> None:
     if chosen.item is None:
-        if chosen.title not in ("", "selected", "in doubt"):
+        if chosen.title:
             st.warning(f"There is no item {show.literal(chosen.title)}.")
         return how_to_begin(data)
     if len(chosen.ids) > 1:
         cards.listing(data, chosen, rows=3)
     cards.card(data, chosen.item)
-    st.button("Clear the selection", type="tertiary", icon=":material/close:", on_click=selection.select, args=[()])
+    st.button("Clear the selection", type="tertiary", icon=":material/close:", on_click=selection.select, args=[(), ""])
     return None
 
 

@@ -93,7 +93,7 @@ def _sample(data: Dataset, size: int, unlabelled: bool, cv: object) -> tuple[np.
     wanted = np.random.default_rng(0).permutation(np.flatnonzero((data.codes >= 0) | unlabelled))
     if whole_number("max_items", size) >= len(wanted) or not can_split_a_sample(cv):
         return np.sort(wanted), ()
-    text = f"The similarity is slow, so this rests on a sample of {size:,} of the {len(wanted):,} items (max_items)."
+    text = f"The similarity is slow, so this rests on a sample of {size:,} of the {len(wanted):,} items."
     return np.sort(wanted[_priority(data.codes[wanted])[: int(size)]]), (Note("slow_sample", text),)
 
 

@@ -35,7 +35,7 @@ _MARKERS: dict[str, dict[str, Any]] = {
     "held out": {"symbol": "circle", "size": 8},
     "landmark": {"symbol": "diamond", "size": 8, "line": {"color": "#444444", "width": 1}},
 }
-_MOST_CONFUSED, _SMALL = 6, 0.55
+_MOST_CONFUSED, _FEW_NUMBERS, _SMALL = 6, 4, 0.55
 # Past this many, a browser needs its graphics card to stay smooth.
 _MOST_WITHOUT_WEBGL, _MOST_LARGE_DOTS = 5_000, 1_500
 _UNLABELLED, _MARKED = "#B0B0B0", "#00A3A3"
@@ -82,10 +82,15 @@ def colours_of(data: Dataset, colour_by: Any = None) -> pd.Series:
                 f"There is no column {colour_by!r} to colour by. There are: {name_some(about.columns, 20)}."
             )
         colour_by = about[colour_by].set_axis(ids)
+    return _numbers_or_categories(colour_by)
+
+
+def _numbers_or_categories(colour_by: pd.Series) -> pd.Series:
     if isinstance(colour_by.dtype, pd.CategoricalDtype) or colour_by.name in (MARGIN, RESIDUAL):
         return colour_by
     distinct = colour_by.dropna().unique()
-    if len(distinct) > MOST_COLOURED and (numbers := as_scale(colour_by)) is not None:
+    numbers = as_scale(colour_by) if len(distinct) > _FEW_NUMBERS else None
+    if numbers is not None and (len(distinct) > MOST_COLOURED or (numbers % 1 > 0).any()):  # few whole ones are codes
         return pd.Series(numbers, colour_by.index, name=colour_by.name)
     return _labels(colour_by, sorted(distinct, key=natural_key))
 
@@ -135,8 +140,8 @@ def embedding(
         if highlight is None and not is_number:
             highlight = most_mistaken(view.margins["label"], view.margins["margin"])
             highlight = sorted(highlight, key=lambda label: label != margin_of)[:_MOST_CONFUSED]
-    elif colours.dtype.kind != "f" and not isinstance(colours.dtype, pd.CategoricalDtype):
-        colours = _labels(colours, sorted(colours.dropna().unique(), key=natural_key))
+    else:
+        colours = _numbers_or_categories(colours)
     points = points.assign(role=points["role"].replace("unlabelled", "held out"))
     figure = _dots(points, columns[:dimensions], titles, colours, highlight)
     if dimensions == 3:
@@ -230,10 +235,9 @@ def _name_the_clusters(figure: go.Figure, places: np.ndarray, kinds: list[_Kind]
         if name is None or shade in (NEUTRAL, _UNLABELLED) or len(name) > _LONGEST_ON_THE_MAP:
             continue
         middle = np.median(scaled[is_member], axis=0)
-        nearest = np.argsort(np.linalg.norm(scaled - middle, axis=1))[: max(is_member.sum() // 3, 3)]
-        if is_member[nearest].mean() >= 1 / 3 and all(
-            np.abs(middle - one).max() > _ROOM_FOR_A_NAME / 2 for one in taken
-        ):
+        is_near = np.abs(scaled - middle).max(axis=1) < _ROOM_FOR_A_NAME
+        is_its_place = is_near[is_member].mean() >= 0.2 and is_member[is_near].mean() >= 0.3
+        if is_its_place and all(np.abs(middle - one).max() > _ROOM_FOR_A_NAME / 2 for one in taken):
             x, y = np.median(places[is_member], axis=0).tolist()
             look = {
                 "bgcolor": "rgba(255,255,255,0.8)",

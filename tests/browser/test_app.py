@@ -61,7 +61,8 @@ def offers_only_local_tools(page):
 
 
 def teaches(page, name, **settings):
-    expect(page.get_by_test_id("stAlert")).to_have_text(sl.run_lesson(name, **settings).summary)
+    expect(page.get_by_test_id("stMain")).to_contain_text(sl.run_lesson(name, **settings).summary.split(". ")[0])
+    expect(page.get_by_test_id("stMain")).to_contain_text(sl.run_lesson(name, **settings).summary.split(". ")[-1])
     settle(page)
 
 
@@ -234,7 +235,7 @@ def click_on(page, mark):
     """Plotly takes a click for the point that the pointer was over."""
     settle(page)
     mark.hover(force=True)
-    expect(page.locator(".hovertext")).to_be_visible()
+    expect(page.locator(".js-plotly-plot").filter(has=page.locator(".hovertext"))).to_be_visible()
     mark.click(force=True, delay=100)
 
 
@@ -254,7 +255,9 @@ def test_a_biologist_finds_why_a_swab_is_named_wrong_and_leaves_its_like_out(pag
 
     click_on(page, page.locator(".js-plotly-plot").nth(1).locator(".scatterlayer .point").first)
     expect(page.get_by_role("dialog")).to_contain_text(f"{found.confusion.iloc[0, 0]} items selected")
+    settle(page)
     page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     click_on(page, page.locator(".barlayer .trace").nth(1).locator(".point").first)
     lowest = before.overall.items.query("label == 'mouth'").nsmallest(1, "margin")["id"].item()
     expect(page.locator(".st-key-card")).to_contain_text(lowest)

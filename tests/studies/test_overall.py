@@ -81,7 +81,8 @@ def test_permanova_on_a_line_is_the_analysis_of_variance():
 
 def test_permanova_does_not_count_replicates_as_evidence():
     rng, groups = np.random.default_rng(3), np.repeat(np.arange(12), 8)
-    x, y = rng.normal(size=12)[groups] + rng.normal(0, 0.01, 96), groups % 2
+    y = groups % 2
+    x = (groups // 2) * 0.4 + 0.5 * y + rng.normal(0, 0.01, 96)
     naive, grouped = (sl.check_goodness(on_a_line(x, y, groups=own), permanova=True) for own in ("none", groups))
     assert naive.permanova.p_value < 0.05 < grouped.permanova.p_value
 

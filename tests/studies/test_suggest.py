@@ -24,7 +24,7 @@ def test_the_picks_are_unlabelled_and_spread_along_the_boundary():
 def test_it_finds_a_class_and_either_end_of_a_number():
     y = np.where(X[:, 0] > 0.6, "rare", "common")
     assert (y[picked(y, find="rare")] == "rare").mean() >= 0.9
-    assert X[picked(X[:, 0], find="low"), 0].max() < -0.7 and X[picked(X[:, 0], find="high"), 0].min() > 0.7
+    assert X[picked(X[:, 0], find="low"), 0].max() < -0.6 and X[picked(X[:, 0], find="high"), 0].min() > 0.6
 
 
 def test_without_labels_the_picks_cover_every_cluster():

@@ -33,7 +33,7 @@ def test_bad_input_is_a_message_and_the_data_stays(app, tmp_path, content, label
 def test_a_question_is_asked_and_its_answer_can_be_corrected(app):
     upload(app, MATRIX.replace("a,0,", "a,3,").replace("5,4,0", "5,4,9"), LABELS)
     assert "similarity or a distance" in words(app.warning[0])
-    control(app.selectbox, "Choose the kind").select("distance").run()
+    control(app.selectbox, "The file holds").select("distance").run()
     assert not app.warning
     assert (loaded(app).kind, loaded(app).labels.tolist()) == ("distance", ["x", "x", "y", "y"])
     control(app.selectbox, "The file holds").select("similarity").run()

@@ -84,7 +84,7 @@ def said(app):
 
 def test_a_search_opens_a_card_with_the_metadata_and_the_neighbours(swabs):
     assert "Labelled 'gut', and taken for 'skin'" in said(find(swabs, "s00"))
-    assert "100 <mark>among the lowest 2%</mark>" in swabs.get("html")[-1].proto.body
+    assert any("100 <mark>among the lowest 2%</mark>" in one.proto.body for one in swabs.get("html"))
     assert swabs.dataframe[0].value["id"].tolist() == sl.diagnose(loaded(swabs)).neighbours("s00")["id"].tolist()
     known = set(space_of(swabs).runs)
     assert find(swabs, "S1").dataframe[0].value["id"].tolist() == IDS[10:20]
@@ -133,7 +133,7 @@ def test_dropping_the_mistakes_leaves_the_old_score_as_the_answer(swabs):
 def test_a_new_label_is_kept_downloaded_compared_and_waits_under_another_column(swabs, monkeypatch):
     control(find(swabs, "s00").selectbox, "New label").select("skin")
     control(swabs.button, "Give this label").click().run()
-    control(find(swabs, "s02").button, "Leave out").click().run()
+    find(swabs, "s02").button("leave out card").click().run()
     assert (loaded(swabs).labels[0], len(loaded(swabs))) == ("skin", 59)
 
     pd.DataFrame(X[:, :1], pd.Index(IDS, name="id"), ["w"]).to_csv("other.csv")

@@ -70,7 +70,7 @@ def test_the_close_pairs_margins_are_one_click_away_and_no_slider_is_idle(app):
 
 
 def test_the_methods_are_short_and_give_no_advice(app):
-    control(app.selectbox, "Similarity").select("euclidean").run()
+    control(app.selectbox, "Similarity").select("manhattan").run()
     texts = list(map(words, on_tab(app, "goodness", "For a paper").markdown))
     [methods] = [text for text in texts if text.startswith("We used simlearn")]
     assert 3 <= len(re.findall(r"\.(?: [A-Z]|$)", methods)) <= 5 and " you" not in methods

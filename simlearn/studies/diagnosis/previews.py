@@ -34,10 +34,13 @@ class Previews:
     """The values drawn as white and as black, the same in every image."""
 
     def of(self, ids: Iterable[Any]) -> pd.DataFrame:
-        """A row per id: the table's first columns; or else one column, "item", where a picture is a data URL."""
+        """A row per id: the table's columns, or its largest; or else one column, "item", where a picture is a data URL."""
         items = take_items(self.data.originals, self.data.positions_of(ids))
         if self.form == "row":
-            return as_frame(items).iloc[:, :_MOST_COLUMNS].rename(columns=str).reset_index(drop=True)
+            rows = as_frame(items)
+            if rows.shape[1] > _MOST_COLUMNS and is_all_numeric(rows):  # such as a sample's commonest taxa
+                rows = rows.iloc[:, np.argsort(-np.abs(as_numbers(rows)).sum(axis=0), kind="stable")]
+            return rows.iloc[:, :_MOST_COLUMNS].rename(columns=str).reset_index(drop=True)
         frame = as_frame(items, ragged=True)
         if self.form == "molecule":
             return pd.DataFrame({"item": [_molecule(str(smiles)) for smiles in frame.iloc[:, 0]]})

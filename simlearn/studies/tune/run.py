@@ -100,5 +100,5 @@ def _sample(data: Dataset, cv: Any, max_items: int | None) -> PairPlan:
     labelled = np.flatnonzero(data.codes >= 0)
     if len(labelled) <= size or not can_split_a_sample(cv):
         return PairPlan(np.arange(len(data)), 0, 0.0, ())
-    note = f"This rests on a sample of {size:,} of the {len(labelled):,} labelled items (max_items)."
+    note = f"This rests on a sample of {size:,} of the {len(labelled):,} labelled items."
     return PairPlan(np.sort(np.random.default_rng(0).choice(labelled, size, replace=False)), 0, 0.0, (note,))

@@ -81,7 +81,8 @@ def settings(announce: Callable[[], None] = lambda: None) -> dict[str, Any]:
     media_file_manager.MediaFileMetadata = WaitingDownload  # type: ignore[misc, assignment]
     MultiPartParser.spool_max_size = sys.maxsize  # an upload over 1 MB would pass through a temporary file
     middleware = [Middleware(visitors.admit), Middleware(after_the_imports)]
-    return {"lifespan": lifespan, "routes": [Route("/", _first_page)], "middleware": middleware}
+    routes = [Route(f"/{name}", _first_page) for name in ("", *(page.stem for page in APP_FOLDER.glob("pages/*.py")))]
+    return {"lifespan": lifespan, "routes": routes, "middleware": middleware}
 
 
 async def _first_page(_: Request) -> HTMLResponse:

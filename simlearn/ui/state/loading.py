@@ -22,8 +22,6 @@ from simlearn.ui.widgets import show
 _QUESTIONS = {
     "threshold": "Cut it into two classes at",
     "task": "Predict the number (regression), or treat the values as classes?",
-    "id_matching": "Choose how to match the ids",
-    "label": "Choose the column to predict",
 }
 
 

@@ -22,6 +22,7 @@ def current(data: sl.Dataset) -> Selection:
     stored = workspace.chosen(_key(), Selection())
     ids = pd.Index(stored.ids, dtype=object)
     ids = tuple(ids[data.described.index.get_indexer(ids) >= 0])
+    stored = Selection() if stored.ids and not ids else stored
     return replace(stored, ids=ids, item=stored.item if stored.item in data.described.index else next(iter(ids), None))
 
 

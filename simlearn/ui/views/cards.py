@@ -16,7 +16,7 @@ from simlearn.ui.views import editing
 from simlearn.ui.widgets import picking, show
 
 _EXTREME, _LEAST_VALUES = 0.05, 20
-_FACTS_IN_VIEW = 6
+_FACTS_IN_VIEW, _LONGEST_NAME = 6, 36
 
 
 def open_if_picked() -> None:
@@ -113,7 +113,7 @@ def _facts(data: sl.Dataset, item: str) -> None:
     if (previews := studies.previews()) is not None and previews.form == "row":
         facts += [(name, own[0], "") for name, own in previews.of([item]).items() if name not in data.described]
     rows = "".join(
-        f"<tr><td>{escape(str(name))}</td><td>{escape(_text(value))}{remark and f' <mark>{remark}</mark>'}</td></tr>"
+        f"<tr><td>{escape(_ending(str(name)))}</td><td>{escape(_text(value))}{remark and f' <mark>{remark}</mark>'}</td></tr>"
         for name, value, remark in facts
     )
     if facts:
@@ -129,6 +129,11 @@ def _how_extreme(column: pd.Series, item: str) -> str:
         if share <= _EXTREME:
             return f"among the {side} {max(share, 0.01):.0%}"
     return ""
+
+
+def _ending(name: str) -> str:
+    """A taxon's lineage ends in its own name."""
+    return name if len(name) <= _LONGEST_NAME else f"…{name[-_LONGEST_NAME:]}"
 
 
 def _text(value: Any) -> str:

@@ -30,7 +30,7 @@ def suspects(data: sl.Dataset, _: Goodness) -> TabCode:
     if len(items := found.suspects):
         st.caption("Click a row for that item's card.")
         shown = items[items.columns.intersection(_SHOWN)]
-        picking.table(shown.join(loaded.described.iloc[:, :_MOST_COLUMNS], on="id", rsuffix=" "), "suspects")
+        picking.table(editing.beside(shown, loaded.described.iloc[:, :_MOST_COLUMNS]), "suspects")
         with st.container(horizontal=True, vertical_alignment="center"):
             editing.actions(loaded, items["id"].tolist(), "suspects")
             if st.button("See them on the map"):

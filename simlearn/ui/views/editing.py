@@ -30,7 +30,7 @@ def actions(data: sl.Dataset, ids: Sequence[str], name: str) -> None:
         _by_hand(data, ids)
     if name == "selection" and st.button("Keep only these"):
         _by_hand(data, sorted(set(data.ids) - set(ids)))
-    if (data.codes >= 0).any():
+    if (data.codes >= 0).any() and name != "suspects":  # each of those looks like a class of its own
         with st.popover("Relabel", key=f"relabel {name} {data.digest}"):
             label = _new_label(data, name)
             if st.button("Give this label", key=f"give {name}", type="primary"):
@@ -86,7 +86,12 @@ def _condition(values: pd.Series) -> Condition | None:
 
 
 def with_metadata(data: sl.Dataset, items: pd.DataFrame) -> bytes:
-    return to_csv(items.join(data.described, on="id", rsuffix=" (metadata)"))
+    return to_csv(beside(items, data.described))
+
+
+def beside(items: pd.DataFrame, about: pd.DataFrame) -> pd.DataFrame:
+    """`about` is by id. A user's column may share a name with one of ours."""
+    return items.join(about.rename(columns=lambda name: f"{name} (metadata)" if name in items else name), on="id")
 
 
 def summary() -> Any:
@@ -128,4 +133,4 @@ def _labels(whole: sl.Dataset, data: sl.Dataset) -> pd.DataFrame:
     old = pd.Series(whole.labels, whole.ids, dtype=object)
     edit = pd.Series("", whole.ids).mask(labels.fillna("") != old.fillna(""), "relabelled")
     table = pd.DataFrame({"id": whole.ids, name: labels, "edit": edit.where(labels.index.isin(data.ids), "left out")})
-    return table.join(whole.described, rsuffix=" (metadata)")
+    return beside(table, whole.described)

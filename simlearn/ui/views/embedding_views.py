@@ -31,7 +31,7 @@ DrawDots = Callable[[go.Figure, pd.DataFrame, str], None]
 """Draws a figure with the selection on it. The frame has its points' two coordinates, by id."""
 
 _QUICK_ITEMS_TIMES_CLASSES = 30_000
-_HEIGHT = 380
+_HEIGHT = 370
 _WITHOUT_PAIRS = {
     "none": "None is in use: each feature is the plain similarity to one landmark.",
     "sharpened": "Each feature is the sharpened similarity to one landmark.",
@@ -59,14 +59,14 @@ def own_map(data: sl.Dataset, colours: Colours, places: Places, draw_dots: DrawD
     with places.answer:
         show.answer(f"Each dot is one of the {counted(len(data), 'item')}, and alike items lie close together.")
     with places.picture:
-        picture, below = st.empty(), st.container(horizontal=True, vertical_alignment="center")
+        picture, (switch, below) = st.empty(), st.columns([2, 5], vertical_alignment="center")
         options: dict[str, Any] = {"default": "pcoa", "required": True, "label_visibility": "collapsed"}
-        below.segmented_control("Map", list(METHODS), format_func=METHODS.__getitem__, **options, **kept("map"))
+        switch.segmented_control("Map", list(METHODS), format_func=METHODS.__getitem__, **options, **kept("map"))
         if not studies.should_map(data, method, "Draw the map"):
             picture.info("On this data the map takes a while. Start it when you are ready.")
             return []
         found = studies.item_map(data, method)
-        below.caption(" ".join([found.summary, *found.notes]), width="stretch")
+        below.caption(" ".join([found.summary, *found.notes]))
 
         def draw(landmarks: list[str]) -> None:
             figure = plots.item_map(found, data, colours.values, landmarks).update_layout(height=_HEIGHT)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from simlearn.studies.diagnosis.suspects import ItemReview
     from simlearn.studies.goodness.result import Goodness
 
-_HEIGHT, _STEPS_OF_GAMMA = 270, 30
+_HEIGHT, _STEPS_OF_GAMMA = 290, 30
 _PAIRS = ("All pairs", "Close pairs")
 _ABOUT_PAIRS = (
     "With all pairs, the similarity is used as it is, as in the papers. The verdict did better by letting far pairs "
@@ -38,10 +38,10 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
         )
     gamma = chosen(key := f"gamma {data.digest} {is_close}", task.gamma)
     missing = epsilon(task.margins, gamma)
-    about_tau = "The set R, which each item is compared with, holds this share of the items."
+    about_tau = "The share of the items that serve as typical examples, the set R."
     _figures(
-        (f"ε = {missing:.2f}", f"{missing:.0%} of the items miss the margin γ: the shaded part. Less is better."),
-        (f"γ = {gamma:g}", "How clearly an item must side with its own class. Move it below."),
+        (f"ε = {missing:.2f}", f"{missing:.0%} of the items fall short of γ: the shaded part. Less is better."),
+        (f"γ = {gamma:g}", "The margin: how clearly an item must side with its own class. Slide it below."),
         ("no τ", "Close pairs need no set R: each item's nearest decide.")
         if is_close
         else (f"τ = {task.tau:.2g}", about_tau),
@@ -54,9 +54,7 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
                 options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "help": _ABOUT_PAIRS}
                 st.segmented_control("Pairs that count", _PAIRS, default=_PAIRS[0], **options, **kept("pairs"))
         figure = plots.margins(task, data.classes, gamma).update_layout(height=_HEIGHT, margin_b=0)
-        picking.bars(
-            figure.update_layout(legend={"font_size": 10, "title": "", "itemwidth": 30}), "margins", data, task.items
-        )
+        picking.bars(figure.update_layout(legend={"font_size": 10, "title": ""}), "margins", data, task.items)
         steps = _steps(task.margins, task.gamma)
         st.select_slider(
             "γ, the margin", steps, task.gamma, "γ = {:g}".format, label_visibility="collapsed", **kept(key)
@@ -64,7 +62,7 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
     with for_mistakes, st.container(gap="xsmall"):
         st.markdown("**Mistakes:** click a cell to see its items")
         figure = plots.confusion(review).update_layout(margin_t=28)
-        figure.update_layout(height=max(figure.layout.height, _HEIGHT + 40))
+        figure.update_layout(height=max(figure.layout.height, _HEIGHT + 20))
         picking.figure(figure, "confusion", lambda picked: _in_cells(review, picked))
         st.caption(show.literal(review.summary))
     drawing = "figure = sl.plots.margins(goodness.overall, data.classes"
@@ -98,7 +96,7 @@ def of_a_number(data: sl.Dataset, result: Goodness) -> list[str]:
     for column, title, plot in zip(st.columns(2), titles, (plots.predicted_against_true, plots.residuals), strict=True):
         with column, st.container(gap=None):
             st.markdown(title)
-            picking.points(plot(result).update_layout(height=_HEIGHT + 50), plot.__name__, result.predictions["id"])
+            picking.points(plot(result).update_layout(height=_HEIGHT + 30), plot.__name__, result.predictions["id"])
     within = " Each prediction starts from its stratum's mean." if data.strata is not None else ""
     st.caption(studies.review(data).summary + within)
     return [
