@@ -166,6 +166,13 @@ def row_by_row(options: Sequence[Predictions], choice: np.ndarray, rescale: bool
     return found
 
 
+def _area_under_roc(is_member: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
+    """As scikit-learn's, whose import would take longer than the whole check. A tie counts a half."""
+    levels = np.unique(scores, return_inverse=True)[1]
+    own, others = np.bincount(levels, weights * is_member), np.bincount(levels, weights * ~is_member)
+    return float(own @ (others.cumsum() - others / 2) / (own.sum() * others.sum()))
+
+
 def _kind_of(scored: ScoredRows) -> type[Predictions]:
     return ClassPredictions if scored.target.classes else NumberPredictions
 
@@ -350,12 +357,10 @@ class ClassPredictions(Predictions):
     @cached_property
     def auc(self) -> float:
         """The mean over the classes, each against the rest."""
-        from sklearn.metrics import roc_auc_score
-
         detailed, strata = self.scored.detailed, self.scored.target.strata
-        weights = None if strata is None else self.held_out_errors.weights[detailed]
+        weights = np.ones(len(detailed)) if strata is None else self.held_out_errors.weights[detailed]
         areas = [
-            roc_auc_score(self.codes[detailed] == code, column, sample_weight=weights)
+            _area_under_roc(self.codes[detailed] == code, column, weights)
             for code, column in enumerate(np.round(self.scores / TIE).T)  # so that rounding breaks no tie
         ]
         return float(np.mean(areas))

@@ -22,7 +22,6 @@ from simlearn.learn.method import TrainingSet
 from simlearn.learn.rule import LandmarkPredictor
 from simlearn.model.accuracy import ClassScores, NumberScores, StatedScore, missed_classes, scores_of
 from simlearn.model.calibrating import calibrate
-from simlearn.model.estimators.inputs import dataset_under
 from simlearn.model.landmarks import Landmarks
 from simlearn.model.model import Model
 from simlearn.model.new_items import form_of
@@ -192,6 +191,8 @@ def _compared_by(data: Dataset, similarity: Any, params: Any, kind: Any) -> Data
         raise InputError(f"The data is compared by {data.compared_by}. Set similarity and kind when it is loaded.")
     if similarity is None:  # only the kind is new
         similarity, params = data.measure.function or data.measure.name, data.measure.given
+    from simlearn.model.estimators.inputs import dataset_under  # it imports scikit-learn
+
     changed = dataset_under(similarity, params, kind, data.originals, None, data.origin)
     return changed._with_info(data._info)
 

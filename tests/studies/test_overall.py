@@ -5,8 +5,10 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import f_oneway, pearsonr
 from sklearn.datasets import make_blobs
+from sklearn.metrics import roc_auc_score
 
 import simlearn as sl
+from simlearn.evaluate.predictions import _area_under_roc
 from simlearn.studies.goodness.study import GoodnessStudy
 
 
@@ -57,6 +59,14 @@ def test_the_first_sentence_says_whether_only_close_pairs_are_good():
     xor, halves = (sl.Dataset.from_items(X, y, similarity="linear") for y in (X[:, 0] * X[:, 1] > 0, X[:, 0] > 0))
     assert sl.check_goodness(xor).summary.startswith("Good for close pairs only: its balanced accuracy")
     assert sl.check_goodness(halves).summary.startswith("Good as it is: its balanced accuracy")
+
+
+def test_the_auc_is_scikit_learns_with_ties_and_weights():
+    rng = np.random.default_rng(0)
+    is_member, weights = rng.random(200) < 0.3, rng.random(200)
+    scores = np.round(rng.normal(is_member))
+    expected = roc_auc_score(is_member, scores, sample_weight=weights)
+    assert _area_under_roc(is_member, scores, weights) == pytest.approx(expected)
 
 
 def on_a_line(x, y, **options):

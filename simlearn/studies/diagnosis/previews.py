@@ -34,7 +34,7 @@ class Previews:
     """The values drawn as white and as black, the same in every image."""
 
     def of(self, ids: Iterable[Any]) -> pd.DataFrame:
-        """A row per id: the table's columns, or its largest; or else one column, "item", where a picture is a data URL."""
+        """A row per id: a table's largest columns; or else one column, "item", where a picture is a data URL."""
         items = take_items(self.data.originals, self.data.positions_of(ids))
         if self.form == "row":
             rows = as_frame(items)

@@ -112,10 +112,8 @@ def _facts(data: sl.Dataset, item: str) -> None:
     facts.sort(key=lambda fact: not fact[2])
     if (previews := studies.previews()) is not None and previews.form == "row":
         facts += [(name, own[0], "") for name, own in previews.of([item]).items() if name not in data.described]
-    rows = "".join(
-        f"<tr><td>{escape(_ending(str(name)))}</td><td>{escape(_text(value))}{remark and f' <mark>{remark}</mark>'}</td></tr>"
-        for name, value, remark in facts
-    )
+    cells = [(escape(_ending(str(name))), escape(_text(value)), remark) for name, value, remark in facts]
+    rows = "".join(f"<tr><td>{a}</td><td>{b}{remark and f' <mark>{remark}</mark>'}</td></tr>" for a, b, remark in cells)
     if facts:
         with st.container(height=170 if len(facts) > _FACTS_IN_VIEW else "content", border=False):
             st.html(f'<table class="facts">{rows}</table>')
