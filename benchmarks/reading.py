@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 from simlearn.io import read, read_matrix
+from simlearn.io.options import ReadOptions
 
 SIDE = 3000
 
@@ -35,6 +36,6 @@ def reading() -> Iterator[str]:
             values = distances.round(decimals) if decimals else distances.round().astype(int)
             pd.DataFrame(values, ids, ids).to_csv(path, **options)
             np.testing.assert_array_equal(read_matrix(path).values, values)
-            readers = (partial(pd.read_csv, path, index_col=0, **options), partial(read, path))
+            readers = (partial(pd.read_csv, path, index_col=0, **options), partial(read, path, ReadOptions()))
             theirs, ours = (min(timeit.repeat(reader, number=1, repeat=3)) for reader in readers)
             yield f"reading, {name}: {ours:.2f} s; pandas: {theirs:.2f} s; {ours / theirs:.2f} times as long"

@@ -12,6 +12,7 @@ from simlearn.ui.shell import router, sidebar
 from simlearn.ui.state import loading, studies
 from simlearn.ui.state.requests import LoadRequest
 from simlearn.ui.state.workspace import choose, chosen, kept
+from simlearn.ui.views import file_layout
 from simlearn.ui.widgets import show, snippets, uploads
 
 _CONTROLS_ACROSS = 4
@@ -33,7 +34,7 @@ def draw(data: sl.Dataset) -> None:
     if has_labels:
         ask_about_sources(data, request)
     uploads.data_and_labels()
-    uploads.reading_options(data)
+    file_layout.draw(data)
 
     part = "class" if data.classes else "range of the target"
     for_table, for_picture = st.columns([3, 2], gap="medium")

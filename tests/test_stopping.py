@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import simlearn as sl
-from simlearn.io import input_file, read
+from simlearn.io import input_file
 from simlearn.io.cells import grid
 from simlearn.learn import final_fit
 from simlearn.learn.baselines import BASELINES_OF
@@ -15,6 +15,7 @@ from simlearn.learn.learners import LEARNERS
 from simlearn.learn.method import TrainingSet
 from simlearn.progress import report, reporting_to, step
 from tests.fitting import fitted
+from tests.io.uploads import read
 from tests.problems import blobs
 
 X, y = blobs(120, classes=3, spread=2.0)

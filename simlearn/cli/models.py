@@ -23,7 +23,7 @@ from simlearn.cli.options import (
     weighting,
     with_data_options,
 )
-from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
+from simlearn.cli.output import answer, print_json, print_notes, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -83,7 +83,7 @@ def fit(
             _write(predictions, predicted := model.predict())
     if as_json:
         return print_json(model.to_dict())
-    say(model.summary, "bold")
+    answer(model.summary, datasets)
     if (per_class := model.per_class) is not None:
         say(f"Each class, among {counted(int(per_class['items'].sum()), 'held-out item')}:")
         print_table(per_class.sort_values("recall", kind="stable").head(_CLASSES_SHOWN))
@@ -141,12 +141,13 @@ def suggest(
 
     check_outputs([(output, "table")], [file, loading.get("labels"), loading.get("ids")])
     with progress_bar():
-        found = sl.suggest_items(sl.load(file, **loading), count, find, random_state=random_state)
+        data = sl.load(file, **loading)
+        found = sl.suggest_items(data, count, find, random_state=random_state)
     if output is not None:
         _write(output, found.to_frame())
     if as_json:
         return print_json(found.to_dict())
-    say(found.summary, "bold")
+    answer(found.summary, data)
     return print_table(found.to_frame())
 
 

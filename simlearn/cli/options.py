@@ -38,10 +38,14 @@ _LOAD_OPTIONS: dict[str, tuple[Any, str]] = {
     "columns": (str | None, "The names of the columns of a pair list without a header, such as BLAST's -outfmt."),
     "ids": (Path | None, "A file with the items' ids, in their order."),
     "transpose": (bool | None, "Whether the columns are the items. By default, if the labels' ids name them."),
-    "missing": (
-        list[str] | None,
-        "A value of the label that means unlabelled, such as unknown; or none. May be repeated.",
-    ),
+    "missing": (list[str] | None, "A value that means a gap or no label, such as LNF; or none. May be repeated."),
+    "categorical": (list[str] | None, "A column whose numbers are names; or all. May be repeated."),
+    "lines": (str | None, "Only these lines or rows, as FIRST:LAST. Either end may be empty."),
+    "delimiter": (str | None, "What parts the cells: comma, semicolon, tab, bar or space."),
+    "decimal": (str | None, "The decimal mark: . or ,"),
+    "header": (bool | None, "Whether the first row is a header."),
+    "ends": (str | None, "The two columns of ids in a list of pairs, such as query,target or 1,3."),
+    "triangle": (str | None, "upper or lower, to mirror that half of a matrix; or both."),
     "encoding": (str | None, "That of text which is not UTF-8, such as cp1251 or shift_jis."),
 }
 

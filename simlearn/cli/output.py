@@ -28,6 +28,16 @@ def say(sentence: str, style: str = "") -> None:
     _console().print(_literal(sentence), style=style, soft_wrap=True)
 
 
+def answer(sentence: str, data: Any) -> None:
+    """The result, and under it what was guessed about the data. Several datasets come by their names."""
+    from simlearn.data.loading.as_read import in_one_line
+
+    say(sentence, "bold")
+    named = data if isinstance(data, dict) else {"": data}
+    for name, own in named.items():
+        say(f"{name}: {in_one_line(own)}" if len(named) > 1 else in_one_line(own))
+
+
 def warn(sentence: str) -> None:
     print(_literal(sentence), file=sys.stderr)
 

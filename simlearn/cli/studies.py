@@ -24,7 +24,7 @@ from simlearn.cli.options import (
     weighting,
     with_study_options,
 )
-from simlearn.cli.output import print_json, print_notes, print_table, progress_bar, say
+from simlearn.cli.output import answer, print_json, print_notes, print_table, progress_bar, say
 from simlearn.errors import InputError, name_some
 
 if TYPE_CHECKING:
@@ -63,7 +63,8 @@ def check(
         opened, result = open_check(data, gamma=gamma, tau=tau, focus=focus, transfer=transfer, loss=loss, **shared)
     if as_json:
         return print_json(result.to_dict())
-    _print_answer(result, details)
+    answer(result.summary, data)
+    _print_figures(result, details)
     with progress_bar():
         diagnosis = diagnose_study(opened, result)
     _print_diagnosis(diagnosis, data.task == "regression", details)
@@ -71,10 +72,9 @@ def check(
     return None if details else say(f"--details prints every {more}.", "dim")
 
 
-def _print_answer(result: "Goodness", details: bool) -> None:
+def _print_figures(result: "Goodness", details: bool) -> None:
     from simlearn.studies.goodness.verdict_text import about_the_bound, about_the_figures
 
-    say(result.summary, "bold")
     for warning in result.warnings:
         say(warning.text, "bold yellow")
     say(about_the_figures(result))
@@ -135,7 +135,7 @@ def metadata(loading: Loading, study: Study, file: File, as_json: Json = False) 
         result = sl.rank_metadata(data, **shared)
     if as_json:
         return print_json(result.to_dict())
-    say(result.summary, "bold")
+    answer(result.summary, data)
     print_table(result.table[list(MAIN_COLUMNS)])
     return print_notes(result.notes)
 
@@ -170,7 +170,7 @@ def sweep(
         )
     if as_json:
         return print_json(result.to_dict())
-    say(result.summary, "bold")
+    answer(result.summary, data)
     names = [method_name(method, "r2" in result.curves) for method in result.curves["method"]]
     print_table(result.curves.drop(columns="comparisons").assign(method=names))
     if baselines:
@@ -217,7 +217,7 @@ def compare(
     if as_json:
         print_json(result.to_dict())
     else:
-        say(result.summary, "bold")
+        answer(result.summary, datasets)
         titles = {name: IN_A_COMPARISON.get(name, title_of(name)) for name in main_columns(result.task)}
         table = for_display(result.ranking()).filter([*titles, "epsilon", "gamma", "tau", "B"])
         print_table(table.rename(columns=titles))
@@ -245,7 +245,7 @@ def tune(
         result = sl.tune_similarity(data, parameter=parameter, values=grid, **shared)
     if as_json:
         return print_json(result.to_dict())
-    say(result.summary, "bold")
+    answer(result.summary, data)
     print_table(result.curve.assign(value=result.ticks).rename(columns={"value": result.parameter}))
     if result.value != result.current:
         say(f"To use the best value: --similarity-params {result.parameter}={shown(result.value, exact=True)}")
@@ -276,7 +276,7 @@ def tasks(
         result = sl.share_landmarks(columns, **options, **shared)
     if as_json:
         return print_json(result.to_dict())
-    say(result.summary, "bold")
+    answer(result.summary, data)
     print_table(result.curves[["method", "n_landmarks", "comparisons", "balanced_accuracy", "low", "high", "accuracy"]])
     print_table(result.per_task)
     return print_notes(result.notes)
@@ -315,7 +315,7 @@ def report(
         )
     if as_json:
         return print_json(found.to_dict())
-    say(found.goodness.summary, "bold")
+    answer(found.goodness.summary, data)
     say(found.sweep.summary, "bold")
     print_notes(found.notes)
     return say(f"The report is in {output}.")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data.sources.matrix_source import MatrixSource
-from simlearn.io.options import FileOptions
+from simlearn.io.schema import Schema
 from simlearn.similarities import Nodes
 
 
@@ -16,7 +16,7 @@ class Origin:
 
     files: tuple[str, ...] = ()
     """The paths of the data and its labels, which no result may overwrite."""
-    file: FileOptions = FileOptions()
+    schema: Schema = Schema()
     ids: np.ndarray | None = None
     index: np.ndarray | None = None
     """The labels of a DataFrame that gave no ids, since they are not text."""
@@ -24,6 +24,7 @@ class Origin:
     nodes: Nodes | None = None
     gaps: str = "auto"
     absent_is_zero: bool = False
+    pair_columns: tuple[int, ...] = ()
     value_name: str | None = None
     """The column of a pair list that was read, where it had several."""
 

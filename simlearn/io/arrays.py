@@ -27,7 +27,7 @@ def read_arrays(arrays: Mapping[str, Any], options: ReadOptions, form: str) -> C
     if options.wants == "labels":
         return _labels(vectors, options, form)
     blocks = _blocks(arrays, options)
-    if options.file.transpose:
+    if options.schema.transpose:
         blocks = {name: block.T if block.ndim == 2 else block.swapaxes(1, 2) for name, block in blocks.items()}
     sides = {} if options.wants == "items" else _condensed_sides(vectors, blocks)
     if not blocks and not sides and options.wants != "anything" and options.order is None:
@@ -58,7 +58,7 @@ def read_arrays(arrays: Mapping[str, Any], options: ReadOptions, form: str) -> C
         name=name or None,
         names=tuple(filter(None, names)),
         notes=notes,
-        is_transposed=options.file.transpose,
+        is_transposed=options.schema.transpose,
     )
 
 

@@ -11,11 +11,12 @@ from scipy import sparse
 from scipy.sparse import csr_array
 
 from simlearn.io import limits
+from simlearn.io.schema import Schema
 
 Kind = Literal["similarity", "distance"]
 Order = Literal["upper", "lower"]
 
-_FEW_ZEROS = 0.05
+_FEW_ZEROS, _ROWS_TRIED = 0.05, 50
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -38,6 +39,8 @@ class BaseContents:
     """True for a sparse format or an unweighted edge list: what the file does not list was read as 0, not as a gap."""
     is_transposed: bool = False
     """True where the file's columns were taken for its rows."""
+    pair_columns: tuple[int, ...] = ()
+    schema: Schema = field(default_factory=Schema)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -82,6 +85,10 @@ class Matrix(BaseContents):
         Whether a pair that the file does not list was read as 0.
     is_transposed : bool
         Whether the file's columns were taken for its rows.
+    pair_columns : tuple of int
+        In a list of pairs, the positions of the two columns of ids and of any column of values.
+    schema : Schema
+        The layout by which it was read.
     """
 
     cells: np.ndarray | csr_array
@@ -124,6 +131,8 @@ class Table(BaseContents):
     """True where the file names that column, and it is not only the usual place."""
     set_aside: Mapping[str, str] = field(default_factory=dict)
     """The columns that the form itself says are no features, and why."""
+    categories: frozenset[str] = frozenset()
+    """The columns that the file declares to hold names, even if those are numbers."""
     has_row_numbers: bool = False
     """True where pandas has stored the index 0, 1, ... without a column for it."""
     item_type: Literal["series", "sequence", "image", "counts"] | None = None
@@ -170,12 +179,18 @@ def as_dense(cells: Any, absent: float) -> np.ndarray:
 
 
 def absent_distance(cells: sparse.csr_array) -> float:
-    """What an unstored distance is: a gap, as in a graph of nearest neighbours; or 0, if the matrix is nearly full."""
+    """What an unstored distance is: a gap; or 0, if a nearly full matrix leaves out only pairs of identical items."""
     stored, (height, width) = cells.tocoo(), cells.shape
     is_apart = stored.row != stored.col if height == width else np.ones(stored.nnz, dtype=bool)
-    pairs = height * (width - (height == width))
-    drops_zeros = stored.data[is_apart].all()
-    return 0.0 if drops_zeros and is_apart.sum() >= (1 - _FEW_ZEROS) * pairs else np.nan
+    if not stored.data[is_apart].all() or is_apart.sum() < (1 - _FEW_ZEROS) * height * (width - (height == width)):
+        return np.nan
+    if height != width:
+        return 0.0
+    for row in np.flatnonzero(np.bincount(stored.row[is_apart], minlength=height) < width - 1)[:_ROWS_TRIED]:
+        own = cells[[row]].toarray()
+        if not np.allclose(cells[np.flatnonzero(own == 0)].toarray(), own, rtol=1e-3, atol=0):
+            return np.nan
+    return 0.0
 
 
 def with_diagonal(cells: Any, absent: float, value: float) -> Any | None:

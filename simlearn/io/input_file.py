@@ -7,17 +7,19 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from traceback import walk_tb
 from typing import IO, Any, TypeVar, cast
 
 import numpy as np
 
-from simlearn.errors import InputError
+from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.io import limits
+from simlearn.io.schema import Schema, line_range
 from simlearn.progress import report
 
 PathOrFile = str | os.PathLike[str] | IO[bytes]
@@ -27,6 +29,8 @@ _BLOCK_BYTES = 1 << 24
 _GZIP = b"\x1f\x8b"
 # A few letters are too little to choose among all code pages: any other must be stated.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
+_OTHER_ALPHABET = re.compile(rb"[\x80-\xff]{3,20}")
+STATED_ENCODINGS = ("cp1252", "cp1250", "cp1251", "shift_jis", "gbk", "big5", "euc_kr", "mac_roman")
 
 Line = TypeVar("Line")
 
@@ -46,15 +50,15 @@ class InputFile:
     name: str
     stored: Path | bytes
     is_gzipped: bool = False
-    encoding: str | None = None
+    schema: Schema = Schema()
 
     @classmethod
-    def of(cls, given: PathOrFile, encoding: str | None = None) -> "InputFile":
-        _check_encoding(encoding)
+    def of(cls, given: PathOrFile, schema: Schema = Schema()) -> "InputFile":
+        _check_encoding(schema.encoding)
         if isinstance(given, str | os.PathLike):
-            file = cls(Path(given).name, _existing(Path(given)), encoding=encoding)
+            file = cls(Path(given).name, _existing(Path(given)), schema=schema)
         else:
-            file = cls(str(getattr(given, "name", "the file")), _content(given), encoding=encoding)
+            file = cls(str(getattr(given, "name", "the file")), _content(given), schema=schema)
         return replace(file, is_gzipped=True) if file.head.startswith(_GZIP) else file
 
     @contextmanager
@@ -74,9 +78,12 @@ class InputFile:
 
     @cached_property
     def opening(self) -> str:
-        """The start of the file as text: enough to recognise its form."""
-        text = self.head.decode(self.encoding or detect_encoding(self.head), errors="replace")
-        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        """The start of the lines in use, as text: enough to recognise the form."""
+        encoding, used = self.schema.encoding or detect_encoding(self.head), line_range(self.schema.lines)
+        lines = io.TextIOWrapper(io.BytesIO(self.head), encoding, errors="replace")
+        with suppress(UnicodeError):  # UTF-16 without its mark, which `read_text` reports
+            return "".join(islice(lines, used.start, used.stop)).lstrip("\ufeff")
+        return ""
 
     @property
     def suffix(self) -> str:
@@ -199,19 +206,29 @@ def is_text(file: InputFile) -> bool:
 
 
 def read_text(file: InputFile) -> tuple[list[str], tuple[str, ...]]:
-    """The lines, and a note if the encoding is in doubt."""
+    """The lines, of which those above the first in use are blank; and a note if the encoding is in doubt."""
     _check_limits(file)
     with file.open() as stream:
         content = stream.read()
-    encoding = file.encoding or detect_encoding(content)
+    encoding, used = file.schema.encoding or detect_encoding(content), line_range(file.schema.lines)
+    is_in_doubt = not (file.schema.encoding or content.isascii() or encoding.lower().startswith("utf"))
+    if is_in_doubt and (word := _OTHER_ALPHABET.search(content)):
+        raise ChoiceNeeded(
+            f"The text is not UTF-8, and as Western text it would read {word[0].decode('cp1252', 'replace')!r}. Set "
+            "encoding to the one that it was saved in, such as 'cp1251' or 'gbk'; or save it as UTF-8.",
+            "encoding",
+            STATED_ENCODINGS,
+        )
     try:
         lines = [_tidy(line) for line in io.TextIOWrapper(io.BytesIO(content), encoding)]
     except UnicodeError:
         raise InputError(
             f"The text is not valid {encoding}. Set encoding to the one that it was saved in, or save it as UTF-8."
         ) from None
-    note = f"The text was read as {encoding}. If letters look wrong, set encoding."
-    return lines, () if content.isascii() or encoding.lower().startswith("utf") else (note,)
+    if used.start >= max(len(lines), 1):
+        raise InputError(f"lines starts at {used.start + 1:,}, but the file has only {len(lines):,} lines.")
+    lines = [""] * used.start + lines[used] if file.schema.lines else lines
+    return lines, (f"The text was read as {encoding}. If letters look wrong, set encoding.",) if is_in_doubt else ()
 
 
 def reported(lines: Collection[Line], until: float = 1.0) -> Iterator[Line]:

@@ -6,14 +6,23 @@ from math import isqrt
 from typing import Any, get_args
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array, issparse
 
 from simlearn.errors import ChoiceNeeded, InputError
 from simlearn.io import limits
 from simlearn.io.contents import Graph, Matrix, Order, absent_distance, with_diagonal
-from simlearn.io.names import Ids, are_positions, as_r_name, check_ids, positions
+from simlearn.io.names import Ids, are_positions, check_ids, positions, respelling
 from simlearn.io.options import ReadOptions
-from simlearn.io.patterns import KindGuess, has_matrix_pattern, is_symmetric, sample_block, tell_kind
+from simlearn.io.patterns import (
+    KindGuess,
+    has_matrix_pattern,
+    holds_two_measures,
+    is_symmetric,
+    sample_block,
+    tell_kind,
+)
+from simlearn.io.schema import TRIANGLES
 
 
 def make_matrix(
@@ -38,8 +47,9 @@ def make_matrix(
     check_ids(column_ids, "column")
     notes = [*notes, *aligned]
     is_square = row_ids == column_ids
-    if is_square and not issparse(values):
-        values, mirrored = mirror_lone_triangle(values, zeros_are_values=absent_is_zero)
+    values = without_marks(values, options.schema.missing, keeps_diagonal=is_square)
+    if is_square:
+        values, mirrored = completed(values, options.schema.triangle, zeros_are_values=absent_is_zero)
         notes += mirrored
     absent = 0.0 if absent_is_zero else np.nan
     kind, reason = told or tell_kind(sample_block(values, absent), has_diagonal=is_square, called=called)
@@ -85,12 +95,9 @@ def _align(values: np.ndarray, rows: Ids, columns: Ids) -> tuple[np.ndarray, lis
         return values, rows or positions(height), columns or positions(width), []
     notes = []
     known = set(rows)
-    if not known.issuperset(columns):
-        originals = {as_r_name(name): name for name in rows}
-        restored = [name if name in known else originals.get(name, name) for name in columns]
-        if restored != columns and len(originals) == len(known):
-            columns = restored
-            notes.append("R has changed the column ids (an X in front, or dots), so the row ids were used.")
+    if not known.issuperset(columns) and (restored := respelling(rows)(columns)) != columns:
+        columns = restored
+        notes.append("The column ids differ in case, or R has changed them, so the row ids were used.")
     if height != width or rows == columns:
         return values, rows, columns, notes
     if known == set(columns) and len(known) == height:
@@ -137,7 +144,49 @@ def unfold(vector: np.ndarray, side: int, order: Order) -> np.ndarray:
     return values
 
 
-def mirror_lone_triangle(values: np.ndarray, *, zeros_are_values: bool) -> tuple[np.ndarray, tuple[str, ...]]:
+def without_marks(values: Any, missing: Sequence[str], keeps_diagonal: bool = False) -> Any:
+    """With a gap for each number that means missing."""
+    if not (marks := pd.to_numeric(pd.Series(missing, dtype=object), errors="coerce").dropna().tolist()):
+        return values
+    if issparse(values):
+        stored = values.tocoo()
+        is_mark = np.isin(stored.data, marks) & ((stored.row != stored.col) | (not keeps_diagonal))
+        return csr_array((np.where(is_mark, np.nan, stored.data), stored.coords), shape=values.shape)
+    is_mark = np.isin(values, marks)
+    if keeps_diagonal:  # where 0 means missing, an item is still at 0 from itself
+        np.fill_diagonal(is_mark, is_mark.diagonal() & (values.diagonal() != 0))
+    return np.where(is_mark, np.nan, values) if is_mark.any() else values
+
+
+def completed(values: Any, triangle: str | None, *, zeros_are_values: bool) -> tuple[Any, tuple[str, ...]]:
+    """A square matrix with one triangle mirrored: that which is asked for, or the only one that it has."""
+    if triangle == "both":
+        return values, ()
+    if issparse(values):
+        stored = values.tocoo()
+        sides = {"upper": stored.row < stored.col, "lower": stored.row > stored.col}
+        if len(held := [triangle] if triangle else [name for name, own in sides.items() if own.any()]) != 1:
+            return values, ()
+        side, is_kept = sides[held[0]], sides[held[0]] | (stored.row == stored.col)
+        ends = np.r_[stored.row[is_kept], stored.col[side]], np.r_[stored.col[is_kept], stored.row[side]]
+        whole = csr_array((np.r_[stored.data[is_kept], stored.data[side]], ends), shape=values.shape)
+        return whole, (f"The {held[0]} triangle was mirrored.",)
+    if triangle is not None:
+        limits.check_shape(values.shape)
+        view = values if triangle == "lower" else values.T
+        return np.where(np.tri(len(view), dtype=bool), view, view.T), (f"The {triangle} triangle was mirrored.",)
+    values, notes = _mirror_lone_triangle(values, zeros_are_values=zeros_are_values)
+    if holds_two_measures(values):
+        raise ChoiceNeeded(
+            "The values above and below the diagonal look like two different measures, such as identity and "
+            "divergence. Set triangle to 'upper' or 'lower' for the one to use, or to 'both' if they are one.",
+            "triangle",
+            TRIANGLES,
+        )
+    return values, notes
+
+
+def _mirror_lone_triangle(values: np.ndarray, *, zeros_are_values: bool) -> tuple[np.ndarray, tuple[str, ...]]:
     """Complete a square matrix whose other triangle is all gaps, infinities, or zeros as `numpy.triu` leaves it."""
     side, sample = len(values), np.nan_to_num(sample_block(values))
     if np.triu(sample, 1).any() and np.tril(sample, -1).any():
@@ -161,9 +210,11 @@ def mirror_lone_triangle(values: np.ndarray, *, zeros_are_values: bool) -> tuple
     return values, ()
 
 
-def edges_of(values: Any) -> Any:
-    """A dense or sparse matrix as `Graph.adjacency`."""
+def edges_of(values: Any, are_lengths: bool = False) -> Any:
+    """A dense or sparse matrix as `Graph.adjacency`. An edge of length 0 stays one, as the shortest there can be."""
     edges = csr_array(values, dtype=float, copy=True)
+    if are_lengths:
+        edges.data[edges.data == 0] = np.finfo(float).tiny
     edges.data[np.isnan(edges.data)] = 0
     edges.eliminate_zeros()
     return edges
@@ -179,4 +230,7 @@ def matrix_of(graph: Graph, options: ReadOptions) -> Matrix:
         told=(graph.weight_kind or "similarity", "The values are the edges of a graph."),
         absent_is_zero=True,
     )
-    return replace(matrix, is_edges=True, variables=graph.variables)
+    kept = {
+        name: getattr(graph, name) for name in ("variables", "name", "names", "value_name", "pair_columns", "schema")
+    }
+    return replace(matrix, is_edges=True, **kept)

@@ -79,13 +79,24 @@ def as_r_name(name: str) -> str:
 
 
 def respelling(names: Collection[str]) -> Callable[[Iterable[str]], list[str]]:
-    """Gives `names` back where R, or the apostrophe that guards a downloaded CSV file, has changed them."""
+    """Gives `names` back where R, or the apostrophe that guards a downloaded CSV file, has changed them.
+
+    Case is forgiven only in texts of which none is spelled as a name is, and most are but for their case.
+    """
     own = set(names)
     changed: dict[str, str | None] = {}
     for name in own:
         for spelling in {as_r_name(name), defused(name), name.strip()} - own:
             changed[spelling] = None if spelling in changed else name
-    return lambda texts: [changed.get(text) or text for text in texts]
+
+    def respell(texts: Iterable[str]) -> list[str]:
+        texts = [changed.get(text) or text for text in texts]
+        if own.isdisjoint(texts) and len(folded := {name.casefold(): name for name in own}) == len(own):
+            others = [folded.get(text.casefold(), text) for text in texts]
+            return others if 2 * len(own.intersection(others)) > len(texts) else texts
+        return texts
+
+    return respell
 
 
 def name_same_items(row_ids: Sequence[str], column_ids: Sequence[str]) -> bool:
@@ -96,7 +107,7 @@ def name_same_items(row_ids: Sequence[str], column_ids: Sequence[str]) -> bool:
     enough = max(2, min(len(rows), len(columns)) / 2)
     if len(rows & columns) >= enough:
         return True
-    return len(rows) <= 10 * len(columns) and len(columns.intersection(map(as_r_name, rows))) >= enough
+    return len(rows) <= 10 * len(columns) and len(rows.intersection(respelling(rows)(columns))) >= enough
 
 
 def check_ids(ids: Sequence[str], side: str) -> None:

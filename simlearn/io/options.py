@@ -1,20 +1,12 @@
 """What the caller wants from a file."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from simlearn.errors import ChoiceNeeded, name_some
 from simlearn.io.contents import Kind, Order
-
-
-@dataclass(frozen=True)
-class FileOptions:
-    """What a file cannot say of itself. Files of new items come from the same program, so a model remembers these."""
-
-    encoding: str | None = None
-    columns: str | None = None
-    transpose: bool = False
+from simlearn.io.schema import Schema
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +15,12 @@ class ReadOptions:
     kind: Kind | None = None
     name: str | None = None
     order: Order | None = None
-    file: FileOptions = FileOptions()
+    schema: Schema = Schema()
+    trained: Schema = Schema()
+    """For new items: the training file's layout, which settles whatever their own file leaves in doubt."""
+    weights_are_lengths: bool = False
+    labelled_ids: Callable[[], list[set[str]]] = list
+    """The values of each column of the labels file that could hold its ids. It is read only when asked."""
     ids: Sequence[str] = ()
     """The items' ids in their order, from another file."""
     text_columns: Collection[str] = ()

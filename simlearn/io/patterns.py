@@ -12,7 +12,7 @@ from simlearn.io.names import Ids, are_positions, name_same_items
 KindGuess = tuple[Kind | None, str]
 
 _SAMPLE_SIDE = 400
-_RUN = 40
+_RUN, _PAIRS_TO_JUDGE = 40, 15
 _WORDS: dict[Kind, str] = {
     "distance": r"dist(ances?|s|mat)?|dissim\w*|divergence|rdm\w*|e ?value|rmsd|unifrac",
     "similarity": r"sim(ilarity|ilarities|s|mat)?|(bit)?scores?|p?ident(ity)?|ani|corr(elation)?|kernel|gram|affinity"
@@ -126,6 +126,17 @@ def is_symmetric(values: np.ndarray) -> bool:
     block = sample_block(values)
     both = np.triu(~np.isnan(block + block.T) & ((block != 0) | (block.T != 0)), 1)
     return bool(both.any() and np.isclose(block[both], block.T[both], rtol=1e-3, atol=0).mean() >= 0.9)
+
+
+def holds_two_measures(values: np.ndarray) -> bool:
+    """Whether one triangle falls as the other rises, or is much the larger in nearly every pair."""
+    block = sample_block(values)
+    above, below = (side[np.triu(~np.isnan(block + block.T), 1)] for side in (block, block.T))
+    if len(above) < _PAIRS_TO_JUDGE or not (np.ptp(above) and np.ptp(below)):
+        return False
+    small, large = sorted((np.abs(above), np.abs(below)), key=np.median)
+    are_opposed = np.corrcoef(*(side.argsort().argsort() for side in (above, below)))[0, 1] < -0.8
+    return bool(are_opposed or np.mean(large > 2 * small) > 0.9)
 
 
 def has_matrix_pattern(values: np.ndarray) -> bool:

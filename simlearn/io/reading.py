@@ -1,6 +1,5 @@
 """The three ways to read a file: for whatever it holds, for a matrix, or for labels."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,44 +13,34 @@ from simlearn.io.cells.header import shows_header, trim
 from simlearn.io.columns import as_text, as_vectors, text_column
 from simlearn.io.contents import Contents, Graph, Kind, Matrix, Order, Table
 from simlearn.io.forms.spreadsheets import delimited_grid
-from simlearn.io.input_file import InputFile, PathOrFile, file_name, is_file
+from simlearn.io.input_file import InputFile, PathOrFile, file_name, is_file, read_text
 from simlearn.io.matrices import matrix_of
 from simlearn.io.names import are_positions, is_id_name, names_rows, positions, unique_names
-from simlearn.io.options import FileOptions, ReadOptions
+from simlearn.io.options import ReadOptions
 from simlearn.io.readers import reader_for
+from simlearn.io.schema import Schema, check_choice
 from simlearn.progress import Progress, reporting_to, step
 
 GivenIds = PathOrFile | Sequence[str] | None
 
 
-def read(
-    path: PathOrFile,
-    *,
-    kind: str | None = None,
-    name: str | None = None,
-    order: str | None = None,
-    file: FileOptions = FileOptions(),
-    ids: GivenIds = None,
-    text_columns: Collection[str] = (),
-    ignored: Collection[str] = (),
-    splits_bits: bool = True,
-) -> Contents:
-    """Read a file as what it holds, or as what `kind` asks for: "items" gives a `Table` or a `Graph`.
+def read(path: PathOrFile, options: ReadOptions, ids: GivenIds = None, splits_bits: bool = True) -> Contents:
+    """Read a file as what it holds, or as what `options` want.
 
-    `text_columns` keep their exact text; names that the file lacks are passed over. Other text that spells out vectors
-    becomes those, unless it is `ignored`; strings of 0s and 1s do with `splits_bits`. The rest is as in `read_matrix`.
+    Text that spells out vectors becomes those, unless it is kept as text or ignored; strings of 0s and 1s do with
+    `splits_bits`.
     """
-    _check_option("kind", kind, (*get_args(Kind), "items"))
-    options = replace(_options(name, order, file, ids), text_columns=frozenset(text_columns))
-    if kind == "items":
-        options = replace(options, wants="items")
-    elif kind is not None:
-        options = replace(options, wants="matrix", kind=cast(Kind, kind))
+    check_choice("order", options.order, get_args(Order))
+    with step(0.0, 0.0):
+        listed = _read_ids(ids, options.schema.encoding)
+    if repeated := [name for name, count in Counter(listed).items() if count > 1 or not name]:
+        raise InputError(f"The ids must all differ, and none may be empty, but {name_some(repeated)} is not so.")
+    options = replace(options, ids=listed)
     contents = _read(path, options)
     if not isinstance(contents, Table):
         return contents
     with about_file(file_name(path)):
-        return _with_vectors(contents, {*text_columns, *ignored}, splits_bits)
+        return _with_vectors(contents, {*options.text_columns, *options.schema.ignore}, splits_bits)
 
 
 def read_matrix(
@@ -64,6 +53,15 @@ def read_matrix(
     ids: GivenIds = None,
     transpose: bool | None = None,
     encoding: str | None = None,
+    lines: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    ends: Sequence[str | int] | None = None,
+    triangle: str | None = None,
+    id_column: str | None = None,
+    ignore: str | Sequence[str] | None = None,
+    missing: str | Sequence[str] | None = None,
     progress: Progress | None = None,
 ) -> Matrix:
     """Read a square or rectangular matrix, unscaled, with a lone triangle mirrored and NaN for a gap.
@@ -74,20 +72,10 @@ def read_matrix(
         A matrix, a triangle, a condensed vector or a list of pairs.
     kind : {"similarity", "distance"}, optional
         By default it is told from the file, and stays None if the file does not tell.
-    name : str, optional
-        The sheet, the variable, or the value column of a pair list.
-    order : {"upper", "lower"}, optional
-        The triangle that a condensed vector lists.
-    columns : str, optional
-        The names of the columns of a pair list without a header, parted by spaces or commas. BLAST's -outfmt works.
-    ids : path, binary file or list of str, optional
-        The ids of the rows, one to a line. Of PLINK's two columns, the second counts.
-    transpose : bool, optional
-        Take the columns for the rows.
-    encoding : str, optional
-        That of the text, such as "cp1251" or "shift_jis". By default Unicode or Windows-1252 is detected.
-    progress : callable, optional
-        Called with the share that is done and a short message.
+    name, order, columns, ids, transpose, encoding, lines, delimiter, decimal, header
+        As in `load`.
+    ends, triangle, id_column, ignore, missing, progress
+        As in `load`.
 
     Returns
     -------
@@ -102,10 +90,11 @@ def read_matrix(
     >>> matrix.values[2]
     array([4., 3., 0.])
     """
-    _check_option("kind", kind, get_args(Kind))
+    schema = Schema.of(locals())
+    check_choice("kind", kind, get_args(Kind))
+    options = ReadOptions(wants="matrix", kind=cast(Kind, kind), name=name, order=cast(Order, order), schema=schema)
     with reporting_to(progress):
-        options = _options(name, order, file_options(encoding, columns, transpose), ids)
-        return cast(Matrix, _read(path, replace(options, wants="matrix", kind=cast(Kind | None, kind))))
+        return cast(Matrix, read(path, options, ids))
 
 
 def read_labels(
@@ -121,15 +110,7 @@ def read_labels(
     The ids and the number of the items that are to be labelled help to tell whether the first row is a header.
     """
     options = ReadOptions(wants="labels", name=name, known_ids=frozenset(known_ids), expected_rows=expected_rows)
-    return cast(Table, _read(path, replace(options, file=FileOptions(encoding))))
-
-
-def file_options(encoding: str | None, columns: str | Sequence[str] | None, transpose: bool | None) -> FileOptions:
-    if transpose not in (None, True, False):
-        raise InputError(f"transpose must be true or false, not {transpose!r}.")
-    if isinstance(columns, list | tuple):
-        columns = ",".join(re.sub(r"[\s,]+", "_", str(name)) for name in columns)
-    return FileOptions(encoding or None, str(columns) if columns else None, bool(transpose))
+    return cast(Table, _read(path, replace(options, schema=Schema(encoding))))
 
 
 def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:
@@ -137,7 +118,7 @@ def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:
     if not is_file(given):
         return [] if given is None else list(map(as_text, cast(Sequence[str], given)))
     with about_file(file_name(given)):
-        file = InputFile.of(cast(PathOrFile, given), encoding=encoding)
+        file = InputFile.of(cast(PathOrFile, given), Schema(encoding))
         reader, is_plink = reader_for(file), file.suffix in (".id", ".fam")
         if reader.cells is None and not is_plink:
             table = _labels_in(reader.read(file, ReadOptions(wants="labels")))
@@ -148,37 +129,26 @@ def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:
         named += [place for place, name in enumerate(header) if names_rows(name)]
         if named or shows_header(grid):
             return grid.column(named[0] if named else int(not header[0]), first_row=1)
+        if grid.delimiter == "," and file.suffix != ".csv":  # a name may hold commas
+            return [line.strip() for line in read_text(file)[0] if line.strip()]
         is_second = grid.width > 1 and (is_plink or (grid.delimiter != "," and len(set(grid.column(1))) == grid.height))
         return grid.column(int(is_second))
-
-
-def _check_option(option: str, value: str | None, choices: tuple[str, ...]) -> None:
-    if value is not None and value not in choices:
-        raise InputError(f"Unknown {option} {value!r}. Choose one of: {', '.join(choices)}.")
-
-
-def _options(name: str | None, order: str | None, file: FileOptions, ids: GivenIds) -> ReadOptions:
-    _check_option("order", order, get_args(Order))
-    with step(0.0, 0.0):
-        listed = _read_ids(ids, file.encoding)
-    if repeated := [name for name, count in Counter(listed).items() if count > 1 or not name]:
-        raise InputError(f"The ids must all differ, and none may be empty, but {name_some(repeated)} is not so.")
-    return ReadOptions(name=name, order=cast(Order | None, order), file=file, ids=listed)
 
 
 def _read(given: PathOrFile, options: ReadOptions) -> Contents:
     # With data in one file and labels in another, a user must be told which is meant.
     with about_file(file_name(given)):
         try:
-            file = InputFile.of(given, options.file.encoding)
+            file = InputFile.of(given, options.schema)
             contents = _as_wanted(reader_for(file).read(file, options), options)
-            if options.file.transpose and not contents.is_transposed:
+            settled = options.schema if contents.schema == Schema() else contents.schema
+            if options.schema.transpose and not contents.is_transposed:
                 contents = _transposed(contents)
             if options.ids:
                 contents = _with_ids(contents, list(options.ids))
         except MemoryError:
             raise InputError("The file does not fit in this computer's memory. Use a part of it.") from None
-    return replace(contents, form=f"gzipped {contents.form}") if file.is_gzipped else contents
+    return replace(contents, schema=settled, form=f"gzipped {contents.form}" if file.is_gzipped else contents.form)
 
 
 def _as_wanted(contents: Contents, options: ReadOptions) -> Contents:

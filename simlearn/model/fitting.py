@@ -121,6 +121,7 @@ def fit(
     summary = _summary(predictor, scores, training.data, notes + _notes(whole, predictor, classes))
     stated = StatedScore.of(scored.predictions, training.data, calibrated.on_random_folds) if scored else None
     members = list(whole.parts.values())
+    target = real_name(members[0].origin.label_column) or None
     parts = Parts(
         classes=classes,
         rule=replace(
@@ -133,7 +134,7 @@ def fit(
         landmark_ids=tuple(whole.ids[rule.landmarks]),
         forms=tuple(form_of(member, rule.landmarks, training.rows) for member in members),
         inputs=_inputs(members),
-        training=replace(summary, stated=stated, target=real_name(members[0].origin.label_column) or None),
+        training=replace(summary, stated=stated, target=target, offered=tuple(getattr(whole, "members", ()))),
         nearness=calibrated.nearness,
         confidence=calibrated.confidence,
     )

@@ -39,6 +39,7 @@ class Batch:
     values: list[Any]
     notes: tuple[str, ...]
     blank_ids: set[str]
+    unread_ids: set[str]
 
 
 def read_batch(parts: Parts, given: Sequence[Any], name: str | None) -> Batch:
@@ -58,7 +59,9 @@ def read_batch(parts: Parts, given: Sequence[Any], name: str | None) -> Batch:
         new.values if new.ids == ids else new.values[pd.Index(new.ids).get_indexer(ids)] for new in found.values()
     ]
     blank_ids = set.intersection(*(set(new.blank_ids) for new in found.values()))
-    return Batch(ids, replace(parts.landmarks, views=tuple(views)), values, tuple(dict.fromkeys(notes)), blank_ids)
+    unread_ids = {item for new in found.values() for item in new.unread_ids}
+    landmarks = replace(parts.landmarks, views=tuple(views))
+    return Batch(ids, landmarks, values, tuple(dict.fromkeys(notes)), blank_ids, unread_ids)
 
 
 def _read(view: View, form: Form, given: Any, name: str | None) -> tuple[View, NewItems]:
@@ -80,6 +83,9 @@ def _one_per_view(parts: Parts, given: Sequence[Any]) -> tuple[list[Any], tuple[
         given = [given[0].members]
     if len(given) == 1 and isinstance(given[0], Mapping):
         return _by_name(parts, {str(name): value for name, value in given[0].items()}), ()
+    if len(given) == len(offered := parts.training.offered) > len(names):  # a mix has dropped some
+        files = _in_order_of(list(offered), given) if all(map(is_file, given)) else given
+        return [files[offered.index(name)] for name in names], ()
     if len(given) == 1 and (not max(parts.inputs) or _fit_in_one_table(parts.forms)):
         return [given[0]] * len(names), ()
     inputs = list(range(len(names))) if len(given) == len(names) else parts.inputs

@@ -230,7 +230,10 @@ class Model:
             ids, columns, notes = self._apply(new, name, n_jobs, coverage or USUAL_COVERAGE, has_chances)
         chances = columns.pop("chances", None)
         if self.classes:
-            columns["prediction"] = _typed(self.classes).take(columns["prediction"].astype(int))
+            codes = pd.Series(columns["prediction"])
+            columns["prediction"] = _emptied(
+                pd.Series(_typed(self.classes).take(codes.fillna(0).astype(int))), codes.isna()
+            )
         if has_chances:
             columns |= zip(unique_names(f"p_{label}" for label in self.classes), chances.T, strict=True)
         frame = pd.DataFrame({"id": pd.array(ids, dtype="str"), **columns})
@@ -287,7 +290,7 @@ class Model:
         count, nearness = whole_number("count", count), self._parts.nearness
         if nearness is None or nearness.labels is None:
             raise InputError("This model's file, from an earlier release, holds no training labels. Fit it again.")
-        ids, blocks, is_blank, _ = self._read(() if new is None else (new,), name, n_jobs)
+        ids, blocks, is_blank, _, _ = self._read(() if new is None else (new,), name, n_jobs)
         ranked = [nearness.examples.ranked(block, count) for block in blocks]
         found = np.where(is_blank[:, None], -1, np.vstack(ranked) if ranked else np.empty((0, 0), dtype=int))
         rows, ranks = np.nonzero(found >= 0)
@@ -318,8 +321,11 @@ class Model:
         self, new: tuple[Any, ...], name: str | None, n_jobs: int | None, coverage: float, with_chances: bool
     ) -> tuple[list[str], Columns, tuple[str, ...]]:
         """The ids, the model's answers, and the notes."""
-        ids, blocks, is_blank, notes = self._read(new, name, n_jobs)
+        ids, blocks, is_blank, is_unread, notes = self._read(new, name, n_jobs)
         columns = answer(self._parts, blocks, len(ids), coverage, with_chances)
+        for own in {"prediction", "confidence", "lower", "upper", "chances"} & set(columns) if is_unread.any() else ():
+            columns[own] = columns[own].astype(float)
+            columns[own][is_unread] = np.nan
         columns["nearest"] = pd.Series(columns["nearest"], dtype="str").mask(is_blank).array
         if self._parts.nearness is None and self._parts.familiarity is None:
             return ids, columns | {"familiar": pd.array(columns["familiar"], dtype="boolean")}, (*notes, CANNOT_JUDGE)
@@ -328,17 +334,18 @@ class Model:
 
     def _read(
         self, new: tuple[Any, ...], name: str | None, n_jobs: int | None
-    ) -> tuple[list[str], Iterable[Any], np.ndarray, tuple[str, ...]]:
-        """The ids, what the rule takes of the items, which of them are blank, and the notes."""
+    ) -> tuple[list[str], Iterable[Any], np.ndarray, np.ndarray, tuple[str, ...]]:
+        """The ids, what the rule takes of the items, which of them are blank and which unreadable, and the notes."""
         rule = self._parts.rule
         report(0.0, "Reading the items")
         ids: list[str] = []
         blocks: Iterable[Any] = ()
         notes: tuple[str, ...] = ()
-        blank_ids: set[str] = set()
+        blank_ids, unread_ids = set[str](), set[str]()
         if new:
             batch = read_batch(self._parts, new, name)
-            ids, notes, blank_ids = batch.ids, batch.notes, batch.blank_ids
+            ids, notes, unread_ids = batch.ids, batch.notes, batch.unread_ids
+            blank_ids = batch.blank_ids | unread_ids
             blocks = batch.landmarks.place(batch.values, self._n_jobs if n_jobs is None else n_jobs, rule)
         elif self._is_loaded:
             raise InputError("A model's file does not hold the training data. Give predict the items to predict.")
@@ -347,7 +354,8 @@ class Model:
             ids = data.ids[rows].tolist()
             blank_ids = set.intersection(*(set(one.ids[blank_rows(one.originals)]) for one in data.parts.values()))
             blocks = rule.blocks(data, rows)
-        return ids, blocks, pd.Index(ids, dtype=object).isin(blank_ids), notes
+        is_blank, is_unread = (pd.Index(ids, dtype=object).isin(own) for own in (blank_ids, unread_ids))
+        return ids, blocks, is_blank, is_unread, notes
 
 
 def load_model(
@@ -386,10 +394,17 @@ def load_model(
 def left_empty_below(min_confidence: float | None, predicted: pd.DataFrame) -> pd.DataFrame:
     if min_confidence is None:
         return predicted
-    labels = predicted["prediction"]
-    # Whole numbers and booleans need a type that can be empty, or they would turn into floats.
-    labels = labels.convert_dtypes() if labels.dtype.kind in "bi" else labels
+    labels = _can_be_empty(predicted["prediction"])
     return predicted.assign(prediction=labels.mask(predicted["confidence"] < min_confidence))
+
+
+def _emptied(labels: pd.Series, is_empty: pd.Series) -> pd.Series:
+    return _can_be_empty(labels).mask(is_empty) if is_empty.any() else labels
+
+
+def _can_be_empty(labels: pd.Series) -> pd.Series:
+    """Whole numbers and booleans would otherwise turn into floats."""
+    return labels.convert_dtypes() if labels.dtype.kind in "bi" else labels
 
 
 def _refuse(name: str, given: Any) -> None:

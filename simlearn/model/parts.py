@@ -14,7 +14,7 @@ from simlearn.model.new_items import Form
 
 @dataclass(frozen=True)
 class FitSummary:
-    """What to tell of the fit. Prediction needs none of it."""
+    """What to tell of the fit. No prediction depends on it."""
 
     items: int
     learner: str
@@ -29,6 +29,8 @@ class FitSummary:
     stated: StatedScore | None = None
     """Older files have only what those two give."""
     target: str | None = None
+    offered: tuple[str, ...] = ()
+    """Every similarity that it was given, also those that a mix dropped."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,6 +67,9 @@ def unfamiliar_note(ids: list[str], is_familiar: np.ndarray) -> tuple[str, ...]:
 
 def describe_predictions(predicted: pd.DataFrame, noun: str) -> str:
     """`noun` is what one row is, such as "new item"."""
+    if len(answered := predicted.dropna(subset="lower" if "lower" in predicted else "confidence")) < len(predicted):
+        unread = f"It could not read {counted(len(predicted) - len(answered), noun)}."
+        return f"{describe_predictions(answered, noun)} {unread}" if len(answered) else unread
     if "lower" in predicted:
         return _describe_numbers(predicted, noun)
     unfamiliar, empty = int(predicted["familiar"].eq(False).sum()), int(predicted["prediction"].isna().sum())

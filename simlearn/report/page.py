@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from simlearn import plots
+from simlearn.data.loading.as_read import in_one_line
 from simlearn.data.reading import for_display
 from simlearn.plots.style import LOCAL_TOOLS
 from simlearn.plots.sweep import with_the_ring
@@ -51,6 +52,7 @@ def render(report: Report, title: str = "") -> bytes:
     html = environment.get_template("report.html").render(
         title=title,
         found=report,
+        as_read="" if report._data is None else in_one_line(report._data),
         is_number=is_number,
         about_the_bound=about_the_bound,
         figures={name: _as_json(figure) for name, figure in figures.items()},

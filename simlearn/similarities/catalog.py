@@ -18,6 +18,7 @@ SIMILARITIES = Registry(
     vectors.TANH,
     vectors.MANHATTAN,
     vectors.GOWER,
+    vectors.HAMMING,
     vectors.TANIMOTO,
     strings.MORGAN,
     strings.EDIT,

@@ -12,6 +12,8 @@ from simlearn.io.names import is_smiles_name
 
 ItemType = Literal["numbers", "counts", "mixed", "embeddings", "fingerprints", "strings", "smiles", "nodes"]
 """Counts are numbers of which none is negative; mixed rows hold categories; a fingerprint is a vector of 0s and 1s."""
+USUAL_MARKS = ("na", "n/a", "#n/a", "nan", "null", "?")
+"""How programs write "missing", in lower case."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """Rows of a table as vectors, dense or sparse: the handling of columns, fitted once, and products and distances."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import sparse
 
 from simlearn.errors import InputError, name_some
 from simlearn.similarities.entry import Prepared, State, Stored
-from simlearn.similarities.items import as_frame, as_numbers, as_text
+from simlearn.similarities.items import USUAL_MARKS, as_frame, as_numbers, as_text
 
 # Rarer categories get no indicator, so that a column of names cannot make the table n x n.
 _MOST_INDICATORS = 200
@@ -53,10 +54,23 @@ def split_columns(items: Any, state: State) -> tuple[np.ndarray, np.ndarray]:
     codes = np.empty((len(frame), len(known)))
     for place, (position, categories) in enumerate(known.items()):
         found, values = pd.factorize(frame.iloc[:, position])
-        positions = pd.Index(categories, dtype=object).get_indexer([as_text(value) for value in values])
-        codes[:, place] = np.append(positions, np.nan)[found]
+        codes[:, place] = np.append(category_codes(categories, map(as_text, values)), np.nan)[found]
     numeric = [position for position in range(frame.shape[1]) if position not in known]
     return as_numbers(frame.iloc[:, numeric] if known else frame), codes
+
+
+def category_codes(categories: list[str], texts: Iterable[str]) -> list[float]:
+    """One program writes TRUE and 7 where another writes True and 7.0. An unknown NA is a gap."""
+    exact: dict[str, float] = {text: code for code, text in enumerate(categories)}
+    texts = list(texts)
+    if all(text in exact for text in texts):
+        return [exact[text] for text in texts]
+    loose = dict.fromkeys(USUAL_MARKS, np.nan) | {_loosely(text): code for text, code in reversed(exact.items())}
+    return [exact.get(text, loose.get(_loosely(text), UNSEEN)) for text in texts]
+
+
+def _loosely(text: str) -> str:
+    return text.strip().casefold().removesuffix(".0")
 
 
 def fit_vectors(items: Any, *, standardize: bool, centre: bool = False) -> State:

@@ -199,6 +199,13 @@ def has_rdkit() -> bool:
     return find_spec("rdkit") is not None
 
 
+def unreadable_smiles(items: Any) -> np.ndarray:
+    from rdkit import Chem, rdBase
+
+    with rdBase.BlockLogs():
+        return np.array([not text.strip() or Chem.MolFromSmiles(text) is None for text in as_strings(items)])
+
+
 def _fingerprints(items: Any, state: State) -> sparse.csr_array:
     if not has_rdkit():
         raise InputError(NEEDS_RDKIT)

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from simlearn.similarities.entry import Parameter, Params, Prepared, Similarity, State, multiples
-from simlearn.similarities.items import item_type, spread_sample
+from simlearn.similarities.items import as_frame, as_text, item_type, spread_sample
 from simlearn.similarities.rows import (
     LAYOUT,
     VECTORS,
@@ -187,16 +188,29 @@ def _fit_gower(items: Any, params: Params) -> tuple[Params, State]:
     state = fit_layout(items)
     numbers, _ = split_columns(items, state)
     ranges = np.fmax.reduce(numbers, axis=0) - np.fmin.reduce(numbers, axis=0)
+    for place, dtype in enumerate(as_frame(items).dtypes if isinstance(items, pd.DataFrame) else ()):
+        if getattr(dtype, "ordered", False):
+            state["categories"][place] = list(map(as_text, dtype.categories))
+            state.setdefault("ordered", []).append(str(place))
     return params, state | {"ranges": np.where(ranges > 0, ranges, 1.0)}
 
 
 def _prepare_gower(items: Any, state: State) -> np.ndarray:
     numbers, codes = split_columns(items, state)
+    for column, size in enumerate(_sizes(state)):
+        if size < 0:  # ranks, from 0 to 1
+            codes[:, column] = np.where(codes[:, column] < 0, np.nan, codes[:, column] / max(-size - 1, 1))
     return np.hstack([numbers / state["ranges"], codes])
 
 
+def _sizes(state: State) -> list[int]:
+    """The number of categories in each column that has some, negated where they have an order."""
+    own = ((str(place), values) for place, values in enumerate(state["categories"]) if values is not None)
+    return [-len(values) if place in state.get("ordered", ()) else len(values) for place, values in own]
+
+
 def _gower(a: np.ndarray, b: np.ndarray, _: Params, state: State) -> np.ndarray:
-    sizes = [0] * len(state["ranges"]) + [len(values) for values in state["categories"] if values is not None]
+    sizes = [0] * len(state["ranges"]) + _sizes(state)
     few = {column: size for column, size in enumerate(sizes) if 0 < size <= _MOST_INDICATORS}
     others = [column for column in range(len(sizes)) if column not in few]
     agreement = (_indicators(a, few) @ _indicators(b, few).T).astype(np.float64)
@@ -227,6 +241,30 @@ GOWER = Similarity(
     fit=_fit_gower,
     prepare=_prepare_gower,
     compare=_gower,
-    stores={**LAYOUT, "ranges": "divisor per number"},
+    stores={**LAYOUT, "ranges": "divisor per number", "ordered": "words"},
+    optional=("ordered",),
+    prepared=lambda state: Prepared("numbers with gaps", len(state["categories"])),
+)
+
+
+def _hamming(a: np.ndarray, b: np.ndarray, *_: Any) -> np.ndarray:
+    from scipy.spatial.distance import cdist
+
+    equal = np.rint(a.shape[1] * (1 - cdist(a, b, "hamming")))  # a gap equals nothing
+    compared = np.isfinite(a).astype(np.float32) @ np.isfinite(b).T.astype(np.float32)
+    return 1 - np.divide(equal, compared, out=equal, where=compared > 0)
+
+
+HAMMING = Similarity(
+    name="hamming",
+    description="the share of the columns that differ, among those that both rows have; for alleles and other codes",
+    kind="distance",
+    takes="table",
+    suits=("counts", "mixed"),
+    gaps="a pair is compared on the columns that both have",
+    fit=lambda items, params: (params, fit_layout(items)),
+    prepare=lambda items, state: np.hstack(split_columns(items, state)),
+    compare=_hamming,
+    stores=LAYOUT,
     prepared=lambda state: Prepared("numbers with gaps", len(state["categories"])),
 )

@@ -43,6 +43,14 @@ def test_check_answers_first(run):
     assert "Next: Another similarity does clearly better" in out
 
 
+@pytest.mark.parametrize("command", ["check", "sweep --counts 4", "tune --values 1,2", "fit -o MODEL", "suggest"])
+def test_a_command_says_what_it_guessed_under_its_answer(run, write, tmp_path, command):
+    rows = [f"{i % 2 * 9 + i / 100},{i * 7 % 11},,{'ab'[i % 2] if i > 3 else ''}" for i in range(40)]
+    name, *words = command.replace("MODEL", str(tmp_path / "m.simlearn")).split()
+    _, out, _ = run(name, write("\n".join(["u,v,note,kind", *rows])), *words)
+    assert out.split("\n")[1] == "Read with the label 'kind'; the rbf similarity; 'note' set aside."
+
+
 def test_check_lists_the_first_five_likely_mislabels(run, write):
     rows = [f"n{i},{i % 2 * 9 + i / 100},{i % 2 * 9 - i / 70},{'ab'[i % 2 != (i % 15 == 7)]}" for i in range(90)]
     path = write("\n".join(["id,u,v,label", *rows]))

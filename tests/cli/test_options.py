@@ -17,7 +17,8 @@ LOADING = {
     **{name: f"the {name}" for name in ("label", "group", "split", "kind", "similarity", "name", "order", "gaps")},
     **{"labels": Path("labels.csv"), "scale": "soft", "id_column": "key", "id_matching": "case", "ignore": ["note"]},
     **{"columns": "a b c", "ids": Path("ids.txt"), "transpose": False, "missing": ["-9"], "encoding": "gbk"},
-    **{"task": "regression", "strata": "run", "apart": 0.4},
+    **{"task": "regression", "strata": "run", "apart": 0.4, "lines": "2:", "delimiter": "tab", "decimal": ","},
+    **{"header": False, "ends": "1,3", "triangle": "upper", "categorical": ["zip"]},
     **{"symmetrize": True, "normalize": True, "threshold": 1.5, "similarity_params": {"width": "2"}},
 }
 # command -> the function that it calls, and a value other than the default for each option

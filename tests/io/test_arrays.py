@@ -7,9 +7,9 @@ import scipy.io
 import scipy.sparse
 
 from simlearn.errors import ChoiceNeeded, InputError
-from simlearn.io import Graph, Table, read, read_matrix
+from simlearn.io import Graph, Table, read_matrix
 from simlearn.io.forms import array_files
-from tests.io.uploads import DISTANCES, IDS, assert_matrix, saved, upload
+from tests.io.uploads import DISTANCES, IDS, assert_matrix, read, saved, upload
 from tests.io.writers import FORMS
 
 FEATURES = np.arange(12.0).reshape(4, 3) ** 2
@@ -100,9 +100,11 @@ def test_a_record_array_is_a_table():
     assert read(saved(np.save, records)).frame.to_dict("list") == {"class": ["a", "b", "a"], "x": [1.5, 2, 3]}
 
 
-def test_a_square_sparse_matrix_is_never_a_table_nor_mirrored():
+def test_a_square_sparse_matrix_is_never_a_table_and_a_lone_triangle_is_mirrored():
     values = np.array([[1, 0.5, 2], [0, 0, 3], [0, 0, 0]])
-    assert_matrix(read(saved(scipy.sparse.save_npz, scipy.sparse.csr_array(values))), values, None)
+    file = saved(scipy.sparse.save_npz, scipy.sparse.csr_array(values))
+    assert_matrix(read(file), values + np.triu(values, 1).T, None)
+    assert_matrix(read_matrix(file, triangle="both"), values, None)
 
 
 def test_matrix_market_patterns_are_edges():

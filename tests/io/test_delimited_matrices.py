@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from simlearn.errors import ChoiceNeeded, InputError
-from simlearn.io import Graph, Matrix, Table, read, read_matrix
+from simlearn.io import Graph, Matrix, Table, read_matrix
 from simlearn.io.cells import grid
-from tests.io.uploads import DISTANCES, FRAME, IDS, assert_matrix, upload
+from tests.io.uploads import DISTANCES, FRAME, IDS, assert_matrix, read, upload
 
 NAN = np.nan
 

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from simlearn.errors import ChoiceNeeded, InputError
-from simlearn.io import read, read_labels, read_matrix
-from tests.io.uploads import DISTANCES, FRAME, IDS, assert_matrix, saved, upload, workbook
+from simlearn.io import read_labels, read_matrix
+from tests.io.uploads import DISTANCES, FRAME, IDS, assert_matrix, read, saved, upload, workbook
 
 ARFF = """% A comment
 @RELATION 'my data'

@@ -13,8 +13,8 @@ import scipy.io
 from openpyxl import Workbook
 
 from simlearn.errors import InputError
-from simlearn.io import limits, read, read_matrix
-from tests.io.uploads import saved, upload
+from simlearn.io import limits, read_matrix
+from tests.io.uploads import read, saved, upload
 
 BILLION = 10**9
 

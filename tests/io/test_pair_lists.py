@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from simlearn.errors import ChoiceNeeded, InputError
-from simlearn.io import Graph, Table, read, read_matrix
-from tests.io.uploads import assert_matrix, saved, upload
+from simlearn.io import Graph, Table, read_matrix
+from tests.io.uploads import assert_matrix, read, saved, upload
 
 NAN = np.nan
 ABC = ["a", "b", "c"]

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from simlearn.errors import InputError
-from simlearn.io import read
-from tests.io.uploads import DISTANCES, IDS, assert_matrix, upload
+from tests.io.uploads import DISTANCES, IDS, assert_matrix, read, upload
 
 NAN = np.nan
 VALUES = [[0, 0.1, 0.2], [0.1, 0, 0.3], [0.2, 0.3, 0]]

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from simlearn.errors import InputError
-from simlearn.io import Graph, Matrix, Table, read, read_labels, read_matrix
-from tests.io.uploads import DISTANCES, IDS, assert_matrix, upload
+from simlearn.io import Graph, Matrix, Table, read_labels, read_matrix
+from tests.io.uploads import DISTANCES, IDS, assert_matrix, read, upload
 from tests.io.writers import BINARY_FORMS, FORMS, TEXT_FORMS
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from simlearn.errors import InputError
-from simlearn.io import read, read_labels
-from tests.io.uploads import upload
+from simlearn.io import read_labels
+from tests.io.uploads import read, upload
 
 MATRIX = ",zoé,bee,cat\nzoé,0,0.25,1200.5\nbee,0.25,0,1.5\ncat,1200.5,1.5,0\n"
 TABLE = "id,size,count,class\nzoé,0.25,3,left palm\nbee,-1.5,4,gut\ncat,1200.5,5,gut\ndog,2.5,3,left palm\n"

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from simlearn.errors import InputError
-from simlearn.io import READERS, read, read_labels, read_matrix
-from tests.io.uploads import DISTANCES, FRAME, assert_matrix, saved, upload
+from simlearn.io import READERS, read_labels, read_matrix
+from tests.io.uploads import DISTANCES, FRAME, assert_matrix, read, saved, upload
 
 
 def test_a_path_an_open_file_and_a_misleading_name(tmp_path):

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from simlearn.errors import InputError
-from simlearn.io import Table, read, read_matrix
-from tests.io.uploads import saved, upload
+from simlearn.io import Table, read_matrix
+from tests.io.uploads import read, saved, upload
 
 FEATURES = np.random.default_rng(0).normal(size=(12, 10)).round(3)
 

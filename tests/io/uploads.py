@@ -5,6 +5,9 @@ import io
 import numpy as np
 import pandas as pd
 
+from simlearn.io import reading
+from simlearn.io.options import ReadOptions
+
 IDS = ["ant", "bee", "cat", "dog"]
 DISTANCES = np.array([[0, 0.25, 0.5, 0.75], [0.25, 0, 1.5, 1.25], [0.5, 1.5, 0, 2.5], [0.75, 1.25, 2.5, 0]])
 FRAME = pd.DataFrame(DISTANCES, IDS, IDS)
@@ -14,6 +17,11 @@ def upload(content, name="data"):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     file.name = name
     return file
+
+
+def read(file, kind=None, **options):
+    wants = {None: "anything", "items": "items"}.get(kind, "matrix")
+    return reading.read(file, ReadOptions(wants=wants, kind=kind if wants == "matrix" else None, **options))
 
 
 def saved(save, *args, name="data", **kwargs):

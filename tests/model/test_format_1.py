@@ -1,6 +1,5 @@
 """Every later release must open these files and give these predictions. Never write them again: add others."""
 
-import io
 import json
 import zipfile
 from pathlib import Path
@@ -49,8 +48,8 @@ def test_a_saved_model_predicts_as_it_did(name):
 
 def test_every_named_similarity_has_a_saved_model():
     stored = set()
-    for name in CASES:
-        with zipfile.ZipFile(io.BytesIO((FOLDER / f"{name}.simlearn").read_bytes())) as archive:
+    for file in FOLDER.parent.glob("format_*/*.simlearn"):
+        with zipfile.ZipFile(file) as archive:
             views = json.loads(archive.read("model.json"))["views"]
         stored |= {(view["similarity"] or {}).get("name") for view in views}
     assert stored >= set(SIMILARITIES.names)

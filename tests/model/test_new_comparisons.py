@@ -221,8 +221,7 @@ def test_ids_that_r_or_a_download_has_changed_still_match():
         (lambda block: block.drop(columns=["s-8"]).T.to_csv(), "1 of the 5 landmarks: 's-8'"),
         (lambda block: block[["s-3"]], "4 of the 5 landmarks"),
         (lambda block: melted(block.drop(columns="s-11")), "1 of the 5 landmarks: 's-11'"),
-        (lambda block: block.rename(columns=str.upper).to_csv(), "ignoring upper and lower case"),
-        (lambda block: melted(block.rename(columns=str.upper)), "ignoring upper and lower case"),
+        (lambda block: block.rename(columns=lambda name: f"{name}.fa").to_csv(), "landmark"),
         (lambda block: melted(block).rsplit("\n", 2)[0], "lacks 1 pair, such as 's-27' with the landmark 's-20'"),
         (
             lambda block: melted(block).replace("query", "source") + "s-24,s-3,1\n",
@@ -247,6 +246,11 @@ def test_ids_that_r_or_a_download_has_changed_still_match():
 def test_what_cannot_be_read_is_named(plain, spoil, complaint):
     with pytest.raises(sl.InputError, match=complaint):
         plain.read(spoil(plain.frame.loc[plain.new, plain.marks]))
+
+
+@pytest.mark.parametrize("save", [pd.DataFrame.to_csv, melted])
+def test_landmarks_in_another_case_are_the_landmarks(plain, save):
+    plain.check(save(plain.frame.loc[plain.new, plain.marks].rename(columns=str.upper)), plain.new)
 
 
 def test_the_value_column_is_the_one_that_was_fitted_to(plain):

@@ -67,9 +67,9 @@ def test_the_reading_options_mend_a_refused_file(app):
     labels = "id,label\n" + "".join(f"{name},{label}\n" for name, label in zip("abcdef", "xxyyuu", strict=True))
     upload(app, hits, labels)
     assert draft_of(app).error
-    control(app.text_input, "Columns of a pair list").set_value("qlen qseqid sseqid bitscore slen").run()
+    control(app.text_input, "Names of the columns").set_value("qlen qseqid sseqid bitscore slen").run()
     want(app, request_of(app).with_ids(File.uploaded("ids.txt", b"a\nb\nc\nd\ne\nf\n")))
-    control(app.run().multiselect, "Labels that mean unlabelled").select("u").run()
+    control(app.run().multiselect, "Values that mean missing").select("u").run()
     assert loaded(app).labels.tolist() == ["x", "x", "y", "y", None, None]
     assert "ids='ids.txt'" in snippet(app)
 
@@ -79,3 +79,27 @@ def test_the_reading_options_overrule_transposing(app):
     assert loaded(app).ids.tolist() == ["a", "b", "c", "d"]
     control(app.selectbox, "The items are in").set_value(False).run()
     assert "3 items and 4 rows of labels" in str(draft_of(app).error)
+
+
+def first_rows_of(app):
+    return next(frame.value for frame in app.dataframe if frame.value.index.name == "line")
+
+
+def test_a_refused_file_shows_its_rows_and_can_be_pointed_at(app):
+    rows = "".join(f"s{row};{row % 2 * 5},{row}5;{row};{'ab'[row % 2]}\n" for row in range(12))
+    upload(app, f"key;mass;batch no;kind\n{rows}checked;twice\n")
+    assert "Set “Lines to read”" in str(app.error[0].value).replace("set “", "Set “")
+    shown = first_rows_of(app)
+    assert (list(shown), shown.loc[2].tolist()) == (["1", "2", "3", "4"], ["s0", "0,05", "0", "a"])
+    control(app.text_input, "Lines to read").set_value(":13").run()
+    control(app.multiselect, "Ignore columns").select("batch no").run()
+    assert list(first_rows_of(app)) == ["1: id", "2: feature", "3: set aside", "4: label"]
+    assert any("batch no" in caption.value and "set aside" in caption.value for caption in app.caption)
+    assert "lines=':13'" in snippet(app)
+
+
+def test_the_marks_for_missing_outlast_a_change_of_label(app):
+    rows = "".join(f"{row % 5 or -9},{'ab'[row % 2]},{'xyz'[row % 3]}\n" for row in range(12))
+    upload(app, f"dose,label,site\n{rows}")
+    want(app, request_of(app).with_option("missing", ["-9"]).with_option("label", "site"))
+    assert loaded(app.run()).originals["dose"].isna().sum() == 3

@@ -17,7 +17,8 @@ from simlearn.data.loading.joining import (
     labels_name_columns,
     shuffled_index,
 )
-from simlearn.data.loading.label_values import read_label, usual_marks, without_missing
+from simlearn.data.loading.label_values import read_label
+from simlearn.data.loading.marks import one_spelling, usual_marks, without_marks, without_missing
 from simlearn.data.loading.options import Options
 from simlearn.data.loading.roles import (
     Roles,
@@ -29,16 +30,18 @@ from simlearn.data.loading.roles import (
     worth_asking,
 )
 from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
+from simlearn.data.origin import Origin
 from simlearn.data.reading import NUMBERED_FROM_0, Choice, Reading, Topic, counted, found, noted, offered
 from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, in_blocks, regrouped, replicates
 from simlearn.data.separation import NONE, Separation, rules_out_marks, says_none
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io import Graph, Matrix, Table, read_labels
-from simlearn.io.names import are_positions, is_batch_name, plain_name, positions
+from simlearn.io.names import are_positions, is_annotation_name, is_batch_name, plain_name, positions
+from simlearn.io.schema import Schema
 from simlearn.similarities.items import holds_vectors, is_numeric
 
 _AGREEMENT_OF_A_COPY = 0.98
-_ROWS_COMPARED = 2_000
+_ROWS_COMPARED, _ROWS_PER_CLASS_FOR_A_COPY = 2_000, 5
 
 FOUND_GROUPS = {REPLICATES: "Near-duplicates stay in one fold.", BLOCKS: "Blocks of adjacent rows stay in one fold."}
 
@@ -55,9 +58,10 @@ class Annotations:
     """Those of the data's own table, which describe the items unless they have a role."""
     reading: Reading
     leaking: tuple[str, ...] = ()
-    """Own columns that would tell labels which were borrowed from another dataset."""
+    """Own columns that are copies of the label, or that had a role where the labels were borrowed."""
     key_columns: tuple[str, ...] = ()
     """Own columns that name the items together."""
+    spare_ids: tuple[str, ...] = ()
 
     @property
     def taken(self) -> list[str]:
@@ -94,6 +98,8 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     declared = contents.label_column if isinstance(contents, Table) else None
     is_certain = isinstance(contents, Table) and contents.is_label_certain
     guess_among, own_columns, key_columns = list(beside.columns), set(own.columns), []
+    categories: frozenset[str] = getattr(contents, "categories", frozenset())
+    spare_ids: tuple[str, ...] = ()
 
     if options.labels is None:
         _refuse_blank_ids(contents, id_column, ids)
@@ -101,17 +107,19 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         if isinstance(options.labels, Dataset):
             table = _as_table(options.labels)
         else:
-            table = read_labels(options.labels, known_ids=ids or (), expected_rows=count, encoding=options.encoding)
+            table = read_labels(
+                options.labels, known_ids=ids or (), expected_rows=count, encoding=options.schema.encoding
+            )
         if (
             options.transpose is None
             and isinstance(contents, Table)
             and labels_name_columns(contents, ids, table.frame)
         ):
             raise ItemsAreColumns
-        is_named = options.id_column is not None or options.ids is not None
+        is_named = options.schema.id_column is not None or options.ids is not None
         lacks_ids = own.shape[1] and not is_named and (ids is None or are_positions(ids))
         if lacks_ids and (shared := column_shared_with(own, table.frame)):
-            id_column, ids, reading = _own_ids(contents, own, replace(options, id_column=shared))
+            id_column, ids, reading = _own_ids(contents, own, replace(options, schema=Schema(id_column=shared)))
         elif lacks_ids and (key_columns := columns_shared_with(own, table.frame, options.label)):
             ids, key = joint_ids(own[key_columns]), ", ".join(key_columns)
             table = replace(
@@ -124,6 +132,7 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         joined = join_labels(table, count, ids, options.id_matching)
         if ids is None and joined.ids is not None:
             reading = found(Topic.IDS, name_some(joined.ids, 3), "From the labels file.") + reading
+        categories, spare_ids = categories | table.categories, joined.spare_ids
         ids, declared, guess_among = joined.ids, table.label_column, list(joined.columns.columns)
         guess_among = [name for name in guess_among if name not in (*key_columns, *table.set_aside)] or guess_among
         beside, is_certain = _side_by_side(beside, joined.columns), table.is_label_certain
@@ -139,6 +148,8 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         )
     if says_none(options.label) and NONE not in columns:
         return Annotations(columns, Roles(None, None, None, None), ids, id_column, own_columns, reading)
+    for stated in () if options.is_all_categorical else options.schema.categorical:
+        find_column(columns, stated, "categorical one")
     asked = {"group": options.group, "split": options.split, "strata": options.strata}
     declined = frozenset(role for role, name in asked.items() if says_none(name))
     group, split, strata = (
@@ -151,6 +162,8 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     else:
         busy = {group, split, strata, *own_columns.intersection([id_column, *ignore])}
         free = [name for name in guess_among or own.columns if name not in busy]
+        if isinstance(contents, Table) and contents.item_type == "counts" and not guess_among:  # no count is a label
+            free = [name for name in free if not is_numeric(own[name]) or is_annotation_name(name)]
         is_number = options.label_is_numeric
         label, why = guess_label(columns[free], declared=declared, holds_features=not guess_among, numeric=is_number)
     for role, name in (("group", group), ("split", split), ("strata", strata)):
@@ -162,10 +175,16 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     uncut = {group, split, None if options.label_is_numeric else label}
     if isinstance(contents, Table):
         columns = columns.assign(**{name: contents.exact(name) for name in own_columns & uncut - set(beside.columns)})
-    for marks in (options.missing, None if rules_out_marks(options.missing) else usual_marks(columns[label]) or None):
-        if marks is not None:
-            known, about_missing = without_missing(columns[label], marks)
-            columns, reading = columns.assign(**{label: known}), reading + about_missing
+    is_exact = options.is_categorical(label)
+    marks = [*options.schema.missing, *([] if rules_out_marks(options.missing) else usual_marks(columns[label]))]
+    known, about_missing = without_missing(columns[label], marks)
+    described = [name for name, dtype in columns.dtypes.items() if dtype.kind == "O" or name not in own_columns]
+    others = without_marks(
+        columns[[name for name in described if name not in (label, id_column)]], options.schema.missing
+    )
+    columns = columns.assign(**others, **{label: known if is_exact else one_spelling(known)})
+    reading += about_missing
+    task = options.task or ("classification" if (is_exact or label in categories) and not options.threshold else None)
     if options.split is None:
         labelled = columns[as_texts(columns[label]).notna().to_numpy()]
         split = _own_split(labelled.drop(columns=[label, group, strata, *ignore], errors="ignore"))
@@ -177,16 +196,20 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         )
         reading += found(Topic.SPLIT_COLUMN, split, why_split)
     roles = Roles(
-        label, group, split, options.threshold, strata, options.task, options.missing, declined, options.split is None
+        label, group, split, options.threshold, strata, task, options.missing, declined, options.split is None
     )
     for topic, name in ((Topic.GROUP_COLUMN, group), (Topic.STRATA_COLUMN, strata)):
         reading += found(topic, name, "As given.") if name else Reading()
-    leaking = []
-    if isinstance(options.labels, Dataset):
-        leaking = _leaking_columns(own.drop(columns=id_column or []), columns[label], options.labels)
-    if leaking:
+    compared = own.drop(columns=[id_column, *roles.columns, *ignore], errors="ignore")
+    lender = options.labels if isinstance(options.labels, Dataset) else None
+    if lender is not None:
+        compared = own.drop(columns=id_column or [])
+    leaking = [name for name in _leaking_columns(compared, columns[label], lender) if not options.is_categorical(name)]
+    leaking = leaking if len(leaking) < compared.shape[1] else []
+    if leaking and lender is not None:
         reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(leaking)}.")
-    return Annotations(columns, roles, ids, id_column, own_columns, reading, tuple(leaking), tuple(key_columns))
+    further = tuple(leaking), tuple(key_columns), spare_ids
+    return Annotations(columns, roles, ids, id_column, own_columns, reading, *further)
 
 
 def _own_split(columns: pd.DataFrame) -> str | None:
@@ -243,9 +266,9 @@ def _own_ids(
     taken = [name for name in (options.label, options.group, options.split, options.strata) if name is not None]
     has_labels = options.labels is not None or options.label is not None or bool(contents.variables)
     candidates = id_candidates(contents, taken, has_labels=has_labels)
-    if options.id_column is None and not candidates:
+    if options.schema.id_column is None and not candidates:
         return None, None, numbered
-    name = candidates[0] if options.id_column is None else find_column(own, options.id_column, "ids")
+    name = candidates[0] if options.schema.id_column is None else find_column(own, options.schema.id_column, "ids")
     ids = as_texts(contents.exact(name)).fillna("").tolist()
     reading = found(Topic.IDS, name_some(ids, 3), f"From column {name!r}.")
     if len(names := tuple(dict.fromkeys([*candidates, name]))) > 1:
@@ -266,17 +289,20 @@ def _as_table(lender: Dataset) -> Table:
     return Table(form="another dataset", frame=frame, has_header=True, id_column=id_column, label_column=label)
 
 
-def _leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset) -> list[str]:
+def _leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset | None) -> list[str]:
     """A table's own copies of the label, however spelled, and its columns that had a role in the lender's file."""
-    origin = lender.origin
+    origin = Origin() if lender is None else lender.origin
     roles = {real_name(name).casefold() for name in (origin.label_column, origin.group_column, origin.split_column)}
     known = labels.dropna()
     known = as_texts(known.iloc[:: 1 + len(known) // _ROWS_COMPARED])
 
     def is_copy(name: str) -> bool:
-        values = as_texts(own[name].loc[known.index])
-        if values.nunique() != known.nunique():
+        # Values that seldom repeat would map one to one by chance.
+        if holds_vectors(own[name]) or (lender is None and len(known) < _ROWS_PER_CLASS_FOR_A_COPY * known.nunique()):
             return False
+        if (values := own[name].loc[known.index]).nunique() != known.nunique():
+            return False
+        values = as_texts(values)
         counts = pd.crosstab(values, known)
         return min(counts.max(axis=0).sum(), counts.max(axis=1).sum()) >= _AGREEMENT_OF_A_COPY * values.count()
 

@@ -1,7 +1,8 @@
 """What a file holds as a dataset: a matrix as it is, a table or a graph under the similarity that suits it."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,8 @@ from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted,
 from simlearn.data.sources.cells import Cells
 from simlearn.data.sources.item_source import describe_measure
 from simlearn.errors import ChoiceNeeded, InputError, name_some
-from simlearn.io.contents import Graph, Matrix, Table
+from simlearn.io.contents import Contents, Graph, Matrix, Table
+from simlearn.io.input_file import file_name
 from simlearn.io.names import is_axis_name
 from simlearn.results.notes import Note
 from simlearn.similarities import SIMILARITIES, Nodes, default_similarity, fit_measure, suitable_similarities
@@ -30,7 +32,9 @@ from simlearn.similarities.items import as_numbers, holds_vectors, item_type, sp
 KINDS = ("similarity", "distance", "items")
 
 _SHORTEST_EMBEDDING = 16
+_SPARSE_SEARCH = 0.75
 _UNEVEN_TOTALS = 2
+_UCR_NAME = re.compile(r"_(TRAIN|TEST)\b")
 
 
 def check_matrix(matrix: Matrix) -> None:
@@ -45,7 +49,8 @@ def check_matrix(matrix: Matrix) -> None:
             if matrix.has_ids and (alone := [name for name in ids if name not in others]):
                 cause += f" There is no {lacking} for {name_some(alone, 3)}."
         raise InputError(
-            f"{cause} Compare every item with every item; or, if the columns are features, set kind to 'items'."
+            f"{cause} Compare every item with every item. If some columns are no items, set ignore to them. If the "
+            "columns are features, set kind to 'items'; if each row is a pair, set ends."
         )
     if matrix.kind is None:
         raise ChoiceNeeded(
@@ -54,6 +59,23 @@ def check_matrix(matrix: Matrix) -> None:
             "kind",
             KINDS,
         )
+
+
+def with_unlinked(contents: Contents, ids: Sequence[str]) -> Contents | None:
+    """A search names no item without a hit, but such an item is a miss of the similarity and must be scored.
+
+    None where the labels file is rather about more items than were compared.
+    """
+    if not ids or not contents.pair_columns or isinstance(contents, Table):
+        return None
+    cells = contents.adjacency if isinstance(contents, Graph) else contents.cells
+    count = cells.shape[0]
+    if len(ids) > count or cells.size > _SPARSE_SEARCH * count**2:
+        return None
+    (cells := cells.copy()).resize((count + len(ids),) * 2)
+    if isinstance(contents, Graph):
+        return replace(contents, adjacency=cells, ids=[*contents.ids, *ids])
+    return replace(contents, cells=cells, row_ids=(every := [*contents.row_ids, *ids]), column_ids=every)
 
 
 def dataset_of_matrix(matrix: Matrix, info: ItemInfo, options: Options) -> Dataset:
@@ -69,16 +91,6 @@ def dataset_of_matrix(matrix: Matrix, info: ItemInfo, options: Options) -> Datas
     if matrix.is_blast or options.normalize:
         hint = "Divide each score by the geometric mean of the two self scores, so that length counts for less."
         reading += offered(Choice("normalize", "Normalise by self scores", hint, options.normalize, takes="flag"))
-    if (
-        kind == "distance"
-        and cells.is_sparse
-        and cells.absent == 0
-        and len(cells.listed()[0]) < len(cells) * (len(cells) - 1)
-    ):
-        reading += noted(
-            "The few pairs that the file does not list were read as distance 0, which means identical. If they are far "
-            "apart, set gaps to 'far'."
-        )
     if matrix.is_fitted_mix:
         text = "This mix was fitted to labels. If they are these, quote the score that its comparison gave instead."
         reading += noted(Note("fitted_mix", text))
@@ -89,6 +101,8 @@ def dataset_of_matrix(matrix: Matrix, info: ItemInfo, options: Options) -> Datas
 
 def _self_roots(cells: Cells, matrix: Matrix) -> np.ndarray:
     diagonal = cells.diagonal()
+    if cells.is_sparse:  # an item without any hit has nothing to divide
+        diagonal = np.where(np.isin(np.arange(len(cells)), cells.listed()) | ~np.isnan(diagonal), diagonal, 1.0)
     if matrix.kind == "distance" and not (diagonal > 0).all():
         raise InputError("A distance has no self scores to normalise by. Leave normalize off.")
     if len(lacking := np.flatnonzero(~(np.isfinite(diagonal) & (diagonal > 0)))):
@@ -112,9 +126,9 @@ def graph_dataset(graph: Graph, info: ItemInfo, options: Options) -> Dataset:
 def table_dataset(
     table: Table, annotations: Annotations, ignore: list[str], info: ItemInfo, options: Options
 ) -> Dataset:
-    features = choose_features(table, annotations.taken, ignore, options.similarity)
+    features = choose_features(table, annotations.taken, ignore, options, annotations.leaking)
     items = features.frame
-    default = _default_similarity(table, items)
+    default = _default_similarity(table, items, file_name(options.path))
     hints = FileHints(
         is_embedding=default == DEFAULTS["embedding array"],
         is_ordination=all(map(is_axis_name, items.columns)),
@@ -130,14 +144,14 @@ def table_dataset(
     return replace(data, origin=origin).explained_by(reading + warn_of_leaks(items, data.codes))
 
 
-def _default_similarity(table: Table, items: pd.DataFrame) -> tuple[str, str]:
+def _default_similarity(table: Table, items: pd.DataFrame, name: str) -> tuple[str, str]:
     """What the file says of its items comes before what their values suggest."""
     if table.item_type == "series" and holds_vectors(items.iloc[:, 0]):
         return DEFAULTS["series"]
     if (default := default_similarity(items)) != DEFAULTS["numbers"]:
         return default
     sample = np.nan_to_num(as_numbers(items.iloc[spread_sample(len(items), 200)]))
-    if table.item_type == "series" and _is_smooth(sample):
+    if table.item_type == "series" and (_UCR_NAME.search(name) or _is_smooth(sample)):
         return DEFAULTS["series"]
     is_abundance = table.item_type == "counts" or (table.is_transposed and (sample == 0).mean() > 0.5)
     if is_abundance and item_type(items) == "counts":

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from simlearn.data.loading.marks import one_spelling, without_marks
+from simlearn.data.loading.options import Options
 from simlearn.data.loading.roles import (
     as_texts,
     has_fractions,
@@ -67,10 +69,14 @@ def id_candidates(table: Table, taken: Collection[str], *, has_labels: bool) -> 
     return sorted(fitting, key=lambda name: (_counts_rows(frame[name]), name != table.id_column, not is_id_name(name)))
 
 
-def choose_features(table: Table, taken: Collection[str], ignore: list[str], similarity: object) -> Features:
+def choose_features(
+    table: Table, taken: Collection[str], ignore: list[str], options: Options, leaking: Collection[str]
+) -> Features:
     """The columns to compare: all that have no other role, but for those that would mislead."""
-    frame = table.frame
+    frame, similarity = table.frame, options.similarity
     names = [name for name in frame.columns if name not in taken]
+    named = [name for name in names if options.is_all_categorical or options.is_categorical(name)]
+    table = replace(table, frame=(frame := _as_meant(table, names, named, options)))
     aside = dict.fromkeys((name for name in names if name in ignore), "you chose to ignore it")
     aside |= {name: "it is empty" for name in frame.columns[frame.isna().all()] if name not in taken}
     aside |= {name: why for name, why in table.set_aside.items() if name in names}
@@ -81,6 +87,8 @@ def choose_features(table: Table, taken: Collection[str], ignore: list[str], sim
             aside[name] = "this form of file keeps a label there"
         elif name == table.id_column or is_id_name(name):
             aside[name] = "it is named as ids are"
+        elif name in named:
+            continue
         elif is_split_like(column):
             aside[name] = "it marks a train/test split"
         elif _is_text(column) and _PYTHON_OBJECT.fullmatch(str(column.iloc[0])):
@@ -100,9 +108,12 @@ def choose_features(table: Table, taken: Collection[str], ignore: list[str], sim
         why = "; ".join(f"{name!r} was set aside, as {reason}" for name, reason in aside.items())
         raise InputError(f"No column is left to compare the items by{': ' if why else ''}{why}. Add some features.")
     features = frame[used] if len(used) < frame.shape[1] else frame
+    if sole is None:
+        words = [name for name, dtype in features.dtypes.items() if dtype == "str"]
+        features = features.assign(**{name: one_spelling(features[name]) for name in words}) if words else features
     if len(used) == 1 and sole is None and _is_text(features.iloc[:, 0]):
         features = features.astype("category")
-    reading = _describe(features, aside)
+    reading = _describe(features, dict.fromkeys(leaking, "it would give the label away") | aside)
     if sole in free_text and len(rest) > _COLUMNS_BESIDE_CONTENT and not _is_content(frame[sole]):
         reading += noted(
             f"The items are compared by column {sole!r} alone, which may hold names; {len(rest):,} others are set "
@@ -110,11 +121,22 @@ def choose_features(table: Table, taken: Collection[str], ignore: list[str], sim
             "item in one cell."
         )
     open_to_ignore = {*ignore, *rest, sole}
-    if len(options := tuple(name for name in names if name in open_to_ignore)) > 1:
+    if len(choices := tuple(name for name in names if name in open_to_ignore)) > 1:
         hint = "Columns to leave out of the comparison."
-        reading += offered(Choice("ignore", "Ignore columns", hint, ignore, options, "several"))
+        reading += offered(Choice("ignore", "Ignore columns", hint, ignore, choices, "several"))
     others: list[ItemType] = ["smiles" if is_smiles_name(name) else "strings" for name in free_text]
     return Features(features, [*others, "mixed"] if rest and sole in free_text else others, reading)
+
+
+def _as_meant(table: Table, names: list[str], categorical: list[str], options: Options) -> pd.DataFrame:
+    """With gaps for the marks that mean missing, and with names that look like numbers as categories."""
+    frame = table.frame
+    # A sequence or a sentence may be any text at all.
+    plain = [name for name, dtype in frame.dtypes[names].items() if dtype.kind != "O" or not _is_content(frame[name])]
+    changed = without_marks(frame[plain], options.schema.missing, usual=not takes_strings(options.similarity))
+    for name in categorical:
+        changed[name] = as_texts(changed.get(name, frame[name])).astype("category").set_axis(frame.index)
+    return pd.DataFrame(dict(frame.items()) | changed) if changed else frame
 
 
 def _sole_column(frame: pd.DataFrame, rest: list[str], free_text: list[str], similarity: object) -> str | None:
@@ -132,7 +154,10 @@ def _sole_column(frame: pd.DataFrame, rest: list[str], free_text: list[str], sim
     # A few properties beside a molecule are no fingerprint, so the similarity must get the text, and refuse it.
     if similarity in SIMILARITIES and "numbers" not in SIMILARITIES[similarity].suits and is_smiles_name(longest):
         return longest if len(rest) < _FEWEST_BITS else None
-    return longest if similarity == "auto" and len(rest) <= _COLUMNS_BESIDE_CONTENT else None
+    # A database's export has many columns about each molecule, and a table of descriptors has little else but numbers.
+    numbers = sum(is_numeric(frame[name]) for name in rest)
+    is_about_it = is_smiles_name(longest) and (numbers < _FEWEST_BITS or numbers < 0.8 * len(rest))
+    return longest if similarity == "auto" and (is_about_it or len(rest) <= _COLUMNS_BESIDE_CONTENT) else None
 
 
 def _is_text(column: pd.Series) -> bool:
@@ -218,7 +243,8 @@ def _refuse_stray_text(table: Table, name: str) -> None:
         more = f" ({counted(len(strays) - 1, 'more cell')} of it too)" if len(strays) > 1 else ""
         raise InputError(
             f"Column {name!r} holds numbers, but {table.place(strays.index[0])} has the text {strays.iloc[0]!r}{more}. "
-            "Put a plain number there, leave the cell empty, or ignore the column."
+            "Put a plain number there, or ignore the column. If it means a gap, set missing to it; if the numbers are "
+            "names, set categorical to the column or to 'all'."
         )
 
 

@@ -27,6 +27,8 @@ class Joined:
     ids: list[str] | None
     """The items' own ids, or the file's if they had none."""
     reading: Reading
+    spare_ids: tuple[str, ...] = ()
+    """The file's ids that are no item's, unless they may be spelled otherwise."""
 
 
 def join_labels(table: Table, count: int, ids: list[str] | None, rule: str | None) -> Joined:
@@ -146,7 +148,8 @@ def _by_position(columns: pd.DataFrame, count: int, ids: list[str] | None, why: 
     if len(columns) != count:
         raise InputError(
             f"{why}, so labels go by position, but there are {counted(count, 'item')} and "
-            f"{counted(len(columns), 'row')} of labels. Give a row per item, in order, or give both files ids."
+            f"{counted(len(columns), 'row')} of labels. Give a row per item, in order, or give both files ids. "
+            "If a column holds ids, set id_column to it; if each row is a pair, set ends to its two columns."
         )
     reason = f"{why}, so the first row labels the first item, and so on. Check that both are in the same order."
     return Joined(columns, ids, found(Topic.LABELS_MATCHED, f"all {count:,}, by position", reason))
@@ -194,7 +197,8 @@ def _by_id(columns: pd.DataFrame, ids: list[str], keys: list[str], key: str, rul
         meanings = "; ".join(f"{entry.name}: {entry.description}" for entry in rules)
         names = tuple(entry.name for entry in rules)
         reading += offered(Choice("id_matching", "Match ids loosely", f"{meanings}.", rule, names, optional=True))
-    return Joined(rows.set_axis(index)[is_used].reindex(wanted).reset_index(drop=True), ids, reading)
+    matched = rows.set_axis(index)[is_used].reindex(wanted).reset_index(drop=True)
+    return Joined(matched, ids, reading, () if better or rule else tuple(spare.unique()))
 
 
 def _match_keys(name: str, ids: list[str], listed: list[str]) -> tuple[list[str], list[str]]:
@@ -221,7 +225,7 @@ class IdMatching:
 
 
 def _without_punctuation(text: str) -> str:
-    return re.sub(r"[\W_]", ".", text)
+    return re.sub(r"[\W_]", ".", text.strip("'\""))
 
 
 def _without_r_prefix(text: str) -> str:

@@ -21,7 +21,6 @@ _MOST_COLUMNS = 2000
 # A column gives the label away if it leaves this share of the mistakes that knowing nothing makes.
 _MISTAKES_LEFT = 0.03
 _FEW_WORDS, _FEW_STEPS = 10, 5
-_UNLABELLED = ("na", "n/a", "#n/a", "nan", "null", "?")
 _CLASS_NAMES = ("class", "classes", "classlabel", "category", "cluster")
 
 
@@ -52,28 +51,6 @@ def read_label(column: pd.Series, roles: Roles) -> tuple[pd.Series, Reading]:
         )
     sides = pd.Series(np.where(numbers > cut, f"> {cut:.10g}", f"<= {cut:.10g}"), dtype=object)
     return sides.where(numbers.notna().to_numpy(), None), found(Topic.THRESHOLD, f"{cut:.10g}", "As given.") + choices
-
-
-def usual_marks(column: pd.Series) -> list[str]:
-    """The labels that are how programs write "missing". Among codes such as EU and AS, NA is one of them."""
-    texts = as_texts(column).dropna().drop_duplicates()
-    marks = texts[texts.str.lower().isin(_UNLABELLED)].tolist()
-    are_codes = len(texts) > len(marks) and texts[~texts.isin(marks)].str.fullmatch("[A-Z]{2}").all()
-    return [mark for mark in marks if not (are_codes and mark == "NA")]
-
-
-def without_missing(column: pd.Series, missing: Any) -> tuple[pd.Series, Reading]:
-    """The labels with a gap in place of each of the values in `missing`. The number -9 is also -9.0."""
-    values = as_texts(pd.Series([missing] if np.isscalar(missing) else list(missing), dtype=object)).dropna()
-    texts, numbers = as_texts(column), parse_numbers(values)
-    is_missing = texts.isin(values) | np.isin(parse_numbers(column), numbers[~np.isnan(numbers)])
-    if rules_out_marks(missing) and not is_missing.any():
-        return column, Reading()
-    if len(values) and not is_missing.any():
-        return column, noted(f"No item's label is {name_some(values)}, so the option missing changed nothing.")
-    why = f"Their label is {name_some(texts[is_missing].unique())}."
-    reading = found(Topic.UNLABELLED, counted(int(is_missing.sum()), "item"), why) if len(values) else Reading()
-    return column.mask(is_missing), reading
 
 
 def _as_threshold(value: Any) -> float:

@@ -2,16 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from inspect import signature
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from simlearn.data.cut_off import with_cut_off
 from simlearn.data.dataset import Dataset
 from simlearn.data.item_info import gather_info
 from simlearn.data.loading.annotations import FOUND_GROUPS, Annotations, annotate, with_found_groups, with_metadata
-from simlearn.data.loading.datasets import KINDS, check_matrix, dataset_of_matrix, graph_dataset, table_dataset
+from simlearn.data.loading.datasets import (
+    KINDS,
+    check_matrix,
+    dataset_of_matrix,
+    graph_dataset,
+    table_dataset,
+    with_unlinked,
+)
 from simlearn.data.loading.joining import TRANSPOSED, ItemsAreColumns
 from simlearn.data.loading.options import Options
 from simlearn.data.loading.roles import find_column
@@ -20,10 +29,12 @@ from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted,
 from simlearn.data.scale import check_gap_rule
 from simlearn.data.separation import says_none
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, LabelsUnusable, name_some
-from simlearn.io import Graph, Matrix, PathOrFile, Table, read
+from simlearn.io import Graph, Kind, Matrix, Order, PathOrFile, Table, read, read_labels
 from simlearn.io.contents import Contents
 from simlearn.io.limits import MAX_SIDE
+from simlearn.io.options import ReadOptions
 from simlearn.io.reading import GivenIds
+from simlearn.io.schema import check_choice
 from simlearn.io.writing import paths_of
 from simlearn.progress import Progress, report, reporting_to, step
 from simlearn.similarities import SIMILARITIES
@@ -58,6 +69,13 @@ def load(
     task: str | None = None,
     strata: str | None = None,
     apart: float | None = None,
+    lines: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    header: bool | None = None,
+    ends: Sequence[str | int] | None = None,
+    triangle: str | None = None,
+    categorical: str | Sequence[str] | None = None,
     progress: Progress | None = None,
 ) -> Dataset:
     """Load a matrix, a table or a graph with its labels. The result's `reading` says what was decided and why.
@@ -97,9 +115,9 @@ def load(
     scale : {"auto", "linear", "soft"}, default "auto"
         The map into [-1, 1].
     id_column : str, optional
-        The column of a table that names the items.
+        The column that names the items.
     ignore : str or list of str, optional
-        Columns of a table to leave out.
+        Columns to leave out.
     normalize : bool, default False
         Divide each score by the geometric mean of the two self scores, as is usual for BLAST.
     id_matching : {"case", "zeros", "punctuation", "r-names", "paths", "first-word"}, optional
@@ -111,9 +129,9 @@ def load(
     transpose : bool, optional
         Whether the file's columns are the items. By default they are if the labels' ids name them and not the rows.
     missing : str or list of str, optional
-        Values of the label that mean unlabelled, such as "unknown" or "-9". "none" says that there are none.
+        Values that mean a gap or no label, in any column, such as "LNF" or "-9". "none" says that no label does.
     encoding : str, optional
-        That of all the text files, such as "cp1251" or "shift_jis". By default Unicode or Windows-1252 is detected.
+        That of all the text files, such as "cp1251" or "shift_jis". By default it is detected.
     task : {"classification", "regression"}, optional
         Whether the label is classes, or a number to predict. Without it, a measured label raises `ChoiceNeeded`.
     strata : str, optional
@@ -121,6 +139,16 @@ def load(
         "none" says that no column is a batch.
     apart : float, optional
         A cut-off in the similarity's own unit. No held-out item is as near as this to one that was trained on.
+    lines : str, optional
+        "FIRST:LAST": only those lines of the file, or rows of the sheet, counted from 1. Either end may be empty.
+    delimiter, decimal, header : optional
+        What parts the cells, such as ";" or "tab"; the decimal mark, "." or ","; and whether the first row is a header.
+    ends : two names, or two numbers from 1, optional
+        The columns that hold the two ids of each pair, in a list of pairs.
+    triangle : {"upper", "lower", "both"}, optional
+        The half of a square matrix to use, mirrored; or both halves as they are.
+    categorical : str or list of str, optional
+        The columns whose values are exact names, even if they are numbers; or "all".
     progress : callable, optional
         Called with the share that is done and a short message.
 
@@ -156,7 +184,7 @@ def _load(options: Options) -> Dataset:
     try:
         contents, ignored, annotations = _read_with_labels(options)
     except ItemsAreColumns:
-        options = replace(options, transpose=True)
+        options = replace(options, transpose=True, schema=replace(options.schema, transpose=True))
         contents, ignored, annotations = _read_with_labels(options)
         annotations = replace(annotations, reading=noted(TRANSPOSED) + annotations.reading)
     info = annotations.to_info()
@@ -184,12 +212,14 @@ def _load(options: Options) -> Dataset:
     with step(0.9, 1.0):
         data = with_cut_off(data, options.apart).explained_by(cut_off)
     data = data.explained_by(_describe_file(contents, options.kind) + _note_unused(contents, options))
+    data = data.explained_by(_note_idle_marks(data, options.schema.missing))
     origin = replace(
         data.origin,
         label_column=annotations.roles.label,
         group_column=annotations.roles.group,
         split_column=annotations.roles.split,
-        file=options.file,
+        schema=replace(contents.schema, id_column=annotations.id_column or options.schema.id_column),
+        pair_columns=contents.pair_columns,
         files=paths_of(options.path, options.ids, *(labels.files if isinstance(labels, Dataset) else [labels])),
         has_borrowed_labels=isinstance(labels, Dataset),
     )
@@ -204,28 +234,44 @@ def _read_with_labels(options: Options) -> tuple[Contents, list[str], Annotation
         check_matrix(contents)
     ignored = []
     if isinstance(contents, Table):
-        ignored = [find_column(contents.frame, name, "one to ignore") for name in options.ignored]
+        ignored = [find_column(contents.frame, name, "one to ignore") for name in options.schema.ignore]
     with step(0.7, 0.85, "Finding the labels"):
-        return contents, ignored, annotate(contents, ignored, options)
+        annotations = annotate(contents, ignored, options)
+        if (whole := with_unlinked(contents, annotations.spare_ids)) is not None:
+            names = name_some(annotations.spare_ids, 3)
+            note = f"Kept without any link, as they are in the labels file but in no pair: {names}."
+            contents, annotations = whole, annotate(whole, ignored, options)
+            annotations = replace(annotations, reading=annotations.reading + noted(note))
+        return contents, ignored, annotations
 
 
 def _read(options: Options, kind: str | None) -> Contents:
     roles = [options.group, options.split, None if options.label_is_numeric else options.label]
     # With a file of labels these may be its columns, and naming "target" would hide an edge list from the reader.
-    named = [options.id_column, *(roles if options.labels is None else [])]
+    named = [options.schema.id_column, *(roles if options.labels is None else [])]
     texts = [str(name) for name in named if name is not None and not says_none(name)]
     takes_text = callable(options.similarity) or takes_strings(options.similarity)
-    return read(
-        options.path,
-        kind=kind,
+    check_choice("kind", kind, KINDS)
+    params = options.similarity_params if isinstance(options.similarity_params, Mapping) else {}
+    wanted = ReadOptions(
+        wants="anything" if kind is None else "items" if kind == "items" else "matrix",
+        kind=None if kind == "items" else cast(Kind, kind),
         name=options.name,
-        order=options.order,
-        file=options.file,
-        ids=options.ids,
-        text_columns=texts,
-        ignored=options.ignored,
-        splits_bits=not takes_text,
+        order=cast(Order, options.order),
+        schema=options.schema,
+        weights_are_lengths=str(params.get("weighted")).lower() in ("true", "yes", "1"),
+        labelled_ids=cache(lambda: _possible_ids(options)),
+        text_columns=frozenset(texts),
     )
+    return read(options.path, wanted, options.ids, splits_bits=not takes_text)
+
+
+def _possible_ids(options: Options) -> list[set[str]]:
+    if options.labels is None or isinstance(options.labels, Dataset):
+        return [set(options.labels.ids)] if options.labels is not None and options.labels.has_ids else []
+    with step(0.0, 0.0):
+        columns = read_labels(options.labels, encoding=options.schema.encoding).frame
+    return [set(column) for _, column in columns.items() if column.is_unique]
 
 
 def _read_contents(options: Options) -> Contents:
@@ -233,6 +279,8 @@ def _read_contents(options: Options) -> Contents:
     if is_chosen and not callable(options.similarity) and SIMILARITIES[options.similarity].suits == ("nodes",):
         return _read(options, options.kind or "items")
     contents = _read(options, options.file_kind)
+    if isinstance(contents, Graph) and options.kind is None and not is_chosen and _has_weights(contents):
+        return _read(options, contents.weight_kind or "similarity")  # weights that vary are the similarity
     if not isinstance(contents, Matrix) or options.kind is not None:
         return contents
     if is_chosen:
@@ -241,6 +289,10 @@ def _read_contents(options: Options) -> Contents:
             "kind to 'items' to compare its rows."
         )
     return _read(options, "items") if _is_rather_a_graph(contents) else contents
+
+
+def _has_weights(graph: Graph) -> bool:
+    return len(np.unique(graph.adjacency.data)) > 1
 
 
 def _is_rather_a_graph(matrix: Matrix) -> bool:
@@ -274,14 +326,22 @@ def _describe_file(contents: Contents, kind: str | None) -> Reading:
 def _note_unused(contents: Contents, options: Options) -> Reading:
     for_matrices = {"gaps": options.gaps != "auto", "symmetrize": options.symmetrize, "normalize": options.normalize}
     for_items = {"similarity": options.similarity != "auto", "similarity_params": bool(options.similarity_params)}
-    for_tables = {"id_column": options.id_column is not None, "ignore": bool(options.ignore)}
+    for_tables = {"id_column": options.schema.id_column is not None, "ignore": bool(options.schema.ignore)}
     idle, held = for_matrices, "a table"
     if isinstance(contents, Matrix):
-        idle, held = for_items | for_tables, "a matrix"
+        idle, held = for_items | ({} if contents.has_ids else for_tables), "a matrix"
     elif isinstance(contents, Graph):
         idle, held = for_matrices | for_tables, "a graph"
     unused = [option for option, is_set in idle.items() if is_set]
     return noted(f"Not used, since the file was read as {held}: {', '.join(unused)}.") if unused else Reading()
+
+
+def _note_idle_marks(data: Dataset, missing: tuple[str, ...]) -> Reading:
+    """A misspelled mark would otherwise pass without a word."""
+    items = data.originals
+    if not missing or not isinstance(items, pd.DataFrame) or (data.codes < 0).any() or items.isna().any(axis=None):
+        return Reading()
+    return noted(f"No label or feature is {name_some(missing)}, so missing changed nothing among them.")
 
 
 def inspect_file(path: PathOrFile, **keywords: Any) -> Reading:

@@ -6,8 +6,8 @@ from typing import Any
 
 from simlearn.data.dataset import Dataset
 from simlearn.io import PathOrFile
-from simlearn.io.options import FileOptions
-from simlearn.io.reading import GivenIds, file_options
+from simlearn.io.reading import GivenIds
+from simlearn.io.schema import ALL, Schema
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,35 +26,32 @@ class Options:
     symmetrize: bool
     threshold: float | str | None
     scale: str
-    id_column: str | None
-    ignore: str | Sequence[str] | None
     normalize: bool
     id_matching: str | None
-    columns: str | None
     ids: GivenIds
     transpose: bool | None
     missing: str | Sequence[str] | None
-    encoding: str | None
     task: str | None
     strata: str | None
     apart: float | None
+    schema: Schema
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Options":
         """From all the arguments of a call of `load`."""
+        arguments = {**arguments, "schema": Schema.of(arguments)}
         return cls(**{field.name: arguments[field.name] for field in fields(cls)})
 
     @property
     def label_is_numeric(self) -> bool:
         return self.threshold is not None or self.task == "regression"
 
-    @property
-    def file(self) -> FileOptions:
-        return file_options(self.encoding, self.columns, self.transpose)
+    def is_categorical(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, self.schema.categorical)
 
     @property
-    def ignored(self) -> list[str]:
-        return [self.ignore] if isinstance(self.ignore, str) else list(map(str, self.ignore or ()))
+    def is_all_categorical(self) -> bool:
+        return self.schema.categorical == (ALL,) or self.similarity == "hamming"
 
     @property
     def file_kind(self) -> str | None:

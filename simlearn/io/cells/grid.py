@@ -49,6 +49,10 @@ class Grid:
     notes: tuple[str, ...] = ()
     has_header: bool = False
     """True where the form marks the first row as a header."""
+    lacks_header: bool = False
+    """True where the user says that it is none."""
+    without_hits: tuple[str, ...] = ()
+    """The queries of which a search's comments say that they found nothing."""
     roles: Mapping[str, Role] = field(default_factory=dict)
     """What the header says that its columns are for, by name."""
 
@@ -87,10 +91,11 @@ class Grid:
         )
 
     @classmethod
-    def of_values(cls, rows: Iterable[Iterable[object]], form: str) -> "Grid":
+    def of_values(cls, rows: Iterable[Iterable[object]], form: str, missing: tuple[str, ...] = ()) -> "Grid":
         """From cells that have types of their own, as those of a sheet do."""
         records = [SEPARATOR.join(as_text(value).replace(SEPARATOR, "") for value in row) for row in rows]
-        return replace(cls.parse(records, range(1, len(records) + 1), NumberStyle(), form), line_word="row")
+        grid = cls.parse(records, range(1, len(records) + 1), NumberStyle(missing=missing), form)
+        return replace(grid, line_word="row")
 
     @classmethod
     def of_frame(cls, frame: pd.DataFrame, form: str = "a table") -> "Grid":
@@ -223,15 +228,18 @@ class Grid:
         if EITHER_WAY.fullmatch(value):
             return InputError(
                 f"{place} holds {value!r}, and the file does not tell whether that comma marks decimals or thousands. "
-                "Save the numbers with decimal points and no thousands marks."
+                "Set decimal to ',' or '.'."
             )
-        return InputError(f"{place} holds {value[:60]!r}, which is not a number. Correct it, or write NA for a gap.")
+        return InputError(
+            f"{place} holds {value[:60]!r}, which is not a number. Correct it; if it means a gap, set missing to it; "
+            "or set ignore to leave its column out."
+        )
 
     def wrong_length(self, row: int, expected: int) -> InputError:
         return InputError(
             f"{self.place(row).capitalize()} has {self.lengths[row]:,} cells where {expected:,} are expected; "
             f"it starts with {self.row(row)[0][:40]!r}. Give every row as many cells, and put text that holds the "
-            "delimiter in quotes."
+            "delimiter in quotes. If that line is no data, set lines to those that are."
         )
 
 

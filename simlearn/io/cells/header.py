@@ -28,7 +28,7 @@ _ORANGE_PREFIX = re.compile(r"(?=[^#])([cmiw]?)([CNDTS]?)#(.+)")
 
 def has_header(grid: Grid, options: ReadOptions) -> bool:
     names, is_numeric = grid.row(0), grid.numeric_columns(first_row=int(grid.height > 1))
-    if names[0] in options.known_ids and not is_numeric[0] and not grid.has_header:
+    if grid.lacks_header or (names[0] in options.known_ids and not is_numeric[0] and not grid.has_header):
         return False
     if shows_header(grid) or (options.expected_rows == grid.height - 1 and names == positions(grid.width)):
         return True
@@ -44,8 +44,8 @@ def has_header(grid: Grid, options: ReadOptions) -> bool:
 def shows_header(grid: Grid) -> bool:
     """Whether the first row is a header beyond reasonable doubt."""
     first, names = grid.states[0], grid.row(0)
-    if grid.has_header or grid.height == 1:
-        return grid.has_header or bool((first == TEXT).all())
+    if grid.has_header or grid.lacks_header or grid.height == 1:
+        return grid.has_header or bool((first == TEXT).all() and not grid.lacks_header)
     is_numeric = grid.numeric_columns(first_row=1)
     if is_numeric.any() and (first[is_numeric] == TEXT).mean() >= 0.5:
         return True
@@ -102,7 +102,7 @@ def trim(grid: Grid) -> Grid:
     if not filled.size:
         raise InputError("The file is empty: all its cells are blank.")
     grid = grid.keep(slice(filled[0], filled[-1] + 1) if np.ptp(filled) < len(filled) else filled)
-    grid = _as_declared(grid)
+    grid = _without_caption(_as_declared(grid))
     if count := _count_title_rows(grid):
         title = " ".join(grid.row(0)).strip()[:60]
         grid = grid.keep(
@@ -116,8 +116,19 @@ def trim(grid: Grid) -> Grid:
     return _add_corner(grid) if _lacks_corner(grid) else grid
 
 
+def _without_caption(grid: Grid) -> Grid:
+    """A few sentences below an empty row, which fill far fewer cells than the data does."""
+    filled = np.count_nonzero(grid.states[-_MOST_TITLE_ROWS:], axis=1)
+    below_a_gap = grid.height - len(filled) + 1 + np.flatnonzero(np.diff(grid.lines[-_MOST_TITLE_ROWS:]) > 1)
+    for start in below_a_gap.tolist():
+        is_short = 2 * filled[start - grid.height :].max() < grid.width and not (grid.states[start:] >= NUMBER).any()
+        if is_short and start > grid.height / 2 and " " in " ".join(grid.row(start)).strip():
+            return grid.keep(slice(start), f"What stands from {grid.place(start)} on was skipped as a caption.")
+    return grid
+
+
 def _count_title_rows(grid: Grid) -> int:
-    if grid.has_header or grid.height < 3:
+    if grid.has_header or grid.lacks_header or grid.height < 3:
         return 0
     if (start := _start_of_lower_triangle(grid.extents)) is not None:
         count = start - int(start > 0 and grid.extents[start - 1] >= max(3, grid.extents[-1] - 1))

@@ -13,18 +13,44 @@ from simlearn.io.matrices import edges_of
 from simlearn.io.names import ABUNDANCE_CORNERS, plain_name
 from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, starts_as_matrix
+from simlearn.io.schema import DELIMITERS, Schema
+
+_TALL = 10
 
 
 def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:
     """`called` is the name of the sheet, which may tell the kind."""
     if options.wants == "labels":
         return labels_in(grid, options)
-    grid = trim(grid)
-    if layout := find_pair_layout(grid, options):
-        return read_pairs(grid, layout, options)
+    schema = options.schema
+    grid = trim(replace(grid, has_header=schema.header or grid.has_header, lacks_header=schema.header is False))
+    layout = find_pair_layout(grid, options)
+    contents = read_pairs(grid, layout, options) if layout else _matrix_or_items(grid, options, called)
+    settled = replace(
+        schema,
+        delimiter=grid.delimiter if grid.delimiter in DELIMITERS else None,
+        decimal=grid.style.settled_decimal,
+        header=layout.first_row > 0 if layout else getattr(contents, "has_header", schema.header),
+        ends=layout.end_names if layout else (),
+    )
+    return replace(contents, schema=settled)
+
+
+def as_pointed_out(grid: Grid, schema: Schema) -> Grid:
+    """For a matrix: with the column of ids first, and without those to ignore."""
+    names = [name.casefold() for name in grid.row(0)] if schema.ignore or schema.id_column else []
+    first, ignored = (schema.id_column or "\0").casefold(), {name.casefold() for name in schema.ignore}
+    order = sorted((at for at, name in enumerate(names) if name not in ignored), key=lambda at: names[at] != first)
+    # Rows of items come by the million, and are dealt with as a table.
+    is_tall = grid.height > _TALL * grid.width
+    return grid if is_tall or len(order) < 2 or order == list(range(grid.width)) else grid.with_columns(order)
+
+
+def _matrix_or_items(grid: Grid, options: ReadOptions, called: str) -> Contents:
+    values = as_pointed_out(grid, options.schema)
     if options.wants == "items":
-        return _graph_in(grid) or _table_in(grid, options)
-    if matrix := matrix_in(grid, options, called):
+        return _graph_in(values) or _table_in(grid, options)
+    if matrix := matrix_in(values, options, called):
         return matrix
     table = _table_in(grid, options)
     notes = [NOT_A_MATRIX]
@@ -34,7 +60,7 @@ def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:
 
 
 def _table_in(grid: Grid, options: ReadOptions) -> Table:
-    if not options.file.transpose:
+    if not options.schema.transpose:
         return table_in(grid, options)
     turned = grid.transposed()
     table = table_in(turned, options)

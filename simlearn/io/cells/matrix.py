@@ -9,7 +9,15 @@ from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.parsing import BLANK, NUMBER, PADDED, SEPARATOR, TEXT
 from simlearn.io.contents import Matrix, Order
 from simlearn.io.matrices import condensed_matrix, condensed_side, make_matrix, unfold
-from simlearn.io.names import FITTED_MIX, Ids, are_positions, is_annotation_name, name_same_items, names_rows
+from simlearn.io.names import (
+    FITTED_MIX,
+    Ids,
+    are_positions,
+    is_annotation_name,
+    name_same_items,
+    names_rows,
+    respelling,
+)
 from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import (
     are_classes,
@@ -48,7 +56,7 @@ def matrix_in(grid: Grid, options: ReadOptions, called: str = "") -> Matrix | No
 
     kept, variables = np.arange(values.shape[1]), {}
     if row_ids and column_ids:
-        extra = _label_columns(states, row_ids, column_ids, options)
+        extra = _label_columns(states, row_ids, respelling(row_ids)(column_ids), options)
     else:
         extra = _lone_label_column(values, states)
     if extra:
@@ -159,6 +167,8 @@ def find_margins(grid: Grid) -> tuple[bool, bool]:
     top = _are_names(first_row) or grid.has_header or _numbers_all_but_the_label(grid)
     top = top or (pads_only_ids and _is_padded_header(grid))
     side = _are_names(first_column) or (pads_only_ids and PADDED in first_column and _all_differ(grid.column(0, 1)))
+    if grid.lacks_header:
+        return False, side or _is_margin(grid.numbers.T)
     if grid.height == 1:
         return top, grid.states[0, 0] == TEXT
     if (top and side) or _repeats_names(grid) or _repeats_ids_beside_labels(grid):

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from simlearn.errors import InputError
+from simlearn.errors import InputError, name_some
 from simlearn.io.cells.grid import Grid
 from simlearn.io.cells.pair_layout import (
     BLAST_COLUMNS,
@@ -14,6 +15,7 @@ from simlearn.io.cells.pair_layout import (
     PairLayout,
     check_bit_scores,
     find_ends,
+    has_fractions,
     headerless_layout,
     is_bit_score,
     is_programs_value,
@@ -33,7 +35,10 @@ WIDEST_PAIR_LIST = 60
 
 SAMPLE_PAIRS = 5_000
 
+Ends = tuple[int, int]
+
 _MOST_CLASSES = 10
+_MOST_TRIED_AS_ENDS, _FEWEST_PAIRS = 6, 6
 _FEW_CLASSES = 3
 _GEPHI_NAMES = ("Type", "Label")
 # Unlike "u" or "var1", no feature is called so.
@@ -43,10 +48,19 @@ _NODE_NAME = re.compile(r"\W*(source|src|from|query|qseqid|qacc|id|node)", re.I)
 def find_pair_layout(grid: Grid, options: ReadOptions) -> PairLayout | None:
     """None if the grid is no list of pairs."""
     sample = grid.keep(slice(SAMPLE_PAIRS))
-    if options.file.columns is not None:
-        return _with_names(sample, named_columns(options.file.columns), options)
+    if options.schema.columns is not None:
+        return _with_names(sample, named_columns(options.schema.columns), options)
+    if options.schema.ends:
+        return _between(sample, _places_of(options.schema.ends, sample), options)
     if not 2 <= grid.width <= WIDEST_PAIR_LIST or sample.width != grid.width:
         return None
+    ends = _shared_ends(grid, sample, options)
+    layout = _by_names_and_values(grid, sample, options, ends)
+    return layout if layout is not None or ends is None else _between(sample, ends, options)
+
+
+def _by_names_and_values(grid: Grid, sample: Grid, options: ReadOptions, ends: Ends | None) -> PairLayout | None:
+    """`ends` are the columns that hold the items, where their ids show that."""
     if not _has_header(sample):
         is_numeric = sample.numeric_columns()
         hits = sample.keep(np.flatnonzero(np.array(sample.column(1)) != NO_HIT))
@@ -56,17 +70,62 @@ def find_pair_layout(grid: Grid, options: ReadOptions) -> PairLayout | None:
         if layout := headerless_layout(sample, is_numeric):
             return layout
     order = _ends_first(sample)
+    if ends is not None and set(ends) != set(order[:2]):
+        return None
     ordered = sample if order == list(range(grid.width)) else sample.with_columns(order)
     layout = _layout_of(ordered, options, lambda: grid.columns(order[:1])[0].unique().to_pylist())
     return layout and _placed(layout, order)
 
 
+def _shared_ends(grid: Grid, sample: Grid, options: ReadOptions) -> Ends | None:
+    """The first two columns that draw on one set of ids: those of the labels file, or any if a matrix is wanted."""
+    top, is_numeric = int(_has_header(sample)), sample.numeric_columns(first_row=int(sample.height > 1))
+    places = [place for place in range(sample.width) if not has_fractions(sample, place)][:_MOST_TRIED_AS_ENDS]
+    if sample.height < _FEWEST_PAIRS or (top and find_ends(sample)):
+        return None
+    cells = {place: sample.column(place, top) for place in places}
+    for first, second in combinations(places, 2):
+        sources, targets = set(cells[first]), set(cells[second])
+        is_shared = 2 * len(sources & targets) >= min(len(sources), len(targets)) > _FEW_CLASSES
+        if not is_shared or len(set(zip(cells[first], cells[second], strict=True))) < 0.8 * len(cells[first]):
+            continue
+        named = sources | targets
+        if options.wants == "matrix" and not is_numeric[first] and len(named) < len(cells[first]):
+            return first, second
+        # A table has a row for each labelled item, and its small whole numbers may equal ids by chance.
+        for ids in (ids for ids in options.labelled_ids() if len(ids) != grid.height - top):
+            is_keyed = any(len(ids.intersection(own)) == len(own) for own in cells.values())
+            if not is_keyed and 2 * len(named & ids) > max(len(named), len(ids) * (sample.height == grid.height)):
+                return first, second
+    return None
+
+
+def _places_of(ends: tuple[str, ...], sample: Grid) -> Ends:
+    names = [name.lstrip("# ").casefold() for name in sample.row(0)] if _has_header(sample) else []
+    numbers = {str(place + 1): place for place in range(sample.width)}
+    places = numbers | {name: names.index(name) for name in names}
+    found = [places.get(end.lstrip("# ").casefold(), -1) for end in ends]
+    if min(found) < 0 or found[0] == found[1]:
+        known = name_some(sample.row(0), 20) if names else f"1 to {sample.width}"
+        raise InputError(f"ends names {name_some(ends)}, but those are not two of the columns: {known}.")
+    return found[0], found[1]
+
+
+def _between(sample: Grid, ends: Ends, options: ReadOptions) -> PairLayout:
+    """Without a header, the columns are called 1, 2, ... The program is unknown, so no column's name is trusted."""
+    names = sample.row(0) if _has_header(sample) else [str(place + 1) for place in range(sample.width)]
+    layout = _with_names(sample, names, options, ends)
+    return replace(layout, end_names=tuple(names[end] or str(end + 1) for end in ends))
+
+
 def _has_header(sample: Grid) -> bool:
+    if sample.lacks_header:
+        return False
     is_numeric = sample.numeric_columns(first_row=int(sample.height > 1))
     return sample.has_header or bool((sample.states[0, is_numeric] == TEXT).any())
 
 
-def _with_names(sample: Grid, names: list[str], options: ReadOptions) -> PairLayout:
+def _with_names(sample: Grid, names: list[str], options: ReadOptions, ends: Ends | None = None) -> PairLayout:
     """A list whose columns are named from outside, in place of any header."""
     if len(names) < 2 or not sample.width <= len(names) <= sample.lengths.max():
         raise InputError(
@@ -75,8 +134,12 @@ def _with_names(sample: Grid, names: list[str], options: ReadOptions) -> PairLay
         )
     top = int(_has_header(sample) or sample.row(0) == names)
     headed = sample.with_records([SEPARATOR.join(names), *sample.records[top:]], np.r_[0, sample.lines[top:]])
-    order = _ends_first(headed, is_list=True)
-    return _placed(replace(_under_header(headed.with_columns(order), options, has_hits=True), first_row=top), order)
+    is_known = ends is None
+    if ends is None and options.schema.ends:
+        ends = _places_of(options.schema.ends, replace(headed, has_header=True, lacks_header=False))
+    order = _ends_first(headed, is_list=True) if ends is None else list(dict.fromkeys([*ends, *range(headed.width)]))
+    layout = _under_header(headed.with_columns(order), options, has_hits=True, trusts_names=is_known)
+    return _placed(replace(layout, first_row=top), order)
 
 
 def _placed(layout: PairLayout, order: list[int]) -> PairLayout:
@@ -143,26 +206,32 @@ def _layout_of(sample: Grid, options: ReadOptions, all_sources: Callable[[], lis
         return _edge_list(top)
     if np.flatnonzero(is_numeric[2:]).tolist() != [0]:
         raise unnamed_columns(f"This looks like a list of pairs with {sample.width - 2} further columns and no header.")
-    return PairLayout(description="a pair list", value_column=2)
+    shortest: tuple[int, Kind] | None = (2, "distance") if options.weights_are_lengths else None
+    return PairLayout(description="a pair list", value_column=2, best_by=shortest)
 
 
 def _edge_list(first_row: int) -> PairLayout:
     return PairLayout(description="an edge list", first_row=first_row, told=("similarity", "An edge joins like items."))
 
 
-def _under_header(sample: Grid, options: ReadOptions, *, has_hits: bool) -> PairLayout:
+def _under_header(sample: Grid, options: ReadOptions, *, has_hits: bool, trusts_names: bool = True) -> PairLayout:
     """The ends are the first two columns. With `has_hits`, or with bit scores, a pair may be listed more than once."""
     names = unique_names(sample.row(0))
     is_numeric = sample.numeric_columns(first_row=1)
     choices = [name for name, holds_numbers in zip(names[2:], is_numeric[2:], strict=True) if holds_numbers]
+    choices = [name for name in choices if name not in options.schema.ignore]
     if not choices:
         return _edge_list(1)
     scores = list(filter(is_bit_score, choices))
-    name = options.choose("value column", choices, scores or [n for n in choices if kind_of_value(n)[0]])
+    name = options.choose(
+        "value column", choices, scores or [n for n in choices if trusts_names and kind_of_value(n)[0]]
+    )
     told = kind_of_value(name)
     best_by: tuple[int, Kind] | None = None
     if scores:
         best_by = (names.index(scores[0]), "similarity")
+    elif options.weights_are_lengths:  # of parallel edges, a path takes the shortest
+        best_by = (names.index(name), "distance")
     elif has_hits and (kind := options.kind or told[0]):
         best_by = (names.index(name), kind)
     return PairLayout(
@@ -189,7 +258,11 @@ def _are_pairs(
     are_numbers, is_asked = bool(is_numeric[:2].any()), options.wants == "matrix"
     if is_asked and sample.width == 3 and not are_numbers:
         return True
-    if options.known_ids and sample.width <= 3 and _meets_known_items(sample, top, are_numbers, options):
+    if (
+        options.known_ids
+        and (sample.width <= 3 or not are_numbers)
+        and _meets_known_items(sample, top, are_numbers, options)
+    ):
         return True
     if are_numbers and top and _lists_all_pairs(sample):
         return True

@@ -39,6 +39,8 @@ class PairLayout:
     description: str
     first_row: int = 0
     ends: tuple[int, int] = (0, 1)
+    end_names: tuple[str, ...] = ()
+    """Where they were given, or found by their ids: as `Schema.ends`."""
     value_column: int | None = None
     """None for an unweighted edge list."""
     value_names: tuple[str, ...] = ()
@@ -69,11 +71,16 @@ def find_ends(sample: Grid) -> tuple[int, int] | None:
     names = list(map(plain_name, sample.row(0)))
     for patterns in _ENDS:
         first, second = (_place(pattern, names) for pattern in patterns)
-        if first is None or second is None:
+        if first is None or second is None or has_fractions(sample, first):
             continue
         if not (names[first] == "reffile" and _compares_records(sample, names)):
             return first, second
     return None
+
+
+def has_fractions(sample: Grid, place: int) -> bool:
+    """Such a column holds no ids."""
+    return bool(sample.numeric_columns(int(sample.height > 1))[place]) and not are_whole(sample.numbers[:, place])
 
 
 def is_search(ends: Sequence[str]) -> bool:

@@ -51,7 +51,10 @@ def list_pairs(grid: Grid, layout: PairLayout, known_ids: Collection[str] = ()) 
         notes += ("Each pair has the best bit score of its hits.",)
     elif layout.best_by is not None and len(kept) < rows.height:
         notes += ("A pair with several hits has the value of its best hit.",)
-    return Pairs(ids[order], first[kept], second[kept], values[kept], layout, notes)
+    ids = ids[order].append(pd.Index(grid.without_hits, dtype=object).difference(ids, sort=False))
+    alone = np.arange(len(order), len(ids))  # each as a pair with itself, without a value
+    ends = np.r_[first[kept], alone], np.r_[second[kept], alone]
+    return Pairs(ids, *ends, np.r_[values[kept], np.full(len(alone), np.nan)], layout, notes)
 
 
 def _without_misses(rows: Grid, layout: PairLayout) -> Grid:
@@ -99,7 +102,8 @@ def _one_row_per_pair(
         source, target = (grid.row(later)[end] for end in layout.ends)
         raise InputError(
             f"The pair {source!r}, {target!r} has different values on {grid.place(earlier)} and {grid.place(later)}. "
-            "Keep one of them. If they are hits of a search, set columns and kind, and each pair keeps its best."
+            "Keep one of them. If they are hits of a search, set columns and kind, and each pair keeps its best. "
+            "If those two are no items, set ends to the columns that are."
         )
     return order[~is_repeat]
 
@@ -120,14 +124,16 @@ def read_pairs(grid: Grid, layout: PairLayout, options: ReadOptions) -> Matrix |
         row_codes, rows = np.unique(rows, return_inverse=True)
         column_codes, columns = np.unique(columns, return_inverse=True)
         row_ids, column_ids = [ids[code] for code in row_codes], [ids[code] for code in column_codes]
-    elif _is_one_way(rows, columns, len(ids)):
+    elif options.schema.triangle != "both" and _is_one_way(rows, columns, len(ids)):
         apart = rows != columns
         rows, columns, values = np.r_[rows, columns[apart]], np.r_[columns, rows[apart]], np.r_[values, values[apart]]
         notes.append("Each pair is listed in one direction only, so it was mirrored.")
     name = layout.called if layout.value_names else None
     named: dict[str, Any] = {"name": name, "value_name": name, "names": layout.value_names}
+    named["pair_columns"] = layout.ends if layout.value_column is None else (*layout.ends, layout.value_column)
     if is_graph:
-        edges = edges_of(coo_array((values, (rows, columns)), shape=(len(ids), len(ids))))
+        are_lengths = options.weights_are_lengths or layout.kind[0] == "distance"
+        edges = edges_of(coo_array((values, (rows, columns)), shape=(len(ids), len(ids))), are_lengths)
         return Graph(adjacency=edges, ids=ids, weight_kind=layout.kind[0], form=form, notes=tuple(notes), **named)
     cells = csr_array((values, (rows, columns)), shape=(len(row_ids), len(column_ids)))
     matrix = make_matrix(

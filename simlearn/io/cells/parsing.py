@@ -16,9 +16,9 @@ from simlearn.errors import InputError
 SEPARATOR = "\0"
 """Joins the cells of a record. Decoding has removed it from the text."""
 
-DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 # Ids often hold bars and text holds spaces, so these two must do clearly better to win.
 _HEAD_START = {"\t": 0.3, ";": 0.25, ",": 0.2, "|": 0.0, " ": 0.02}
+_HEAD_START_OF_THE_USUAL = 0.35
 _SAMPLE_LINES = 60
 _LONGEST_CELL_LINES = 1_000
 # From here on, NumPy's vector instructions beat the methods of str.
@@ -116,7 +116,7 @@ def _unquote(record: str, delimiter: str) -> str:
     return _QUOTED.sub(lambda cell: cell[1].replace('""', '"').replace(SEPARATOR, delimiter), record)
 
 
-def find_delimiter(lines: Sequence[str], *, prefers_one_column: bool) -> str:
+def find_delimiter(lines: Sequence[str], *, prefers_one_column: bool, usual: str | None = None) -> str:
     """The delimiter that gives the most regular rows and the most numbers; `SEPARATOR` if there is one column."""
     filled = (line for line in lines if line.strip(" \t,;"))
     sample = list(islice((line for line in filled if not line.startswith(("# ", "% ", "##"))), _SAMPLE_LINES))
@@ -135,7 +135,9 @@ def find_delimiter(lines: Sequence[str], *, prefers_one_column: bool) -> str:
         numeric = sum(len(cell) for cell in cells if _NUMBER_IN_ANY_STYLE.fullmatch(cell)) / max(
             1, sum(map(len, cells))
         )
-        if delimiter in " |" and not _are_columns([row for _, row in rows], regularity, numeric, prefers_one_column):
+        if delimiter == usual and not prefers_one_column:
+            head_start = _HEAD_START_OF_THE_USUAL
+        elif delimiter in " |" and not _are_columns([row for _, row in rows], regularity, numeric, prefers_one_column):
             continue
         scores[delimiter] = regularity + numeric / 2 + head_start
     return max(scores, key=scores.__getitem__)
@@ -175,19 +177,32 @@ class NumberStyle:
     decimal: str = "."
     thousands: str = ""
     """The marks that may stand between groups of three digits."""
+    missing: tuple[str, ...] = ()
+    """Words that mean a gap, besides the usual ones."""
 
     @classmethod
-    def of(cls, sample: Iterable[str], delimiter: str) -> "NumberStyle":
-        """The style that a sample of cells shows. Where 1,234 could be either, it is left as text."""
+    def with_decimal(cls, mark: str) -> "NumberStyle":
+        return cls(",", _SPACES + ".") if mark == "," else cls(".", _SPACES[1:] + ",")
+
+    @property
+    def settled_decimal(self) -> str | None:
+        """None where the cells did not tell what the mark in 1,234 or 1.234 is."""
+        return self.decimal if "," in self.thousands or "." in self.thousands else None
+
+    @classmethod
+    def of(cls, sample: Iterable[str], delimiter: str, usual: str | None = None) -> "NumberStyle":
+        """The style that a sample of cells shows, or else the `usual` decimal mark. Without, 1,234 is left as text."""
         seen = Counter(
             next((name for name, spelling in _SPELLINGS.items() if spelling.fullmatch(cell)), None)
             for cell in map(str.strip, sample)
             if "," in cell or "." in cell
         )
+        if usual and seen["comma"] == seen["point"]:
+            return cls.with_decimal(usual)
         if seen["comma"] > seen["point"] or (seen["comma either way"] and not seen["point"] and delimiter == ";"):
             return cls(",", _SPACES if seen["point"] else _SPACES + ".")
         if not seen["comma"] and (seen["point"] or delimiter == ","):
-            return cls(".", _SPACES[1:] + ",")
+            return cls.with_decimal(".")
         return cls(".", _SPACES[1:])
 
     def standardise(self, cells: pa.Array) -> pa.Array:
@@ -246,7 +261,8 @@ def _parse_with_care(cells: pa.Array, style: NumberStyle) -> tuple[np.ndarray, n
     distinct = style.standardise(written)
     is_number = pc.match_substring_regex(distinct, _NUMBER)
     numbers = pc.cast(pc.if_else(is_number, distinct, None), pa.float64()).to_numpy(zero_copy_only=False)
-    tests = (is_number, pc.equal(written, ""), pc.is_in(written, pa.array(MISSING_MARKS, pa.large_string())))
+    marks = pa.array([*MISSING_MARKS, *map(str.lower, style.missing)], pa.large_string())
+    tests = (is_number, pc.equal(written, ""), pc.is_in(written, marks))
     states = np.select([test.to_numpy(zero_copy_only=False) for test in tests], [NUMBER, BLANK, MISSING], TEXT)
     codes = encoded.indices.to_numpy()
     return numbers[codes], states[codes]

@@ -44,9 +44,14 @@ def table_in(grid: Grid, options: ReadOptions) -> Table:
     if label_column:
         notes.append("The first column holds a few whole numbers before a long row of values, as UCR's labels do.")
     stated = next((name for name in names if grid.roles.get(name) == "label"), None)
+    if is_pedigree := starts_with_family(names) and "".join(names[5:6]).upper() in ("PHENOTYPE", "PHENO1"):
+        stated, set_aside = names[5], set_aside | dict.fromkeys(names[2:5], "PLINK writes it beside the variants")
     categories = [name for name in names if grid.roles.get(name) == "category" and not wants_labels]
     exact = set(names) if wants_labels else {*options.text_columns, id_column, label_column, stated, *categories}
     frame = _frame(grid, top, names, [name in exact for name in names])
+    if is_pedigree:
+        frame[stated] = _known_phenotypes(frame[stated])
+        notes.append("A phenotype of -9, or of 0 among cases and controls, is unlabelled.")
     for name in categories:
         if not (grid.states[top:, names.index(name)] == TEXT).all():
             frame[name] = frame[name].astype("category")
@@ -59,6 +64,7 @@ def table_in(grid: Grid, options: ReadOptions) -> Table:
         label_column=stated or label_column,
         is_label_certain=stated is not None,
         set_aside=set_aside,
+        categories=frozenset(name for name in names if grid.roles.get(name) == "category"),
         item_type="series" if label_column else "counts" if is_mothurs else None,
         lines=grid.lines[top:],
         line_word=grid.line_word,
@@ -66,6 +72,12 @@ def table_in(grid: Grid, options: ReadOptions) -> Table:
         form=grid.form,
         notes=tuple(notes),
     )
+
+
+def _known_phenotypes(written: pd.Series) -> pd.Series:
+    """0 is a value of a measured trait, but not beside 1 for a control and 2 for a case."""
+    numbers = pd.to_numeric(written, errors="coerce")
+    return written.mask(numbers.isin((-9, 0) if numbers.dropna().isin((-9, 0, 1, 2)).all() else (-9,)))
 
 
 def _frame(grid: Grid, top: int, names: list[str], is_exact: list[bool]) -> pd.DataFrame:
@@ -123,7 +135,7 @@ def _check_one_header_row(grid: Grid) -> None:
     if (second[is_numeric] == TEXT).sum() >= 2 or has_no_text:
         raise InputError(
             f"{grid.place(1).capitalize()} looks like a second header row or a row of units: it has no numbers, only "
-            f"{name_some(filter(None, grid.row(1)))}. Keep one header row."
+            f"{name_some(filter(None, grid.row(1)))}. Keep one header row, or set lines to skip the first."
         )
 
 

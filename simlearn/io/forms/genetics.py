@@ -7,14 +7,13 @@ GCTA's triangles, tables and axes say what they are only by their endings.
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import dropwhile
 
 import numpy as np
-import pandas as pd
 
 from simlearn.errors import InputError
 from simlearn.io import limits
 from simlearn.io.cells.grid import Grid
-from simlearn.io.cells.layouts import read_grid
 from simlearn.io.cells.parsing import SEPARATOR, NumberStyle
 from simlearn.io.cells.table import table_in
 from simlearn.io.contents import Contents, Matrix, Order, Table
@@ -30,6 +29,7 @@ Row = tuple[int, str]
 """A line's number and its text."""
 
 _START = re.compile(r"\s*\d{1,18}[ \t]*\n\s*\S")
+_COMMENTS = re.compile(r"\A(\s*#.*\n)*+")
 _PIM_START = re.compile(r"(\s*#.*\n)*+\s*1: +\S+ +(100(\.0+)?|-?nan)\s")
 _VALUE = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)(e[+-]?\d+)?|na|-?nan|inf", re.I)
 _NAME_WIDTH = 10
@@ -48,10 +48,10 @@ _FAM_COLUMNS = ("FID", "IID", "father", "mother", "sex", "phenotype")
 
 
 def is_phylip(file: InputFile) -> bool:
-    start = file.opening
+    start = _COMMENTS.sub("", file.opening, count=1)
     if not _START.match(start):
         return False
-    rows = [line.split() for line in start.split("\n", 20)[:20] if line.strip()][1:]
+    [count], *rows = [line.split() for line in start.split("\n", 20)[:20] if line.strip()]
     # One column of whole numbers starts with a count too.
     has_values = [len(row) > 1 and _VALUE.fullmatch(row[-1]) is not None for row in rows]
     if sum(has_values) < len(rows) / 2 or any(row[0][-1] in ",;" for row in rows):
@@ -59,14 +59,16 @@ def is_phylip(file: InputFile) -> bool:
     # So may a bare triangle. Under names that are numbers, such rows would end in the same value, on the diagonal.
     is_bare = all(len(row) == width and _VALUE.fullmatch(row[0]) for width, row in enumerate(rows[:-1], 2))
     is_bare = is_bare and _VALUE.fullmatch(rows[-1][0]) is not None and len(rows[0]) == 2
-    return not is_bare or len({row[-1] for row in rows}) == 1
+    diagonal = {row[-1] for row in rows}
+    return int(count) > 1 and (not is_bare or (len(diagonal) == 1 and diagonal != {count}))
 
 
 def read_phylip(file: InputFile, options: ReadOptions) -> Matrix:
-    count = int(file.opening.split(None, 1)[0])
+    count = int(_COMMENTS.sub("", file.opening, count=1).split(None, 1)[0])
     limits.check_shape((count, count))
     text, notes = read_text(file)
-    (_, first_line), *lines = [(number, line) for number, line in enumerate(text, 1) if line.strip()]
+    filled = ((number, line) for number, line in enumerate(text, 1) if line.strip())
+    (_, first_line), *lines = dropwhile(lambda row: row[1].lstrip().startswith("#"), filled)
     rows = _unwrap(lines, count)
     values, ids, order = _values(rows)
     notes += (f"The {order} triangle was mirrored.",) if order else ()
@@ -111,10 +113,10 @@ def _unwrap(lines: list[Row], count: int) -> list[Row]:
             spans = zip(starts, [*starts[1:], len(lines)], strict=True)
             return [(lines[start][0], " ".join(line for _, line in lines[start:stop])) for start, stop in spans]
     if len(named) > count and (again := [number for number, line in lines if line.strip() == str(count)]):
-        raise InputError(f"A second PHYLIP matrix starts on line {again[0]}. Keep one matrix in the file.")
+        raise InputError(f"A second PHYLIP matrix starts on line {again[0]}. Set lines to those of one matrix.")
     raise InputError(
         f"The first line announces a PHYLIP matrix of {count:,} items, but {len(named) or len(lines):,} rows follow. "
-        "Correct the count, or check that the file is complete."
+        "Correct the count, or set lines to the matrix alone."
     )
 
 
@@ -219,18 +221,5 @@ def _read_axes(file: InputFile, options: ReadOptions) -> Contents:
 def _read_fam(file: InputFile, options: ReadOptions) -> Table:
     grid = delimited_grid(file, options)
     grid = grid.with_records([SEPARATOR.join(_FAM_COLUMNS), *grid.records], np.r_[0, grid.lines])
-    table = read_grid(replace(grid, has_header=True), ReadOptions(wants="labels"))
-    assert isinstance(table, Table)
-    written = table.frame["phenotype"]
-    numbers = pd.to_numeric(written, errors="coerce")
-    # 0 is a value of a measured trait, but not beside 1 for a control and 2 for a case.
-    is_unknown = numbers.isin((-9, 0) if numbers.dropna().isin((-9, 0, 1, 2)).all() else (-9,))
-    is_unknown |= written.str.lower().isin(("na", "nan"))
-    return replace(
-        table,
-        frame=table.frame.assign(phenotype=written.mask(is_unknown)),
-        label_column="phenotype",
-        is_label_certain=True,
-        form="PLINK .fam table",
-        notes=("A phenotype of -9, or of 0 among cases and controls, is unlabelled.",),
-    )
+    table = table_in(replace(grid, has_header=True), ReadOptions(wants="labels"))
+    return replace(table, form="PLINK .fam table")

@@ -10,6 +10,7 @@ from simlearn.io import limits
 from simlearn.io.columns import as_text
 from simlearn.io.contents import Graph
 from simlearn.io.input_file import InputFile, read_text, reading_as
+from simlearn.io.matrices import edges_of
 from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import kind_from_name
 
@@ -37,9 +38,7 @@ def read_gml(file: InputFile, options: ReadOptions) -> Graph:
         if not re.search(r"\bmultigraph\s+1", text):
             text = _GML_START.sub("graph [ multigraph 1 ", re.sub(r"\bmultigraph\s+0", "", text), count=1)
         graph = nx.parse_gml(text, label="id")
-        labels = [as_text(label) for _, label in graph.nodes(data="label")]
-        has_labels = all(labels) and len(set(labels)) == len(labels)
-        return _graph(graph, labels if has_labels else None, "GML", options)
+        return _graph(graph, ("label", "name"), "GML", options)
 
 
 def read_graphml(file: InputFile, options: ReadOptions) -> Graph:
@@ -54,10 +53,12 @@ def read_graphml(file: InputFile, options: ReadOptions) -> Graph:
             attributes.update(graph.graph.get("node_default", {}) | attributes)
         for *_, attributes in graph.edges(data=True):
             attributes.update(graph.graph.get("edge_default", {}) | attributes)
-        return _graph(graph, None, "GraphML", options)
+        is_numbered = all(re.fullmatch(r"n\d+", node) for node in graph)  # as igraph does, beside the real names
+        return _graph(graph, ("name",) if is_numbered else (), "GraphML", options)
 
 
-def _graph(graph: Any, labels: list[str] | None, form: str, options: ReadOptions) -> Graph:
+def _graph(graph: Any, naming: tuple[str, ...], form: str, options: ReadOptions) -> Graph:
+    """The first attribute of `naming` that tells all nodes apart gives the ids."""
     import networkx as nx
 
     if not len(graph):
@@ -65,17 +66,24 @@ def _graph(graph: Any, labels: list[str] | None, form: str, options: ReadOptions
     limits.check_count(len(graph), limits.MAX_ROWS, "nodes")
     edges = list(graph.edges(data=True))
     weight, choices = _weight_attribute(edges, options)
-    adjacency = nx.to_scipy_sparse_array(graph, weight=weight, dtype=float)
+    kind = None if weight is None else kind_from_name(weight)[0]
     notes = ["The graph is directed."] if graph.is_directed() else []
+    if are_lengths := weight is not None and (options.weights_are_lengths or kind == "distance"):
+        graph = nx.DiGraph(graph) if graph.is_directed() else nx.Graph(graph)
+        graph.add_edges_from(sorted(edges, key=lambda edge: -edge[2].get(weight, 1)))  # so the shortest comes last
+    adjacency = edges_of(nx.to_scipy_sparse_array(graph, weight=weight, dtype=float), are_lengths)
     if weight is None:
         adjacency.data[:] = 1
     else:
-        notes.append(f"The edge attribute {weight!r} gives the weights; those of parallel edges are added.")
+        parallel = "the shortest counts" if are_lengths else "the sum counts"
+        notes.append(f"The edge attribute {weight!r} gives the weights. Of parallel edges, {parallel}.")
+    variables = _node_variables(graph)
+    named = [name for name in naming if len(set(variables.get(name, ())) - {""}) == len(graph)]
     return Graph(
         adjacency=adjacency,
-        ids=labels or [as_text(node) for node in graph],
-        weight_kind=None if weight is None else kind_from_name(weight)[0],
-        variables=_node_variables(graph, skipped="label" if labels else None),
+        ids=variables.pop(named[0]).tolist() if named else [as_text(node) for node in graph],
+        weight_kind=kind,
+        variables=variables,
         name=weight,
         value_name=weight,
         names=tuple(choices),
@@ -96,8 +104,8 @@ def _weight_attribute(edges: list[Any], options: ReadOptions) -> tuple[str | Non
     return None, choices
 
 
-def _node_variables(graph: Any, skipped: str | None) -> dict[str, np.ndarray]:
-    names = dict.fromkeys(name for _, attributes in graph.nodes(data=True) for name in attributes if name != skipped)
+def _node_variables(graph: Any) -> dict[str, np.ndarray]:
+    names = dict.fromkeys(name for _, attributes in graph.nodes(data=True) for name in attributes)
     variables = {}
     for name in names:
         values = [value for _, value in graph.nodes(data=name)]

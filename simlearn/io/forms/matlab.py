@@ -62,12 +62,15 @@ def _load(stream: IO[bytes]) -> dict[str, Any]:
 
 
 def _arrays_in(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """A struct's fields are called `struct.field`, and a cell array of texts or numbers becomes a vector."""
+    """Fields are called `struct.field` or `structs[0].field`. A cell array of texts or numbers becomes a vector."""
     for name, value in variables.items():
         if name.startswith("__") or (isinstance(value, np.ndarray) and value.dtype.names):  # a table or a string
             continue
         if isinstance(value, dict):
             yield from _arrays_in(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and all(isinstance(element, dict) for element in value):
+            for number, element in enumerate(value):
+                yield from _arrays_in(element, f"{prefix}{name}[{number}].")
         elif issparse(value):
             matrix = csc_array(value)
             matrix.check_format(full_check=True)

@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
@@ -25,6 +26,7 @@ from simlearn.io.options import ReadOptions
 
 _BIOM = "BIOM table"
 _HDF5 = b"\x89HDF"
+_BIOM_KEY = re.compile(r'"format":\s*"Biological Obs|"matrix_type"|"(rows|columns)":\s*\[\s*\{\s*"(id|metadata)"')
 
 _SITES = re.compile(r"Site\t([1-9]\d*)\t[1-9]\d*\s*")
 
@@ -35,25 +37,28 @@ _DATA = re.compile(r"[^/]+/data/([^/]+\.(tsv|biom)|ordination\.txt)")
 def is_biom(file: InputFile) -> bool:
     if file.head.startswith(_HDF5):
         return file.suffix == ".biom"
-    return file.opening.startswith("{") and re.search(r'"format": *"Biological Obs', file.opening) is not None
+    is_json = file.opening.lstrip().startswith("{")
+    return is_json and (file.suffix == ".biom" or _BIOM_KEY.search(file.opening) is not None)
 
 
 def read_biom(file: InputFile, options: ReadOptions) -> Table:
     if file.head.startswith(_HDF5):
         with file.unpacked().open() as stream, reading_as(f"a {_BIOM}"), hdf5_file(stream, "a BIOM 2 table") as hdf5:
-            samples, features, counts = _in_hdf5(hdf5)
+            samples, features, counts, about = _in_hdf5(hdf5)
     else:
         text = "\n".join(read_text(file)[0])
         with reading_as(f"a {_BIOM}"):
-            samples, features, counts = _in_json(json.loads(text))
+            samples, features, counts, about = _in_json(json.loads(text))
     limits.check_table(*counts.shape)
     names = unique_names(["sample", *map(as_text, features)])
     frame = pd.DataFrame(counts.toarray(), columns=names[1:])
     frame.insert(0, "sample", text_column(samples))
-    return Table(frame=frame, has_header=True, id_column="sample", item_type="counts", is_transposed=True, form=_BIOM)
+    table = Table(frame=frame, has_header=True, id_column="sample", item_type="counts", is_transposed=True, form=_BIOM)
+    variables = {name: np.array([as_text(value) for value in own], dtype=object) for name, own in about.items()}
+    return replace(table, variables={name: own for name, own in variables.items() if len(own) == len(frame)})
 
 
-def _in_hdf5(hdf5: Any) -> tuple[Any, Any, csr_array]:
+def _in_hdf5(hdf5: Any) -> tuple[Any, Any, csr_array, dict[str, Any]]:
     import h5py
 
     def stored(path: str) -> Any:
@@ -68,19 +73,22 @@ def _in_hdf5(hdf5: Any) -> tuple[Any, Any, csr_array]:
     parts = tuple(stored(f"sample/matrix/{name}") for name in ("data", "indices", "indptr"))
     counts = csr_array(parts, shape=(len(samples), len(features)), dtype=float)
     counts.check_format(full_check=True)
-    return samples, features, counts
+    has_metadata = isinstance(hdf5["sample"].get("metadata", getlink=True), h5py.HardLink)
+    about = {name: stored(f"sample/metadata/{name}") for name in (hdf5["sample/metadata"] if has_metadata else ())}
+    return samples, features, counts, {name: own for name, own in about.items() if own.ndim == 1}
 
 
-def _in_json(table: dict[str, Any]) -> tuple[Any, Any, csr_array]:
+def _in_json(table: dict[str, Any]) -> tuple[Any, Any, csr_array, dict[str, Any]]:
     try:
         samples, features = ([entry["id"] for entry in table[side]] for side in ("columns", "rows"))
-        cells = table["data"]
+        cells, about = table["data"], pd.DataFrame([dict(one.get("metadata") or {}) for one in table["columns"]])
         if table["matrix_type"] == "sparse":
             rows, columns, values = zip(*cells, strict=True)
             cells = (values, (rows, columns))
-    except TypeError as error:  # JSON may hold any type anywhere
+    except (TypeError, AttributeError) as error:  # JSON may hold any type anywhere
         raise ValueError("its rows, columns or data are not laid out as in BIOM") from error
-    return samples, features, coo_array(cells, shape=(len(features), len(samples)), dtype=float).T.tocsr()
+    counts = coo_array(cells, shape=(len(features), len(samples)), dtype=float).T.tocsr()
+    return samples, features, counts, dict(about.items())
 
 
 def is_ordination(file: InputFile) -> bool:

@@ -16,6 +16,7 @@ from simlearn.io.input_file import InputFile, read_text, reported
 from simlearn.io.names import is_smiles_name
 from simlearn.io.options import ReadOptions
 
+_EXTENSION = re.compile(r"^(\s*\S+)\s+\|[^|]*\|")  # CXSMILES
 _NO_RESIDUE = re.compile(r"[^A-Za-z*?.\s-]")
 
 
@@ -84,7 +85,7 @@ def is_fps(file: InputFile) -> bool:
 
 def read_smi(file: InputFile, options: ReadOptions) -> Table:
     text, notes = read_text(file)
-    rows = _rows(reported(text))
+    rows = _rows(_EXTENSION.sub(r"\1", line) for line in reported(text))
     return _table(rows, "smiles", text_column(row[0] for row in rows.values()), "SMILES file", notes)
 
 

@@ -3,10 +3,11 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import compress, islice
-from typing import IO, Any
+from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -16,7 +17,6 @@ from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import shows_header, suggests_header
 from simlearn.io.cells.layouts import read_grid
 from simlearn.io.cells.parsing import (
-    DELIMITERS,
     NUMBER,
     SEPARATOR,
     NumberStyle,
@@ -27,14 +27,18 @@ from simlearn.io.cells.parsing import (
 from simlearn.io.contents import Contents
 from simlearn.io.input_file import InputFile, read_text, reading_as, reported
 from simlearn.io.options import ReadOptions
+from simlearn.io.schema import DELIMITERS, line_range
 from simlearn.progress import step
 
 _COMMENT_MARKS = ("#", "%")
 _BLAST_FIELDS = "# Fields: "
+_HMMER_HEADER = re.compile(r"# ?target name .* query name .* score ")
+_SINGLY_QUOTED = re.compile(r"(?<![^\0])'([^\0']+)'(?![^\0])")
 _NETWORKX_EDGE = re.compile(r"(\S+ \S+) \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}")
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _CELL_REFERENCE = re.compile(rb"""\br=["']([A-Za-z]{1,9})(\d{1,18})["']""")
+_BARE_FORMULA = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 _BLOCK_BYTES = 1 << 22
 
 
@@ -48,14 +52,20 @@ def delimited_grid(file: InputFile, options: ReadOptions) -> Grid:
     lines = _without_wrapping(text)
     if stated := re.fullmatch(r'"?sep=([\t;,|])"?[\t;,]*', lines[0]):
         delimiter, lines[0] = stated[1], ""
-    else:
-        delimiter = find_delimiter(lines, prefers_one_column=options.wants == "strings" or file.suffix == ".csv")
-    grid = _grid_of_lines(lines, delimiter)
+    elif not (delimiter := options.schema.delimiter or ""):
+        is_one_column = options.wants == "strings" or file.suffix == ".csv"
+        delimiter = find_delimiter(lines, prefers_one_column=is_one_column, usual=options.trained.delimiter)
+    grid = _grid_of_lines(lines, delimiter, options)
     return replace(grid, delimiter=delimiter, notes=(*notes, *grid.notes))
 
 
 def _without_wrapping(lines: list[str]) -> list[str]:
-    """Undo a code fence around pasted text, and the dictionaries in networkx's edge lists."""
+    """Undo a code fence, the dictionaries in networkx's edge lists, and HMMER's free text."""
+    if hmmer := next(filter(_HMMER_HEADER.match, lines[:3]), None):
+        names = re.sub(r"(target|query) name", r"\1", hmmer[1:]).split()
+        names = [*names[: names.index("score")], "bitscore"]
+        rows = (names if line == hmmer else [] if line.startswith("#") else line.split() for line in lines)
+        return ["\t".join(cells[: len(names)]) for cells in rows]
     if lines[0].startswith("```"):
         return ["" if line.startswith("```") else line for line in lines]
     if _NETWORKX_EDGE.fullmatch(lines[0][:1000]):
@@ -66,7 +76,7 @@ def _without_wrapping(lines: list[str]) -> list[str]:
     return lines
 
 
-def _grid_of_lines(lines: list[str], delimiter: str) -> Grid:
+def _grid_of_lines(lines: list[str], delimiter: str, options: ReadOptions) -> Grid:
     records: list[str] = []
     starts, marked = array("q"), {}
     for number, record in split_records(reported(lines, until=0.3), delimiter):
@@ -80,8 +90,12 @@ def _grid_of_lines(lines: list[str], delimiter: str) -> Grid:
     comments = {starts[row]: line for row, line in marked.items() if _is_comment(line, records[row], width, delimiter)}
     is_data = ~np.isin(starts, list(comments))
     records, numbers = list(compress(records, is_data)), np.array(starts)[is_data]
-    sample = records[:: 1 + len(records) // SAMPLE_ROWS]
-    style = NumberStyle.of((cell for record in sample for cell in record.split(SEPARATOR, 20)[:20]), delimiter)
+    if records and all(map(_SINGLY_QUOTED.search, records[1:3] or records)):
+        records = [_SINGLY_QUOTED.sub(r"\1", record) for record in records]
+    sample = (
+        cell for record in records[:: 1 + len(records) // SAMPLE_ROWS] for cell in record.split(SEPARATOR, 20)[:20]
+    )
+    style = number_style(sample, delimiter, options)
     form = f"{DELIMITERS[delimiter]}-separated text" if delimiter in DELIMITERS else "text in one column"
     form += " with decimal commas" if style.decimal == "," else ""
     with step(0.3, 1.0):
@@ -91,7 +105,23 @@ def _grid_of_lines(lines: list[str], delimiter: str) -> Grid:
         grid = headed
         del comments[grid.lines[0]]
     notes = [f"Comment lines were skipped: {len(comments):,}, the first on line {min(comments)}."] if comments else []
-    return replace(grid, notes=tuple(notes))
+    return replace(grid, notes=tuple(notes), without_hits=tuple(_without_hits(comments.values())))
+
+
+def number_style(sample: Iterable[str], delimiter: str, options: ReadOptions) -> NumberStyle:
+    """The stated one; or that of the cells, where the training file settles what 1.500 is if it was saved alike."""
+    stated, usual = options.schema.decimal, options.trained.decimal if options.trained.delimiter == delimiter else None
+    style = NumberStyle.with_decimal(stated) if stated else NumberStyle.of(sample, delimiter, usual)
+    return replace(style, missing=options.schema.missing)
+
+
+def _without_hits(comments: Iterable[str]) -> Iterator[str]:
+    """BLAST's -outfmt 7 names each query in a comment."""
+    query: list[str] = []
+    for line in comments:
+        query = line.split()[2:3] if line.startswith("# Query:") else query
+        if line.startswith("# 0 hits found"):
+            yield from query
 
 
 def _usual_width(records: Collection[str]) -> int:
@@ -155,8 +185,7 @@ def _chosen_sheet(file: InputFile, options: ReadOptions) -> tuple[Grid, str, lis
     from python_calamine import CalamineWorkbook, PasswordError
 
     file = file.unpacked()
-    if file.members:
-        _check_sizes(file)
+    uncomputed = _scan(file) if file.members else {}
     has_merges = not _is_open_document(file)  # Calamine refuses to look for them there.
     with file.open() as stream, reading_as("a spreadsheet"):
         try:
@@ -171,6 +200,11 @@ def _chosen_sheet(file: InputFile, options: ReadOptions) -> tuple[Grid, str, lis
             name: _grid_of_sheet(sheets[name], has_merges, options) for name in names if options.name in (None, name)
         }
     name = options.choose("sheet", names, [name for name, grid in grids.items() if _holds_data(grid, options)])
+    if cell := uncomputed.get(f"xl/worksheets/sheet{list(sheets).index(name) + 1}.xml"):
+        raise InputError(
+            f"Cell {cell} holds a formula that was never computed. Open the workbook in a spreadsheet program, and "
+            "save it again."
+        )
     return replace(grids[name], sheet=name), name, names
 
 
@@ -181,12 +215,16 @@ def _grid_of_sheet(sheet: Any, has_merges: bool, options: ReadOptions) -> Grid:
     # A merged cell speaks for every item that it spans. Across a table's columns it is a title, and stays one cell.
     for (top, left), (bottom, right) in np.array(merges, int).reshape(-1, 2, 2) - sheet.start:
         if 0 <= top < sheet.height and 0 <= left < sheet.width:
-            is_across = options.file.transpose and left > 0
+            is_across = options.schema.transpose and left > 0
             for cells in rows[top : bottom + 1]:
                 stop = min(right + 1, len(cells)) if is_across else left + 1
                 cells[left:stop] = [rows[top][left]] * (stop - left)
-    grid = Grid.of_values(rows, "spreadsheet")
-    return replace(grid, lines=grid.lines + sheet.start[0], first_column=sheet.start[1] + 1)
+    used = range(sheet.start[0] + len(rows))[line_range(options.schema.lines)]
+    above = max(used.start - sheet.start[0], 0)
+    grid = Grid.of_values(
+        rows[above : max(used.stop - sheet.start[0], 0)] or [[]], "spreadsheet", options.schema.missing
+    )
+    return replace(grid, lines=grid.lines + sheet.start[0] + above, first_column=sheet.start[1] + 1)
 
 
 def _holds_data(grid: Grid, options: ReadOptions) -> bool:
@@ -198,24 +236,28 @@ def _holds_data(grid: Grid, options: ReadOptions) -> bool:
     return bool((grid.states >= NUMBER).sum() > filled.sum() / 4 or (is_full and options.wants != "matrix"))
 
 
-def _check_sizes(file: InputFile) -> None:
-    """Calamine takes memory for the whole rectangle of a sheet at once, and aborts the process if it is refused."""
+def _scan(file: InputFile) -> dict[str, str]:
+    """Each part's first formula without a value, which would be read as a gap. A sheet that is too large is refused.
+
+    Calamine takes memory for the whole rectangle of a sheet at once, and aborts the process if it is refused.
+    """
     with file.archive() as archive:
-        for member in archive.namelist():
-            if member.lower().endswith(".xml"):
-                with archive.open(member) as stream:
-                    _check_rectangle(stream)
+        return {member: _scan_part(archive, member) for member in archive.namelist() if member.lower().endswith(".xml")}
 
 
-def _check_rectangle(stream: IO[bytes]) -> None:
+def _scan_part(archive: ZipFile, member: str) -> str:
     height = width = 0
-    overlap = b""
-    while block := stream.read(_BLOCK_BYTES):
-        if references := _CELL_REFERENCE.findall(overlap + block):
-            letters, rows = map(set, zip(*references, strict=True))
-            height, width = max(height, *map(int, rows)), max(width, *map(_column_number, letters))
-            limits.check_count(height * width, limits.MAX_SHEET_CELLS, "cells in one sheet")
-        overlap = block[-40:]
+    overlap, uncomputed = b"", ""
+    with archive.open(member) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            if references := _CELL_REFERENCE.findall(overlap + block):
+                letters, rows = map(set, zip(*references, strict=True))
+                height, width = max(height, *map(int, rows)), max(width, *map(_column_number, letters))
+                limits.check_count(height * width, limits.MAX_SHEET_CELLS, "cells in one sheet")
+            if not uncomputed and b"<f" in block and (found := _BARE_FORMULA.search(block)):
+                uncomputed = found[1].decode()
+            overlap = block[-40:]
+    return uncomputed
 
 
 def _column_number(letters: bytes) -> int:

@@ -34,7 +34,7 @@ _ENTRIES = re.compile(rf"(\d{{1,15}}:{_NUMBER}(\s+|$))*+", re.I | re.A)
 _TAG = re.compile(
     r"@(problemname|timestamps|missing|univariate|dimensions?|equallength|classlabel|targetlabel)\s", re.I
 )
-_STAMPED_VALUE = re.compile(r"\([^()]*,([^(),]*)\)")
+_STAMPED_VALUE = re.compile(r"\(([^()]*),([^(),]*)\)")
 
 
 class _Attribute(NamedTuple):
@@ -222,12 +222,12 @@ def read_time_series(file: InputFile, options: ReadOptions) -> Table:
         raise InputError("The .ts file has no series after @data. Check that it is complete.")
     has_labels = re.search(r"@(class|target)label\s+true", tags) is not None
     if has_stamps := re.search(r"@timestamps\s+true", tags) is not None:
-        notes += ("The time stamps were not used: the values were taken as evenly spaced.",)
+        notes += ("Each series was interpolated to even steps between its first and last time stamp.",)
     series, labels = [], []
     for number, line in reported(rows.items()):
-        channels = (_STAMPED_VALUE.sub(r"\1", line) if has_stamps else line).split(":")
+        channels = (_STAMPED_VALUE.sub(r"\2", line) if has_stamps else line).split(":")
         labels.append(channels.pop() if has_labels else "")
-        series.append(_series(channels, number))
+        series.append(_series(channels, number, [stamp for stamp, _ in _STAMPED_VALUE.findall(line) if has_stamps]))
         if len(series[-1]) != len(series[0]):
             raise InputError(
                 f"Line {number} has {len(series[-1])} channels, and the first series has {len(series[0])}. "
@@ -248,13 +248,22 @@ def read_time_series(file: InputFile, options: ReadOptions) -> Table:
     )
 
 
-def _series(channels: list[str], number: int) -> np.ndarray:
+def _series(channels: list[str], number: int, stamps: list[str]) -> np.ndarray:
     """Channels x steps. A short channel ends in gaps."""
     try:
         values = [np.array(channel.replace("?", "nan").split(","), dtype=float) for channel in channels]
         steps = max(map(len, values))
+        if stamps:
+            times = pd.to_numeric(pd.Series(stamps), errors="coerce")
+            times = pd.to_datetime(stamps, utc=True, format="mixed").astype("int64") if times.hasnans else times
+            values = list(map(_evenly, values, np.split(np.array(times, float), np.cumsum(list(map(len, values))))))
     except ValueError:
         raise InputError(
             f"Line {number} is not a series: numbers parted by commas, with a colon after each channel. Correct it."
         ) from None
     return np.array([np.pad(own, (0, steps - len(own)), constant_values=np.nan) for own in values])
+
+
+def _evenly(values: np.ndarray, times: np.ndarray) -> np.ndarray:
+    even, is_known = np.linspace(times[0], times[-1], len(values)), ~np.isnan(values)
+    return np.interp(even, times[is_known], values[is_known]) if is_known.any() else values

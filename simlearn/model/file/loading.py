@@ -84,7 +84,9 @@ def _read_parts(model: Field, similarity: Function | Mapping[str, Function] | No
     errors = read_errors(about["errors"]) if about.optional("errors") else None
     stated = read_stated(about["stated"]) if about.optional("stated") else None
     target = about["target"].text() if about.optional("target") else None
-    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors, stated, target)
+    offered = about["offered"].texts() if about.optional("offered") else ()
+    about.require(not offered or set(names) <= set(offered), "lacks some similarities")
+    training = FitSummary(items, rule.learner, tested, accuracy, notes, majority, held, errors, stated, target, offered)
     dense_columns = 0 if far is not None else len(ids) * (1 if rule.is_local else blend.width)
     familiarity = read_familiarity(model["familiar"], dense_columns) if model.optional("familiar") else None
     stored = model.optional("nearness")

@@ -60,6 +60,7 @@ def to_bytes(parts: Parts) -> bytes:
                 "stated": training.stated and write_stated(training.stated),
                 "notes": training.notes,
                 "target": training.target,
+                "offered": training.offered,
             },
         }
     )

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from simlearn.errors import InputError
 from simlearn.io import Kind
-from simlearn.io.options import FileOptions
+from simlearn.io.schema import TRIANGLES, Schema
 from simlearn.model.file.heads import refuse_if_changed
 from simlearn.model.new_items import Form, GraphForm, MatrixForm, TableForm
 from simlearn.model.new_items.forms import ColumnType, Unlisted
@@ -43,12 +43,18 @@ _TABLE: _Keys = {
     "letter_case": ("letter_case", lambda field: None if field.is_null else field.one_of(("upper", "lower"))),
 }
 
+_SCHEMA: dict[str, Callable[[Field], Any]] = {
+    **dict.fromkeys(("encoding", "delimiter", "decimal", "columns", "id_column"), Field.text),
+    "header": Field.flag,
+    **dict.fromkeys(("ends", "ignore", "missing"), lambda field: field.texts(may_repeat=True)),
+    "triangle": lambda field: field.one_of(TRIANGLES),
+}
+
 _LANDMARKS_IN_A_CHECK = 3
 
 
 def write_form(form: Form) -> dict[str, Any]:
-    file = {"encoding": form.file.encoding, "columns": form.file.columns, "transpose": form.file.transpose}
-    return _write_form(form) | ({"file": file} if any(file.values()) else {})
+    return _write_form(form) | {"file": {key: getattr(form.schema, key) for key in (*_SCHEMA, "transpose")}}
 
 
 def read_form(field: Field, landmarks: tuple[str, ...], listed: tuple[str, ...]) -> Form:
@@ -57,8 +63,8 @@ def read_form(field: Field, landmarks: tuple[str, ...], listed: tuple[str, ...])
         form = replace(form, shares=field["shares"].floats(len(form.columns)))
     if "file" not in field:
         return form
-    encoding, columns = (field["file"][key].text_or_none() for key in ("encoding", "columns"))
-    return replace(form, file=FileOptions(encoding, columns, field["file"]["transpose"].flag()))
+    stored = {key: read(own) for key, read in _SCHEMA.items() if (own := field["file"].optional(key))}
+    return replace(form, schema=Schema(**stored, transpose=field["file"]["transpose"].flag()))
 
 
 def _write_form(form: Form) -> dict[str, Any]:

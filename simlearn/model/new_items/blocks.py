@@ -1,6 +1,7 @@
 """Cells as a matrix of new items against old ones, in whatever way round it comes, or as a list of pairs."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -10,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 
 from simlearn.errors import InputError, name_some
-from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import shows_header
 from simlearn.io.cells.matrix import find_margins
 from simlearn.io.cells.pair_detection import find_pair_layout
@@ -18,8 +19,9 @@ from simlearn.io.cells.pair_layout import BLAST_COLUMNS, PairLayout, named_colum
 from simlearn.io.cells.pair_list import Pairs, list_pairs
 from simlearn.io.cells.parsing import NUMBER, PADDED, SEPARATOR, TEXT
 from simlearn.io.names import are_positions, check_ids, is_annotation_name, names_rows, respelling
-from simlearn.io.options import FileOptions, ReadOptions
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import are_whole
+from simlearn.io.schema import Schema
 from simlearn.model.new_items.forms import MatrixForm
 
 _MOST_TEXT_COLUMNS = 5
@@ -77,7 +79,7 @@ def pairs_in(grid: Grid, form: MatrixForm, name: str | None) -> Pairs | None:
     header, landmarks = respelling(form.ids)(grid.row(0)), set(form.landmarks)
     if landmarks <= set(header[1:]) and (len(landmarks) > 2 or grid.states[0, 0] < NUMBER):
         return None
-    layout = pair_layout(grid, name or form.value_name, landmarks, form.file.columns)
+    layout = pair_layout(grid, name or form.value_name, landmarks, form.schema)
     if layout is None or not (header[0] or layout.first_row):
         return None
     if layout.value_names and name not in (None, grid.sheet, *layout.value_names):
@@ -89,15 +91,29 @@ def pairs_in(grid: Grid, form: MatrixForm, name: str | None) -> Pairs | None:
     return list_pairs(grid, layout, form.ids)
 
 
-def pair_layout(grid: Grid, name: str | None, known_ids: Collection[str], columns: str | None) -> PairLayout | None:
-    """`name` is the value column to read, if there is one so called. The training file's `columns` name a bare list."""
-    names = named_columns(columns) if columns else []
-    is_bare = len(names) == grid.width and not shows_header(grid)
-    if not is_bare:
-        names, columns = grid.row(0), None
-    offered = names if is_bare or shows_header(grid) else [*names, *BLAST_COLUMNS.split()]
-    options = ReadOptions(wants="matrix", name=name if name in offered else None, known_ids=known_ids)
-    return find_pair_layout(grid, replace(options, file=FileOptions(columns=columns)))
+def pair_layout(grid: Grid, name: str | None, known_ids: Collection[str], trained: Schema) -> PairLayout | None:
+    """As the training file was read, if that fits; or else by its own looks. `name` is the value column, if any."""
+    names, has_header = named_columns(trained.columns) if trained.columns else [], shows_header(grid)
+    options = ReadOptions(wants="matrix", name=name, known_ids=known_ids)
+    is_alike = has_header == bool(trained.header)
+    is_named = len(names) == grid.width and (not has_header or (is_alike and set(names) != set(grid.row(0))))
+    if is_named or (trained.ends and is_alike and not names):
+        with suppress(InputError):
+            layout = find_pair_layout(grid, replace(options, schema=Schema(columns=trained.columns, ends=trained.ends)))
+            if layout and any(
+                cell in known_ids for end in layout.ends for cell in respelling(known_ids)(grid.column(end))
+            ):
+                return layout
+    offered = grid.row(0) if has_header else [*grid.row(0), *BLAST_COLUMNS.split()]
+    return find_pair_layout(grid, replace(options, name=name if name in offered else None))
+
+
+def _starts_with_an_item(grid: Grid, id_column: int) -> bool:
+    """Whether the first row is an id and its values, and no header of ids that are numbers."""
+    corner, first = grid.row(0)[id_column], np.delete(grid.numbers[0], id_column)
+    is_like_the_rest = not are_whole(first) or are_whole(np.delete(grid.numbers[1:SAMPLE_ROWS], id_column, axis=1))
+    has_text = (np.delete(grid.states[0], id_column) == TEXT).any()
+    return bool(corner) and is_like_the_rest and not (has_text or names_rows(corner) or find_margins(grid)[0])
 
 
 def block_in(grid: Grid, form: MatrixForm) -> Block:
@@ -107,10 +123,11 @@ def block_in(grid: Grid, form: MatrixForm) -> Block:
         grid = grid.with_records([SEPARATOR + grid.records[0], *grid.records[1:]], grid.lines)  # as R heads row names
     header = respell(grid.row(0))
     id_column: int | None = None
-    if _names_landmarks(header, form):
+    is_a_landmarks_row = grid.width > 1 and grid.states[0, 0] == TEXT and _starts_with_an_item(grid, 0)
+    if _names_landmarks(header[int(is_a_landmarks_row) :], form):
         top, id_column = 1, _column_of_new_ids(grid, header, form)
     elif (id_column := _column_of_old_ids(grid, form)) is not None:
-        top = int(header[id_column] not in form.known)
+        top = int(header[id_column] not in form.known and not _starts_with_an_item(grid, id_column))
     else:
         has_top, has_side = find_margins(grid) if grid.width > 1 else (grid.states[0, 0] == TEXT, False)
         top, id_column = int(has_top or grid.has_header), 0 if has_side else None

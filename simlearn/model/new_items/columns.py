@@ -10,8 +10,9 @@ from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import shows_header
-from simlearn.io.cells.parsing import SEPARATOR, TEXT, NumberStyle
+from simlearn.io.cells.parsing import SEPARATOR, TEXT
 from simlearn.io.contents import Table
+from simlearn.io.forms.spreadsheets import number_style
 from simlearn.io.names import (
     CONTENT_NAMES,
     are_positions,
@@ -21,6 +22,7 @@ from simlearn.io.names import (
     is_index_name,
     names_rows,
 )
+from simlearn.io.options import ReadOptions
 from simlearn.io.patterns import are_whole
 from simlearn.io.writing import defused
 from simlearn.model.new_items.forms import TableForm
@@ -136,7 +138,7 @@ def _loosely(name: str) -> str:
     return as_r_name(name.strip()).replace("_", ".").casefold()
 
 
-def table_of(grid: Grid, form: TableForm) -> tuple[Table, Match]:
+def table_of(grid: Grid, form: TableForm, options: ReadOptions) -> tuple[Table, Match]:
     """The training columns in their order, and then any ids."""
     top = int(_has_header(grid, form))
     grid.check_lengths(top)
@@ -145,7 +147,8 @@ def table_of(grid: Grid, form: TableForm) -> tuple[Table, Match]:
     else:
         grid, match = _without_header(grid, form)
     types = [form.types.get(name) for name in form.columns] if form.types else [None] * len(match.columns)
-    grid = _in_the_style_of(grid, top, [place for place, found in zip(match.columns, types, strict=True) if not found])
+    numeric = [place for place, found in zip(match.columns, types, strict=True) if not found]
+    grid = _in_the_style_of(grid, top, numeric, options)
     has_text = (grid.states[top:, match.columns] == TEXT).any(axis=0)
     places = {number: place for number, place in enumerate(match.columns) if types[number] or has_text[number]}
     if match.ids is not None:
@@ -213,13 +216,13 @@ def _series_of_another_length(grid: Grid, form: TableForm) -> Match:
     raise wrong_width(grid.width, form)
 
 
-def _in_the_style_of(grid: Grid, top: int, numeric: list[int]) -> Grid:
+def _in_the_style_of(grid: Grid, top: int, numeric: list[int], options: ReadOptions) -> Grid:
     """In a row or two, an id such as 1.10 can outvote the decimal commas of the real numbers."""
     if not grid.delimiter or grid.height > SAMPLE_ROWS:
         return grid
     cells = [cell for column in grid.columns(numeric, top) for cell in column.drop_null().to_pylist()]
-    style = NumberStyle.of(cells, grid.delimiter)
-    if style.decimal == grid.style.decimal or (style.decimal == "." and any("," in cell for cell in cells)):
+    style = number_style(cells, grid.delimiter, options)
+    if style == grid.style or (style.settled_decimal is None and style.decimal == "."):
         return grid
     again = Grid.parse(grid.records, grid.lines, style, grid.form)
     return replace(grid, numbers=again.numbers, states=again.states, style=style)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from itertools import compress
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,14 @@ from simlearn.data.dataset import Dataset
 from simlearn.data.reading import counted
 from simlearn.data.scale import Filling
 from simlearn.errors import InputError, name_some
-from simlearn.io import Kind, PathOrFile, read_matrix
+from simlearn.io import Kind, Matrix, PathOrFile, read
 from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.layouts import as_pointed_out
 from simlearn.io.cells.pair_list import Pairs
 from simlearn.io.contents import absent_distance, as_dense
 from simlearn.io.input_file import is_file
+from simlearn.io.matrices import without_marks
 from simlearn.io.names import are_positions, names_rows
-from simlearn.io.options import ReadOptions
 from simlearn.model.new_items.blocks import SELF, Block, block_in, pairs_in
 from simlearn.model.new_items.directions import (
     Directions,
@@ -29,7 +30,7 @@ from simlearn.model.new_items.directions import (
     missing_landmarks,
     stored,
 )
-from simlearn.model.new_items.forms import MatrixForm, NewItems, cells_of, options_for
+from simlearn.model.new_items.forms import MatrixForm, NewItems, cells_of, replaying
 from simlearn.similarities.items import as_text, is_all_numeric
 
 _ITEMS_THAT_CANNOT_ALL_BE_OUTLIERS = 5
@@ -40,6 +41,7 @@ _MOST_STORED = 0.1
 def read_comparisons(given: Any, form: MatrixForm, kind: Kind, filling: Filling, name: str | None = None) -> NewItems:
     """Raw values, new items x landmarks: dense and without gaps, or sparse if the input is large and sparse."""
     found = _in_file(given, form, name) if is_file(given) else _in_python(given, form, name)
+    found = replace(found, values=without_marks(found.values, form.schema.missing))
     if is_file(given) and form.is_turned:
         found = (
             found.transposed() if isinstance(found, Block) else replace(found, first=found.second, second=found.first)
@@ -79,15 +81,14 @@ def _with_unstored(block: Block, form: MatrixForm, kind: Kind) -> Block:
 
 
 def _in_file(file: PathOrFile, form: MatrixForm, name: str | None) -> Block | Pairs:
-    form = replace(form, file=options_for(file, form.file))
-    cells = cells_of(file, ReadOptions(name=name, file=form.file))
+    cells = cells_of(file, options := replaying(file, form.schema, name=name))
     if isinstance(cells, pd.DataFrame):
         return _in_frame(cells, form, name)
     if cells is not None:
         is_triangle = cells.height > 3 and (np.abs(np.diff(cells.lengths[1:])) == 1).all()
         if not is_triangle:
-            return pairs_in(cells, form, name) or block_in(cells, form)
-    matrix = read_matrix(file, name=name, encoding=form.file.encoding)
+            return pairs_in(cells, form, name) or block_in(as_pointed_out(cells, form.schema), form)
+    matrix = cast(Matrix, read(file, replace(options, wants="matrix")))
     rows, columns = (ids if matrix.has_ids else None for ids in (matrix.row_ids, matrix.column_ids))
     return Block(matrix.cells, rows, columns, absent=matrix.absent)
 

@@ -13,7 +13,7 @@ from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
 from simlearn.io.cells.pair_list import Pairs
 from simlearn.io.contents import as_dense
-from simlearn.io.matrices import mirror_lone_triangle
+from simlearn.io.matrices import completed
 from simlearn.io.names import are_positions, positions
 from simlearn.io.patterns import starts_as_matrix
 from simlearn.model.new_items.blocks import SELF, Block
@@ -90,7 +90,7 @@ def _with_old_on_both_sides(block: Block, form: MatrixForm) -> Block | None:
         return None
     if rows == columns and not sparse.issparse(block.values):
         in_order = block.values if block.rows == block.columns else block.between(block.rows or (), block.rows or ())
-        values, notes = mirror_lone_triangle(np.asarray(in_order), zeros_are_values=form.unlisted == "zero")
+        values, notes = completed(np.asarray(in_order), form.schema.triangle, zeros_are_values=form.unlisted == "zero")
         block = Block(values, block.rows, block.rows, block.notes + notes)
     probed = [name for name in form.probe_ids if name in rows and name in columns]
     if _agrees(block, probed, form):
@@ -184,7 +184,9 @@ def directions_of_pairs(pairs: Pairs, form: MatrixForm) -> Directions:
     is_old = pairs.ids.isin(form.ids)
     for is_known in (is_old, is_old & ~pairs.ids.isin(form.untrained)):
         is_asked[pairs.second[is_known[pairs.first] & ~is_known[pairs.second]]] = True
-    if pairs.ids[np.unique(pairs.first)].isin(form.landmarks).all():
+    queries, targets = (set(pairs.ids[np.unique(end)]) for end in (pairs.first, pairs.second))
+    landmarks = set(form.landmarks)
+    if queries == landmarks or (queries < landmarks and not landmarks <= targets):  # the landmarks asked
         is_asked[pairs.second] = True
     ids, notes = to_predict(pairs.ids[is_asked].tolist(), form)
     if len(passed_over := pairs.ids[~is_asked & ~is_old]):

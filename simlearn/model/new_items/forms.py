@@ -20,8 +20,9 @@ from simlearn.io.cells.header import trim
 from simlearn.io.forms.parquet import frame_of, read_parquet
 from simlearn.io.input_file import InputFile, detect_encoding, file_name, is_file, reading_as
 from simlearn.io.names import are_positions, positions
-from simlearn.io.options import FileOptions, ReadOptions
+from simlearn.io.options import ReadOptions
 from simlearn.io.readers import reader_for
+from simlearn.io.schema import Schema
 from simlearn.similarities.items import as_frame, holds_vectors, spread_sample
 
 ColumnType = Literal["text", "vector", "time", "duration", "any"]
@@ -48,6 +49,8 @@ class NewItems:
     """What a cell is that sparse values to the landmarks do not store: 0, or NaN for a gap."""
     blank_ids: tuple[str, ...] = ()
     """The rows without any value. Their filled gaps make them look typical."""
+    unread_ids: tuple[str, ...] = ()
+    """Those that get no prediction. A stand-in has their place among the values."""
 
     @property
     def has_ids(self) -> bool:
@@ -73,7 +76,7 @@ class TableForm:
     """In a table of counts: each column's mean share of an item's total."""
     letter_case: Literal["upper", "lower"] | None = None
     """Upper for FASTA, which is read so; lower for strings that a FASTA file must be brought down to."""
-    file: FileOptions = FileOptions()
+    schema: Schema = Schema()
 
     @property
     def is_strings(self) -> bool:
@@ -83,13 +86,13 @@ class TableForm:
     def wanted(self) -> str:
         if self.letter_case == "upper":
             return "sequences, as FASTA or as a table with the column 'sequence'"
-        if self.has_names and self.file.transpose:
+        if self.has_names and self.schema.transpose:
             return f"a table with a column per item, and the rows {name_some(self.columns)}"
         if self.has_names:
             return f"a table with the {'column' if len(self.columns) == 1 else 'columns'} {name_some(self.columns)}"
         if len(self.columns) == 1:
             return "a list of items"
-        if self.file.transpose:
+        if self.schema.transpose:
             return f"a file with a column of {len(self.columns):,} values per item, in the training order"
         return "a series per row" if self.any_length else f"rows of {len(self.columns):,} values, in the training order"
 
@@ -116,7 +119,7 @@ class MatrixForm:
     probe_ids: tuple[str, ...]
     probe: np.ndarray
     """The stored values between a few items, by which a file that repeats them is known to hold the same measure."""
-    file: FileOptions = FileOptions()
+    schema: Schema = Schema()
 
     @cached_property
     def known(self) -> frozenset[str]:
@@ -125,7 +128,7 @@ class MatrixForm:
     @property
     def is_turned(self) -> bool:
         """Whether a file has the item being scored as its column, as the training file did."""
-        return self.file.transpose and not self.is_symmetric
+        return self.schema.transpose and not self.is_symmetric
 
     @property
     def needs_both_directions(self) -> bool:
@@ -147,7 +150,7 @@ class GraphForm:
     adjacency: sparse.csr_array
     landmarks: np.ndarray
     value_name: str | None = None
-    file: FileOptions = FileOptions()
+    schema: Schema = Schema()
 
     @property
     def wanted(self) -> str:
@@ -159,7 +162,7 @@ Form = TableForm | MatrixForm | GraphForm
 
 def form_of(data: Dataset, landmarks: np.ndarray, trained: np.ndarray) -> Form:
     """`landmarks` and `trained` are positions in `data`, which has one similarity."""
-    return replace(_form_of(data, landmarks, trained), file=data.origin.file)
+    return replace(_form_of(data, landmarks, trained), schema=data.origin.schema)
 
 
 def _form_of(data: Dataset, landmarks: np.ndarray, trained: np.ndarray) -> Form:
@@ -283,14 +286,18 @@ def naming(given: Any) -> AbstractContextManager[None]:
     return about_file(file_name(given) if is_file(given) else None)
 
 
-def options_for(given: PathOrFile, remembered: FileOptions) -> FileOptions:
-    """The training file's options. Nobody stated its encoding for this file, so one in Unicode is read as such."""
-    if remembered.encoding is None:
-        return remembered
-    with InputFile.of(given).open() as stream, reading_as("text"):
-        content = stream.read(_BYTES_FOR_AN_ENCODING)
-    is_unicode = not content.isascii() and detect_encoding(content).lower().startswith("utf")
-    return replace(remembered, encoding=None) if is_unicode else remembered
+def replaying(given: PathOrFile, trained: Schema, **wanted: Any) -> ReadOptions:
+    """How to read a file of new items. It may have been saved again, so the training file's layout settles doubts.
+
+    Nobody stated the encoding for this file, so one in Unicode is read as such. `lines` spoke of that file alone.
+    """
+    if (encoding := trained.encoding) is not None:
+        with InputFile.of(given).open() as stream, reading_as("text"):
+            content = stream.read(_BYTES_FOR_AN_ENCODING)
+        encoding = None if not content.isascii() and detect_encoding(content).lower().startswith("utf") else encoding
+    return ReadOptions(
+        schema=Schema(encoding, missing=trained.missing, triangle=trained.triangle), trained=trained, **wanted
+    )
 
 
 def cells_of(given: PathOrFile, options: ReadOptions) -> Grid | pd.DataFrame | None:
@@ -298,7 +305,7 @@ def cells_of(given: PathOrFile, options: ReadOptions) -> Grid | pd.DataFrame | N
 
     A few rows say too little of their layout for the readers' guesses, but a model knows which names to look for.
     """
-    file = InputFile.of(given, encoding=options.file.encoding)
+    file = InputFile.of(given, options.schema)
     reader = reader_for(file)
     if reader.cells is not None:
         return trim(reader.cells(file, options))

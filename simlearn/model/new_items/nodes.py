@@ -15,10 +15,10 @@ from simlearn.io.cells.pair_layout import PairLayout
 from simlearn.io.cells.pair_list import list_pairs
 from simlearn.io.cells.parsing import TEXT
 from simlearn.io.input_file import is_file
+from simlearn.io.matrices import edges_of
 from simlearn.io.names import are_end_names, is_annotation_name, name_same_items, names_rows, respelling
-from simlearn.io.options import FileOptions, ReadOptions
 from simlearn.model.new_items.blocks import pair_layout
-from simlearn.model.new_items.forms import GraphForm, NewItems, cells_of, first_ids, options_for
+from simlearn.model.new_items.forms import GraphForm, NewItems, cells_of, first_ids, replaying
 from simlearn.similarities import Nodes
 from simlearn.similarities.items import as_text
 
@@ -60,13 +60,13 @@ def _edges(given: Any, form: GraphForm, is_weighted: bool, name: str | None) -> 
             raise InputError(f"This dataset is under {given.compared_by}, but the model needs {form.wanted}.")
         return list(first_ids(given, len(nodes))), nodes.adjacency.tocoo()
     if is_file(given):
-        form = replace(form, file=options_for(given, form.file))
-        cells = cells_of(given, ReadOptions(name=name, file=form.file))
+        options = replaying(given, form.schema, wants="items", name=name, weights_are_lengths=is_weighted)
+        cells = cells_of(given, options)
         if isinstance(cells, pd.DataFrame):
             return _edges(cells, form, is_weighted, name)
         if cells is not None and not (cells.width > 3 and name_same_items(cells.column(0)[1:], cells.row(0)[1:])):
             return _in_cells(cells, form, is_weighted, name)
-        if not isinstance(graph := read(given, kind="items", name=name, file=FileOptions(form.file.encoding)), Graph):
+        if not isinstance(graph := read(given, options), Graph):
             raise InputError(f"This file ({graph.form}) holds no graph. For new nodes, give {form.wanted}.")
         return graph.ids, graph.adjacency.tocoo()
     shape: tuple[int, ...] = getattr(given, "shape", ())
@@ -98,7 +98,7 @@ def _in_adjacency(matrix: Any, form: GraphForm) -> Edges:
 
 def _in_cells(grid: Grid, form: GraphForm, is_weighted: bool, name: str | None) -> Edges:
     header = grid.row(0)
-    layout = pair_layout(grid, name or form.value_name, set(form.ids), form.file.columns)
+    layout = pair_layout(grid, name or form.value_name, set(form.ids), form.schema)
     has_values = layout is not None and layout.value_column is not None
     is_labelled_list = grid.width > 1 and names_rows(header[0]) and is_annotation_name(header[1])
     if grid.width == 1 or (is_labelled_list and not has_values and not are_end_names(*header[:2])):
@@ -119,4 +119,5 @@ def _in_cells(grid: Grid, form: GraphForm, is_weighted: bool, name: str | None) 
         raise InputError("The model takes an edge's weight as its length, and these edges have none. Add a column.")
     pairs = list_pairs(grid, layout, form.ids)
     size = len(pairs.ids)
-    return pairs.ids.tolist(), sparse.coo_array((pairs.values, (pairs.first, pairs.second)), shape=(size, size))
+    edges = sparse.coo_array((pairs.values, (pairs.first, pairs.second)), shape=(size, size))
+    return pairs.ids.tolist(), edges_of(edges, is_weighted).tocoo()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import sparse
 
 from simlearn.data.dataset import Dataset
 from simlearn.data.item_info import gather_info
+from simlearn.data.loading.marks import without_marks
 from simlearn.data.loading.roles import as_texts, parse_numbers
 from simlearn.data.reading import counted
 from simlearn.errors import InputError, as_input_error, name_some
@@ -19,11 +21,13 @@ from simlearn.io.cells.parsing import MISSING_MARKS
 from simlearn.io.columns import numbers_in
 from simlearn.io.input_file import is_file
 from simlearn.io.names import are_positions, positions
-from simlearn.io.options import FileOptions, ReadOptions
 from simlearn.model.new_items.columns import Match, match_header, match_width, table_of, wrong_width
-from simlearn.model.new_items.forms import NewItems, TableForm, cells_of, options_for, shares_of
+from simlearn.model.new_items.forms import NewItems, TableForm, cells_of, replaying, shares_of
+from simlearn.results.notes import Note
 from simlearn.similarities import Measure, count_items
-from simlearn.similarities.items import as_text, blank_rows, holds_vectors
+from simlearn.similarities.items import as_strings, as_text, blank_rows, holds_vectors
+from simlearn.similarities.rows import UNSEEN, category_codes
+from simlearn.similarities.strings import has_rdkit, unreadable_smiles
 
 _MOST_UNMATCHED = 0.1
 
@@ -34,7 +38,10 @@ def read_items(given: Any, form: TableForm, measure: Measure, landmarks: Any, na
         if given.originals is None:
             raise InputError(f"This dataset is {given.compared_by}, but the model needs {form.wanted}.")
         new = read_items(given.originals, form, measure, landmarks)
-        return replace(new, ids=given.ids.tolist(), blank_ids=tuple(given.ids[blank_rows(given.originals)]))
+        unread = tuple(given.ids[np.isin(new.ids, new.unread_ids)])
+        return replace(
+            new, ids=given.ids.tolist(), blank_ids=tuple(given.ids[blank_rows(given.originals)]), unread_ids=unread
+        )
     takes_rows = measure.function is not None and landmarks.dtype == object and isinstance(landmarks[0], pd.Series)
     if is_file(given):
         table, match = _in_file(given, form, name)
@@ -57,8 +64,17 @@ def read_items(given: Any, form: TableForm, measure: Measure, landmarks: Any, na
 
 
 def _prepared(ids: list[str], items: Any, measure: Measure, notes: tuple[str, ...] = ()) -> NewItems:
-    values = measure.prepare(items)
-    return NewItems(ids, values, notes, blank_ids=tuple(ids[row] for row in blank_rows(items)))
+    unread: tuple[str, ...] = ()
+    if (
+        measure.name == "morgan"
+        and measure.function is None
+        and has_rdkit()
+        and (is_bad := unreadable_smiles(items)).any()
+    ):
+        unread, items = tuple(compress(ids, is_bad)), np.where(is_bad, "C", as_strings(items))
+        notes += (Note("unread", f"No prediction, as RDKit cannot read their SMILES: {name_some(unread, 20)}."),)
+    blank_ids = tuple(ids[row] for row in blank_rows(items))
+    return NewItems(ids, measure.prepare(items), notes, blank_ids=blank_ids, unread_ids=unread)
 
 
 def _as_rows(given: Any, form: TableForm, takes_records: bool) -> Any:
@@ -104,15 +120,15 @@ def _in_frame(frame: pd.DataFrame, form: TableForm, is_array: bool) -> Match:
 
 
 def _in_file(file: PathOrFile, form: TableForm, name: str | None) -> tuple[Table, Match]:
-    form = replace(form, file=options_for(file, form.file))
-    cells = cells_of(file, ReadOptions(wants="strings" if form.is_strings else "items", name=name, file=form.file))
+    options = replaying(file, form.schema, wants="strings" if form.is_strings else "items", name=name)
+    cells = cells_of(file, options)
     # New items come as the training items did, unless their header shows that they are rows.
     header = cells.row(0) if isinstance(cells, Grid) else [] if cells is None else list(cells.columns)
-    is_turned = form.file.transpose and 2 * len(set(header).intersection(form.columns)) <= len(form.columns)
+    is_turned = form.schema.transpose and 2 * len(set(header).intersection(form.columns)) <= len(form.columns)
     if isinstance(cells, Grid) and not is_turned:
-        return table_of(cells, form)
-    as_read = FileOptions(form.file.encoding, transpose=is_turned)
-    table = read(file, kind="items", name=name, file=as_read, splits_bits=not form.is_strings)
+        return table_of(cells, form, options)
+    options = replace(options, wants="items", schema=replace(options.schema, transpose=is_turned))
+    table = read(file, options, splits_bits=not form.is_strings)
     if not isinstance(table, Table):
         raise InputError(f"This file ({table.form}) holds a graph, but the model needs {form.wanted}.")
     frame = table.frame
@@ -183,6 +199,8 @@ def _from_table(table: Table, match: Match, form: TableForm) -> NewItems:
     is_as_trained = frame.shape[1] == len(form.columns)
     # Numbered columns are taken by position, as a series of another length and a vector that is spread out must be.
     frame.columns = pd.Index(form.columns) if is_as_trained else pd.RangeIndex(frame.shape[1])
+    if changed := without_marks(frame, form.schema.missing, usual=False):
+        frame = pd.DataFrame(dict(frame.items()) | changed)
     for name, dtype in frame.dtypes.items():
         if (is_as_trained and name in form.types) or dtype.kind not in "biuf":
             frame[name] = _as_trained(frame[name], form, table)
@@ -270,10 +288,10 @@ def _note_new_categories(frame: pd.DataFrame, measure: Measure) -> tuple[str, ..
     categories = measure.state.get("categories", ())
     if not any(categories) or len(categories) != frame.shape[1]:
         return ()
-    unseen = {
-        name: new
-        for (name, column), known in zip(frame.items(), categories, strict=True)
-        if known is not None and (new := column.dropna()[lambda cells, known=known: ~cells.isin(known)]).size
-    }
-    listed = "; ".join(f"{name_some(new.unique(), 3)} in {name!r}" for name, new in list(unseen.items())[:5])
+    unseen = {}
+    for (name, column), known in zip(frame.items(), categories, strict=True):
+        texts = [] if known is None else list(map(as_text, column.dropna().unique()))
+        if new := list(compress(texts, np.equal(category_codes(known or [], texts), UNSEEN))):
+            unseen[name] = new
+    listed = "; ".join(f"{name_some(new, 3)} in {name!r}" for name, new in list(unseen.items())[:5])
     return (f"Categories that no training item had, and that match none: {listed}.",) if unseen else ()

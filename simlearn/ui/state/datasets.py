@@ -111,7 +111,10 @@ class Datasets:
             shown = self.in_use(tab)  # another tab may have changed it since
         request = shown.with_option(option, value)
         if option == "label":
-            request = replace(request, options=request.options | self.answers.get((self._id_of(shown), value), {}))
+            answers = dict(self.answers.get((self._id_of(shown), value), {}))
+            if NONE in answers.pop("missing", ()):  # the marks themselves hold in every column
+                answers["missing"] = [*request.options.get("missing", ()), NONE]
+            request = replace(request, options=request.options | answers)
         self.want(tab, request)
 
     def upload_data(self, tab: Tab, file: File) -> None:

@@ -10,6 +10,7 @@ import simlearn as sl
 from simlearn.assets import launch
 from simlearn.data import Combination
 from simlearn.data.loading.annotations import real_name
+from simlearn.data.loading.as_read import other_guesses
 from simlearn.data.reading import Choice
 from simlearn.data.separation import NONE
 from simlearn.errors import LabelsNeeded
@@ -177,12 +178,14 @@ def dismiss() -> None:
 
 
 def _other_readings(request: LoadRequest) -> None:
-    """A file that was refused offers no choices of its own, so these two are always at hand."""
+    """A file that was refused offers no choices of its own, so these are always at hand."""
     with st.expander("Read it another way"):
         kinds = ("similarity", "distance", "items")
         control(Choice("kind", "Read it as", "", request.options.get("kind"), kinds, optional=True), request, "retry")
         typed = sets("label", request, "typed", lambda text: text.strip() or None)
         st.text_input("Name of the label's column", request.options.get("label", ""), **typed)
+        typed = sets("id_column", request, "typed", lambda text: text.strip() or None)
+        st.text_input("Name of the column of ids", request.options.get("id_column", ""), **typed)
 
 
 def subject(loaded: Loaded) -> str:
@@ -206,7 +209,7 @@ def subject(loaded: Loaded) -> str:
         parts.append(f"split by {split!r}")
     if strata := loaded.data._info.strata_column:
         parts.append(f"adjusted for {strata!r}")
-    return f"{badge} {show.literal(' · '.join(parts))}"
+    return f"{badge} {show.literal(' · '.join([*parts, *other_guesses(loaded.data)]))}"
 
 
 def similarity_name(request: LoadRequest, data: sl.Dataset) -> str:

@@ -13,6 +13,7 @@ from typing import Any
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER, launch
 from simlearn.data.loading.several import ABOUT_LABELS, load_beside
+from simlearn.data.separation import NONE
 from simlearn.ui.state.edits import Edit, edited, following
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")
@@ -21,10 +22,11 @@ _FOR_MATRICES = ("gaps", "symmetrize", "normalize")
 _DEPENDENTS = {
     "name": ("kind", "order", "label", "task", "threshold", "group", "strata", "split", *_FOR_ITEMS),
     "columns": ("name", "kind", *_FOR_ITEMS),
+    "ends": ("name", "kind", *_FOR_ITEMS),
     "transpose": _FOR_ITEMS,
     "kind": (*_FOR_ITEMS, "apart"),
     "similarity": ("similarity_params", "apart"),
-    "label": ("threshold", "task", "missing"),
+    "label": ("threshold", "task"),
     "task": ("threshold",),
 }
 
@@ -107,11 +109,13 @@ class LoadRequest:
         if option == "kind" and value not in ("similarity", "distance"):
             dropped += _FOR_MATRICES
         kept = {name: held for name, held in self.options.items() if name not in dropped}
+        if option == "label" and NONE in kept.get("missing", ()):  # that was said of the old label's values
+            kept["missing"] = [mark for mark in kept["missing"] if mark != NONE]
         tuned = None if "similarity_params" in dropped else self.tuned
         return replace(self, options=kept if value is None else {**kept, option: value}, tuned=tuned)
 
     def with_labels(self, labels: File | None) -> "LoadRequest":
-        kept = {name: held for name, held in self.options.items() if name not in ABOUT_LABELS}
+        kept = {name: held for name, held in self.options.items() if name == "missing" or name not in ABOUT_LABELS}
         return replace(self, labels=labels, options=kept, edits=())
 
     def with_ids(self, ids: File | None) -> "LoadRequest":

@@ -32,7 +32,7 @@ _ROWS_WITHOUT_SCROLLING = 7
 _HEIGHT = 280
 _SUREST = 0.999
 
-_SERIOUS = ("missed_class", "budget", "unfamiliar")
+_SERIOUS = ("missed_class", "budget", "unfamiliar", "unread")
 
 
 def new_items(data: sl.Dataset, model: sl.Model, options: dict[str, Any]) -> dict[str, File] | None:

@@ -31,11 +31,22 @@ CONTROLS = {
     "task": "Task",
     "label": "Label",
     "gaps": "What a gap means",
-    "missing": "Labels that mean unlabelled",
+    "missing": "Values that mean missing",
     "id_matching": "Match ids loosely",
     "id_column": "Ids",
     "order": "Order of the vector",
     "name": "Part to read",
+    "transpose": "The items are in",
+    "lines": "Lines to read",
+    "delimiter": "Delimiter",
+    "decimal": "Decimal mark",
+    "header": "First row",
+    "encoding": "Text encoding",
+    "ends": "The two columns of ids",
+    "columns": "Names of the columns",
+    "triangle": "Triangle to use",
+    "ignore": "Ignore columns",
+    "categorical": "Numbers that are names",
 }
 """By the keywords of `load`."""
 _SETS_AN_OPTION = re.compile(rf"\b([Ss]et) ({'|'.join(CONTROLS)}) to\b")

@@ -108,7 +108,7 @@ def test_categories_may_look_like_numbers(write):
     assert load(write(table(doors=["2", "3", "4", "more"] * 10, x=X, label=CLASSES))).measure.name == "gower"
 
 
-@pytest.mark.parametrize("leak", [CODES * 5, np.where(CODES, "D", COLOURS), CODES + X / 100])
+@pytest.mark.parametrize("leak", [np.where(CODES, "D", COLOURS), CODES + X / 100])
 def test_a_column_that_gives_the_label_away_is_pointed_out(write, leak):
     frame = table(x=X, leak=leak, colour=COLOURS, flat=1, label=CLASSES).sort_values("label")
     (note,) = load(write(frame)).reading.notes

@@ -9,10 +9,9 @@ from scipy import sparse
 from sklearn.neighbors import NearestNeighbors
 
 import simlearn as sl
-from simlearn.io import read
 from simlearn.io.contents import as_dense
 from simlearn.model.new_items import comparisons, form_of, read_comparisons
-from tests.io.uploads import saved, upload
+from tests.io.uploads import read, saved, upload
 from tests.model.test_new_comparisons import Case, melted, whole_matrix
 
 POINTS = np.random.default_rng(0).normal(size=(30, 2))

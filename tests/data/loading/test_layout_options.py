@@ -1,0 +1,246 @@
+"""Every part of a file's layout can be overruled, and layouts that invite a wrong guess are read right."""
+
+import json
+from itertools import pairwise
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+import simlearn as sl
+from tests.io.uploads import saved, upload, workbook
+
+RANDOM = np.random.default_rng(3)
+IDS = [f"Iso{number}" for number in range(12)]
+SITES = ["soil", "lake"] * 6
+POINTS = RANDOM.normal(size=(12, 3))
+DISTANCES = pd.DataFrame(cdist(POINTS, POINTS).round(3), IDS, IDS)
+PAIRS = DISTANCES.stack().rename_axis(["a", "b"]).rename("distance").reset_index()
+
+
+def sites(ids=IDS):
+    return upload(pd.DataFrame({"id": ids, "site": (SITES * 2)[: len(ids)]}).to_csv(index=False), "sites.csv")
+
+
+def load(content, **options):
+    return sl.load(upload(content) if isinstance(content, str | bytes) else content, **{"labels": sites()} | options)
+
+
+def raw(data):
+    return data.raw_block(np.arange(len(data)), np.arange(len(data)))
+
+
+def assert_distances(data, expected=DISTANCES):
+    assert (data.ids.tolist(), data.labels.tolist()) == (IDS, SITES)
+    np.testing.assert_allclose(raw(data), expected)
+
+
+TWO_MEASURES = DISTANCES.where(np.tri(12, dtype=bool), 100 - 10 * DISTANCES)
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (DISTANCES.to_csv() + "\nTable 2. Distances between 12 isolates, from 300 sites.\n", {}),
+        ("run,7\nseed,1\n" + DISTANCES.to_csv() + "time,12.5\n", {"lines": "3:15"}),
+        (workbook(one=[["seed", 1], ["id", *IDS], *map(list, DISTANCES.itertuples()), [1, 2]]), {"lines": "2:14"}),
+        (DISTANCES.rename(columns=str.upper).to_csv(), {}),
+        (DISTANCES.rename(index="'{}'".format, columns="'{}'".format).to_csv(sep="\t"), {}),
+        (DISTANCES.to_csv(sep="|", decimal=","), {"delimiter": "bar", "decimal": ","}),
+        (DISTANCES.assign(case=range(12), type="PROX").to_csv(), {"ignore": ["case", "type"]}),
+        (TWO_MEASURES.to_csv(), {"triangle": "lower"}),
+        (TWO_MEASURES.T.to_csv(), {"triangle": "upper"}),
+        (PAIRS.assign(x="f3", y="e1")[["a", "x", "b", "y", "distance"]].to_csv(index=False), {}),
+        (PAIRS.assign(n=3).iloc[:, ::-1].to_csv(index=False, header=False), {"ends": [4, 3], "name": "2"}),
+        (PAIRS.set_axis(["left one", "right one", "far"], axis=1).to_csv(index=False), {"ends": "left one,right one"}),
+        ("# by a program\n12\n" + DISTANCES.to_csv(sep=" ", header=False), {}),
+        (saved(sparse.save_npz, sparse.csr_array(np.triu(DISTANCES))), {"ids": IDS, "kind": "distance"}),
+    ],
+)
+def test_a_matrix_is_found_in_its_layout(content, options):
+    assert_distances(load(content, **options))
+
+
+def test_two_measures_in_one_square_are_a_question():
+    with pytest.raises(sl.ChoiceNeeded) as asked:
+        load(TWO_MEASURES.to_csv())
+    assert asked.value.option == "triangle"
+    np.testing.assert_allclose(raw(load(TWO_MEASURES.to_csv(), triangle="both", kind="distance")), TWO_MEASURES)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"lines": "0:3"},
+        {"lines": "5:2"},
+        {"lines": "99:"},
+        {"ends": ["a"]},
+        {"ends": ["a", "z"]},
+        {"triangle": "left"},
+        {"decimal": ";"},
+        {"delimiter": "x"},
+        {"header": "no"},
+    ],
+    ids=str,
+)
+def test_a_wrong_value_is_refused_by_its_name(options):
+    with pytest.raises(sl.InputError, match=next(iter(options))):
+        load(DISTANCES.to_csv(), **options)
+
+
+def test_the_header_and_the_decimal_mark_can_be_stated():
+    rows = "".join(f"{row * 7 % 5 + 1},500\t{row * 5 % 7}\t{site}\n" for row, site in enumerate(SITES, 1))
+    assert load(rows, labels=None, decimal=".").originals.iloc[1, 0] == 5500
+    assert load(rows, labels=None, decimal=",").originals.iloc[1, 0] == 5.5
+    assert len(load(rows, labels=None, decimal=",", header=True)) == 11
+
+
+ALLELES = pd.DataFrame(RANDOM.integers(1, 4, (12, 6)) * 50, IDS).add_prefix("locus").assign(locus6=range(1, 13))
+
+
+@pytest.mark.parametrize("mark", [0, "LNF"])
+def test_hamming_is_the_share_that_differs_among_the_columns_that_both_have(mark):
+    is_gap = np.random.default_rng(0).random(ALLELES.shape) < 0.15
+    data = load(ALLELES.astype(object).mask(is_gap, mark).to_csv(), similarity="hamming", missing=[mark])
+    expected = [
+        [np.mean([x != y for x, y, gap in zip(a, b, gaps | others, strict=True) if not gap]) for b, others in rows]
+        for rows in [list(zip(ALLELES.to_numpy(), is_gap, strict=True))]
+        for a, gaps in rows
+    ]
+    np.testing.assert_allclose(raw(data), expected, atol=1e-6)
+
+
+def test_categorical_numbers_are_equal_or_not():
+    data = load(ALLELES.to_csv(), categorical="all", similarity="gower")
+    differing = cdist(ALLELES, ALLELES, "hamming")
+    np.testing.assert_allclose(raw(data), differing if data.kind == "distance" else 1 - differing, atol=1e-6)
+    with pytest.raises(sl.InputError, match="nowhere"):
+        load(ALLELES.to_csv(), categorical="nowhere")
+
+
+def test_missing_holds_in_a_matrix_too():
+    marked = DISTANCES.copy()
+    marked.iloc[0, 1] = marked.iloc[1, 0] = -1
+    assert np.isnan(sl.read_matrix(upload(marked.to_csv()), missing="-1").values[0, 1])
+
+
+def test_a_usual_mark_is_missing_in_the_label_and_the_group():
+    frame = pd.DataFrame(POINTS).add_prefix("x").assign(cage=["NA"] * 3 + list("aaabbbccc"), site=[*SITES[:-1], "NA"])
+    data = load(frame.to_csv(index=False), labels=None, label="site", group="cage")
+    assert (data.labels[-1], len(set(data.groups[:3]))) == (None, 3)
+
+
+def test_a_coded_copy_of_the_label_is_no_feature():
+    frame = pd.DataFrame(POINTS).add_prefix("x").assign(code=[7, 3] * 6, site=SITES)
+    assert list(load(frame.to_csv(index=False), labels=None, label="site").originals) == ["x0", "x1", "x2"]
+
+
+def test_a_labelled_item_without_a_hit_stays():
+    hits = PAIRS.query("distance < 1.6").assign(distance=lambda own: 9 - own["distance"])
+    data = load(hits.set_axis(["query", "target", "score"], axis=1).to_csv(index=False), labels=sites([*IDS, "lone"]))
+    assert data.ids.tolist()[-1] == "lone"
+
+
+def test_each_matrix_of_a_struct_array_is_on_offer():
+    structs = np.array([(DISTANCES.to_numpy(),), (2 * DISTANCES.to_numpy(),)], dtype=[("matrix", object)])
+    assert_distances(load(saved(scipy.io.savemat, {"runs": structs}), name="runs[1].matrix", ids=IDS), 2 * DISTANCES)
+
+
+def test_a_graphs_names_and_weights_are_used():
+    graph = nx.relabel_nodes(nx.from_numpy_array(10 - DISTANCES.to_numpy()), "n{}".format)
+    nx.set_node_attributes(graph, dict(zip(graph, IDS, strict=True)), "name")
+    assert_distances(load(saved(lambda file: nx.write_graphml(graph, file))), 10 - DISTANCES)
+
+
+def test_of_parallel_edges_the_shortest_counts_and_zero_is_a_length():
+    chain = "".join(f"{a},{b},{at}\n{a},{b},50\n" for at, (a, b) in enumerate(pairwise(IDS)))
+    data = load("source,target,length\n" + chain, similarity="shortest-path", similarity_params={"weighted": True})
+    np.testing.assert_allclose(raw(data)[0], np.r_[0, np.cumsum(range(11))], atol=1e-9)
+
+
+def test_a_biom_tables_metadata_give_the_label():
+    table = {
+        "rows": [{"id": f"otu{number}", "metadata": None} for number in range(6)],
+        "columns": [{"id": name, "metadata": {"site": site}} for name, site in zip(IDS, SITES, strict=True)],
+        "matrix_type": "dense",
+        "data": ALLELES.T.to_numpy()[:6].tolist(),
+    }
+    data = load(json.dumps(table), labels=None)
+    assert (data.labels.tolist(), data.originals.shape) == (SITES, (12, 6))
+
+
+def test_plinks_raw_table_has_only_variants_as_features():
+    rows = "".join(f"f {name} 0 0 1 {[1, 2, -9][at % 3]} {at % 3} {at % 2}\n" for at, name in enumerate(IDS))
+    data = load("FID IID PAT MAT SEX PHENOTYPE rs1_A rs2_G\n" + rows, labels=None)
+    assert (list(data.originals), data.codes.tolist()) == (["rs1_A", "rs2_G"], [0, 1, -1] * 4)
+
+
+def test_hmmers_table_gives_the_score_of_the_full_sequence():
+    rows = "".join(
+        f"{b}  -  {a}  -  1e-5  {90 - far:.3f}  0.1  1e-4  3.5  a free text\n" for a, b, far in PAIRS.to_numpy()
+    )
+    header = "# target name  accession  query name  accession  E-value  score  bias  E-value  score "
+    assert_distances(load(f"{header} description\n#---- ---\n{rows}#\n# [ok]\n"), 90 - DISTANCES)
+
+
+@pytest.mark.parametrize(("encoding", "words"), [("gbk", ["健康", "患者"]), ("cp1251", ["да", "нет"])])
+def test_another_alphabet_is_asked_about(encoding, words):
+    content = pd.DataFrame(POINTS).add_prefix("x").assign(label=words * 6).to_csv(index=False).encode(encoding)
+    with pytest.raises(sl.ChoiceNeeded, match="encoding"):
+        load(content, labels=None)
+    assert load(content, labels=None, encoding=encoding).labels.tolist() == words * 6
+
+
+@pytest.mark.parametrize(
+    ("stated", "words"), [("iso2022_jp", ["健康", "がん"]), ("gbk", ["模型", "联通"]), (None, ["café", "niño"])]
+)
+def test_a_stated_encoding_wins_and_western_text_needs_none(stated, words):
+    content = pd.DataFrame(POINTS).add_prefix("x").assign(label=words * 6).to_csv(index=False)
+    assert load(content.encode(stated or "cp1252"), labels=None, encoding=stated).labels.tolist() == words * 6
+
+
+def test_one_word_in_two_cases_is_one_class_but_genotypes_differ():
+    def classes(labels, **options):
+        text = pd.DataFrame(POINTS).add_prefix("x").assign(label=labels).to_csv(index=False)
+        return sorted(load(text, labels=None, **options).classes)
+
+    assert classes(["Case", "case", "case", "control"] * 3) == ["case", "control"]
+    assert classes(["Case", "case", "case", "control"] * 3, categorical="label") == ["Case", "case", "control"]
+    assert classes(["AA", "Aa", "aa"] * 4) == ["AA", "Aa", "aa"]
+
+
+def test_an_unstored_distance_is_no_zero():
+    points = RANDOM.normal(size=(40, 3))
+    values = cdist(points, points)
+    is_far = values > np.quantile(values, 0.97)
+    file = saved(sparse.save_npz, sparse.csr_array(np.where(is_far, 0, values)))
+    assert np.isnan(sl.read_matrix(file, kind="distance").values[is_far]).all()
+
+
+def test_time_stamps_place_the_values():
+    lines = "".join(f"(0,0),(1,{at}),(4,{4 * at}):{site}\n" for at, site in enumerate(SITES))
+    data = load(f"@problemName p\n@timeStamps true\n@classLabel true soil lake\n@data\n{lines}", labels=None)
+    np.testing.assert_allclose(np.ravel(data.originals.iloc[3, 0]), [0, 6, 12])
+
+
+def test_gower_follows_the_order_of_a_factor():
+    grades = pd.Categorical(["low", "mid", "high"] * 4, ["low", "mid", "high"], ordered=True)
+    data = sl.Dataset.from_items(pd.DataFrame({"grade": grades, "same": 1.0}), SITES, similarity="gower")
+    near, far = np.abs(raw(data)[0, 1:3] - raw(data)[0, 0])
+    assert far == pytest.approx(2 * near) != 0
+
+
+def test_a_formula_without_its_value_is_refused():
+    rows = [["x", "y", "label"], *([at, at / 2, site] for at, site in enumerate(SITES))]
+    rows[3][1] = "=A4/2"
+    with pytest.raises(sl.InputError, match="B4 holds a formula"):
+        load(workbook(one=rows), labels=None)
+
+
+def test_the_bars_of_cxsmiles_are_no_part_of_the_id():
+    text = "".join(f"C[C@H](O){'C' * at}N |&1:1| {name}\n" for at, name in enumerate(IDS))
+    assert load(upload(text, "set.smi"), similarity="kmer").ids.tolist() == IDS
