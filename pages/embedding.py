@@ -95,16 +95,17 @@ def how_to_begin(data: sl.Dataset) -> None:
     with st.container(border=True):
         st.markdown(
             "**Click a dot** to see that item and its neighbours.\n\n"
-            "**Draw round several** with the lasso above the picture, to leave them out or relabel them."
+            "**Draw round several** with the lasso above the picture, to leave them out"
+            + (" or relabel them." if (data.codes >= 0).any() else ".")
         )
         if data.classes:
-            st.button("Show the items that are named wrong", on_click=select_the_wrong, args=[data])
+            st.button("Show the items that are predicted wrong", on_click=select_the_wrong, args=[data])
 
 
 def select_the_wrong(data: sl.Dataset) -> None:
     outcomes: Any = studies.outcomes(data)
     wrong = outcomes[outcomes["error"] > 0]
-    selection.select(wrong.sort_values("margin").index if len(wrong) else (), "named wrong")
+    selection.select(wrong.sort_values("margin").index if len(wrong) else (), "predicted wrong")
 
 
 router.page(draw, is_study=False, needs_labels=False)

@@ -33,7 +33,7 @@ class Origin:
     group_column: str | None = None
     split_column: str | None = None
     group_and_split: pd.DataFrame | None = None
-    """Those two columns as they were written, by id. They are no part of the metadata."""
+    """Those two as they were written, and a label's numbers before its cut, by id. They are no metadata."""
     has_borrowed_labels: bool = False
     """True where the labels are those of another dataset."""
 

@@ -17,6 +17,8 @@ LABEL_NAMES = (*SURE_LABEL_NAMES, "category", "outcome", "diagnosis", "y")
 CONTENT_NAMES = ("text", "sequence", "seq", "smiles", "sentence", "string", "word")
 ABUNDANCE_CORNERS = ("otuid", "otu", "asvid", "asv", "taxon", "taxa", "taxonomy", "cladename")
 """What heads the first column of a table of counts, whose other columns are samples."""
+EDIT_COLUMN, BY_HAND = "simlearn_edit", " by hand, which raised the score"
+"""In the dashboard's file of edited labels."""
 FITTED_MIX = "mix fitted to the labels"
 """The corner of a mix that was saved as a matrix."""
 SPLIT_NAMES = ("split", "istest", "test", "holdout")

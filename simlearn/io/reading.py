@@ -15,10 +15,11 @@ from simlearn.io.contents import Contents, Graph, Kind, Matrix, Order, Table
 from simlearn.io.forms.spreadsheets import delimited_grid
 from simlearn.io.input_file import InputFile, PathOrFile, file_name, is_file, read_text
 from simlearn.io.matrices import matrix_of
-from simlearn.io.names import are_positions, is_id_name, names_rows, positions, unique_names
+from simlearn.io.names import EDIT_COLUMN, are_positions, is_id_name, names_rows, positions, unique_names
 from simlearn.io.options import ReadOptions
 from simlearn.io.readers import reader_for
 from simlearn.io.schema import Schema, check_choice
+from simlearn.io.writing import undefused
 from simlearn.progress import Progress, reporting_to, step
 
 GivenIds = PathOrFile | Sequence[str] | None
@@ -110,7 +111,11 @@ def read_labels(
     The ids and the number of the items that are to be labelled help to tell whether the first row is a header.
     """
     options = ReadOptions(wants="labels", name=name, known_ids=frozenset(known_ids), expected_rows=expected_rows)
-    return cast(Table, _read(path, replace(options, schema=Schema(encoding))))
+    table = cast(Table, _read(path, replace(options, schema=Schema(encoding))))
+    if EDIT_COLUMN not in table.frame:
+        return table
+    frame = table.frame.map(undefused).rename(columns=undefused).astype("str")  # simlearn wrote it, for a spreadsheet
+    return replace(table, frame=frame, id_column=frame.columns[0], label_column=frame.columns[1], is_label_certain=True)
 
 
 def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:

@@ -32,6 +32,10 @@ def defused(cell: Any) -> Any:
     return f"'{cell}" if is_formula else cell
 
 
+def undefused(cell: Any) -> Any:
+    return cell[1:] if isinstance(cell, str) and cell[:1] == "'" and defused(cell[1:]) == cell else cell
+
+
 def to_csv(frame: pd.DataFrame) -> bytes:
     """The table without its index, with every cell and header `defused`."""
     safe = frame.rename(columns=defused)

@@ -59,7 +59,7 @@ def compute(
     error = balanced_error(margins, codes[is_test])
     axis = np.linspace(-1.05, 1.05, _GRID) * np.abs(points).max()
     in_pairs = f" in {counted(len(used), 'pair')}" if len(used) else ""
-    unused = " No pair drew the others." if len(rule.landmarks) < d and len(used) else ""
+    unused = " The other landmarks are in no pair." if len(rule.landmarks) < d and len(used) else ""
     return Playground(
         summary=(
             f"The classifier is right on {view.accuracy:.0%} of {len(items)} held-out items. It compares each with "

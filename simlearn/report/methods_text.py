@@ -73,7 +73,7 @@ def _score(data: Dataset, found: Goodness) -> str:
     if has_note(data.reading.notes, "flattered"):
         before = next(one.value for one in data.reading.findings if one.topic == Topic.BEFORE_EDITS)
         after = f"{metric.text(found.score)} after them"
-        return f"The {metric.name} was {before} before the edits that were guided by its mistakes, and {after}."
+        return f"The {metric.name} was {before} before the edits by hand, and {after}."
     return f"{sentence}."
 
 

@@ -1,4 +1,6 @@
+import io
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +8,9 @@ import pandas as pd
 import pytest
 
 import simlearn as sl
+from simlearn.io.writing import to_csv
 from simlearn.studies.embedding import view_embedding
+from simlearn.ui.state.edits import Edit, edited, labels_file, target_of
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.widgets import show
 from tests.ui.driving import (
@@ -21,6 +25,7 @@ from tests.ui.driving import (
     run_snippet,
     space_of,
     upload,
+    want,
     words,
 )
 
@@ -138,7 +143,8 @@ def test_a_new_label_is_kept_downloaded_compared_and_waits_under_another_column(
 
     pd.DataFrame(X[:, :1], pd.Index(IDS, name="id"), ["w"]).to_csv("other.csv")
     open_page(swabs, "compare").file_uploader[0].upload("other.csv", Path("other.csv").read_bytes()).run()
-    assert run_snippet(open_page(swabs, "compare"))["comparison"].summary == answer(swabs)
+    summary = run_snippet(open_page(swabs, "compare"))["comparison"].summary
+    assert answer(swabs).startswith(summary)
 
     downloads = {}
     monkeypatch.setattr(show, "download_file", lambda _, content, name, *__, **___: downloads.update({name: content}))
@@ -149,6 +155,71 @@ def test_a_new_label_is_kept_downloaded_compared_and_waits_under_another_column(
     control(swabs.selectbox, "Label").select("sex").run()
     assert (loaded(swabs).classes, len(loaded(swabs))) == (("f", "m"), 59)
     assert loaded(control(swabs.selectbox, "Label").select("site").run()).labels[0] == "skin"
+
+
+def by_hand(app, ids, **how):
+    edits = (*request_of(app).edits, Edit(tuple(ids), target_of(loaded(app)), **how))
+    want(app, replace(request_of(app), edits=edits))
+    return app.run()
+
+
+def noise(app, labels):
+    points = np.random.default_rng(1).normal(size=(len(labels), 2))
+    upload(app, pd.DataFrame(points, columns=["u", "v"]).assign(label=labels).to_csv(index=False))
+    return np.array(list(map(str, range(len(labels))))), points[:, 0] > 0, sl.check_goodness(loaded(app)).score
+
+
+@pytest.mark.parametrize("labels", [["a", "b"] * 40, ["a", "b", None, None] * 20], ids=["anew", "the unlabelled"])
+def test_labelling_the_halves_of_the_map_never_changes_the_score_to_quote(app, labels):
+    ids, is_right, fair = noise(app, labels)
+    is_open = pd.isna(labels) | (None not in labels)
+    for half, label in ((is_right, "a"), (~is_right, "b")):
+        by_hand(app, ids[half & is_open], relabels=True, label=label)
+    assert sl.check_goodness(loaded(app)).score > fair + 0.1
+    assert f"Quote {fair:.1%}" in said(app)
+
+
+def test_a_filter_after_an_edit_by_hand_judges_every_item(swabs):
+    whole = loaded(swabs)
+    wrong = sl.diagnose(whole).items.query("looks_like != label")["id"][:3]
+    by_hand(swabs, wrong)
+    control(swabs.selectbox, "Items whose").select("reads").run()
+    control(swabs.number_input, "the value").set_value(1300.0).run()
+    control(swabs.button, "Leave out").click().run()
+    assert set(request_of(swabs).edits[-1].ids) == set(ABOUT["id"][IS_SHALLOW]) and "Quote" not in said(swabs)
+
+
+def test_edits_outlast_a_new_labels_file(swabs):
+    by_hand(swabs, ["s00"], relabels=True, label="skin")
+    swabs = open_page(swabs, "data")
+    swabs.file_uploader[1].upload("more.csv", ABOUT.assign(extra=1).to_csv(index=False).encode()).run()
+    assert request_of(swabs).labels.name == "more.csv" and loaded(swabs).labels[0] == "skin"
+
+
+def test_the_python_of_a_filter_on_an_edited_label_gives_the_pages_items(swabs):
+    by_hand(swabs, ["s00"], relabels=True, label="other")
+    control(swabs.selectbox, "Items whose").select("site").run()
+    control(swabs.multiselect, "is one of").set_value(["other"]).run()
+    control(swabs.button, "Leave out 1 item").click().run()
+    control(swabs.selectbox, "Label").select("sex").run()
+    assert len(run_snippet(swabs)["data"]) == len(loaded(swabs)) == 59
+
+
+def test_the_file_of_edited_labels_gives_them_back_and_remembers_that_they_flatter():
+    ids, genotypes = [f"-s{number}" for number in range(60)], np.array(["+/+", "-/-"])[np.arange(60) % 2]
+    table = pd.DataFrame({"u": np.random.default_rng(0).normal(size=60) + np.arange(60) % 2}, ids).to_csv()
+    about = pd.DataFrame({"id": ids, "edit": genotypes, "sex": "f"}).to_csv(index=False)
+
+    def load(labels, **options):
+        return sl.load(io.BytesIO(table.encode()), labels=io.BytesIO(labels), **options)
+
+    whole = load(about.encode(), label="edit")
+    wrong = sl.diagnose(whole).items.query("looks_like != label")["id"]
+    edits = [Edit(("-s1",), ("sex", "classification", None), True, "m"), Edit(tuple(wrong), target_of(whole))]
+    again = load(to_csv(labels_file(whole, edited(whole, edits), edits)))
+    assert again.labels.tolist() == np.where(np.isin(ids, wrong), None, genotypes).tolist()
+    assert again.metadata["sex"][:3].tolist() == ["f", "m", "f"]
+    assert any("edited by hand" in note for note in sl.check_goodness(again).notes)
 
 
 def test_an_edit_that_leaves_one_class_is_refused_and_changes_nothing(swabs):

@@ -36,8 +36,17 @@ from simlearn.data.regrouping import BLOCKS, REPLICATES, blocks, in_blocks, regr
 from simlearn.data.separation import NONE, Separation, rules_out_marks, says_none
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, name_some
 from simlearn.io import Graph, Matrix, Table, read_labels
-from simlearn.io.names import are_positions, is_annotation_name, is_batch_name, plain_name, positions
+from simlearn.io.names import (
+    BY_HAND,
+    EDIT_COLUMN,
+    are_positions,
+    is_annotation_name,
+    is_batch_name,
+    plain_name,
+    positions,
+)
 from simlearn.io.schema import Schema
+from simlearn.results.notes import Note
 from simlearn.similarities.items import holds_vectors, is_numeric
 
 _AGREEMENT_OF_A_COPY = 0.98
@@ -184,6 +193,8 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
     )
     columns = columns.assign(**others, **{label: known if is_exact else one_spelling(known)})
     reading += about_missing
+    if EDIT_COLUMN in columns and (before := f"{label} before the edits") in columns:
+        reading += _note_edits(columns.pop(EDIT_COLUMN), columns.pop(before))
     task = options.task or ("classification" if (is_exact or label in categories) and not options.threshold else None)
     if options.split is None:
         labelled = columns[as_texts(columns[label]).notna().to_numpy()]
@@ -210,6 +221,15 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         reading += noted(f"Not compared, as labels, groups or a split rather than features: {name_some(leaking)}.")
     further = tuple(leaking), tuple(key_columns), spare_ids
     return Annotations(columns, roles, ids, id_column, own_columns, reading, *further)
+
+
+def _note_edits(edits: pd.Series, before: pd.Series) -> Reading:
+    if not edits.str.endswith(BY_HAND, na=False).any():
+        return Reading()
+    text = (
+        f"These labels were edited by hand in the dashboard, which flatters the score. Quote that of {before.name!r}."
+    )
+    return noted(Note("edited_by_hand", text))
 
 
 def _own_split(columns: pd.DataFrame) -> str | None:
@@ -320,7 +340,8 @@ def with_metadata(data: Dataset, annotations: Annotations) -> Dataset:
     )
     kept = [name for name, column in others.items() if is_numeric(column) or not holds_vectors(column)]
     metadata, compared = others[kept].reset_index(drop=True), frozenset(() if features is None else features.keys())
-    named = columns[[name for name in (roles.group, roles.split) if name]].set_axis(data.ids)
+    uncut = None if roles.threshold is None else roles.label
+    named = columns[[name for name in (roles.group, roles.split, uncut) if name]].set_axis(data.ids)
     data = replace(data, origin=replace(data.origin, group_and_split=named))
     return data._with_info(replace(data._info, metadata=metadata, compared=compared & set(kept)))
 

@@ -76,7 +76,7 @@ def _confounders(probed: Probed, recheck: Recheck) -> Iterator[Caution]:
             if has_vanished(found, within, suspect.is_told):
                 yield _confounder(data, suspect.column, text, within.score)
             elif suspect.is_told and data.strata is None:
-                text = f"The label differs by {suspect.column!r}, but a signal remains without it. {text}"
+                text = f"The label differs by {suspect.column!r}, but a signal remains within each. {text}"
                 yield Caution("confounder", Note("confounder", text), within.score)
     for column in (one.column for one in suspects if one.decides and names_a_batch(one.column)):
         yield _confounder(

@@ -137,7 +137,7 @@ class Datasets:
         options = {name: own for name, own in request.options.items() if (name, own) != ("label", NONE)}
         if request.labels is not None and (label := self.labels.get(str(tab.data))) and request.file == in_use.file:
             options = {"label": label} | options  # one that was guessed is a choice too
-        self._begin(tab, Draft(replace(request, labels=file, options=options, edits=()), keeps_what_it_can=True))
+        self._begin(tab, Draft(replace(request, labels=file, options=options), keeps_what_it_can=True))
 
     def settle(self, tab: Tab, load: Load) -> None:
         """Try the tab's draft, if it has not been tried. `load` may take long, and the visitor may act meanwhile."""

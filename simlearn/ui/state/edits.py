@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 import simlearn as sl
-from simlearn.data.reading import Topic, counted, found, noted
-from simlearn.results.notes import Note
+from simlearn.data.loading.annotations import real_name
+from simlearn.data.reading import Reading, Topic, counted, found, noted
+from simlearn.io.names import BY_HAND, EDIT_COLUMN, unique_names
+from simlearn.results.notes import Note, has_note
 
 
 @dataclass(frozen=True)
@@ -46,12 +48,11 @@ class Edit:
 
     ids: tuple[str, ...]
     target: tuple[Any, ...]
-    """The label column that was in use. Under another, new labels mean nothing and no score is flattered."""
+    """The label column that was in use. Under another, new labels mean nothing."""
     relabels: bool = False
     label: Any = None
-    flatters: bool = False
-    """Whether the items were picked by hand, and more of them had been named wrong than of the others."""
     condition: Condition | None = None
+    """None for items that were picked by hand."""
     keeps: bool = False
     """Whether the items that meet `condition` are those that stay."""
 
@@ -80,23 +81,30 @@ def in_force(data: sl.Dataset, edits: Sequence[Edit]) -> Iterator[tuple[Edit, li
 
 
 def edited(data: sl.Dataset, edits: Sequence[Edit]) -> sl.Dataset:
-    """Its reading names the edits. Where some flatter the score, it holds the score without those."""
-    steps, target = list(in_force(data, edits)), target_of(data)
-    fair = [edit for edit, _ in steps if not (edit.flatters and edit.target == target)]
-    reading = found(Topic.EDITS, " and ".join(edit.words(len(ids)) for edit, ids in steps), "Made in the dashboard.")
-    if len(fair) < len(steps):
-        from simlearn.studies.goodness.study import GoodnessStudy
-
-        with suppress(sl.InputError):  # then there is no score to flatter
-            study = GoodnessStudy(_applied(data, fair))
-            metric, why = study.predictions.metric, "Items that it got wrong were then left out or relabelled."
-            reading += found(Topic.BEFORE_EDITS, score := metric.text(study.predictions.score), why)
-            text = (
-                f"The score to quote is from before your edits by hand: {study.verdict}, with {metric.one} of {score}."
-            )
-            reading += noted(Note("flattered", f"{text} {why} That flatters every later score."))
+    """Its reading names the edits. Where those by hand raise the score, it holds the score without them."""
+    if not (steps := list(in_force(data, edits))):
+        return data
     result = _applied(data, edits)
-    return replace(result, reading=(reading + result.reading).in_order()) if steps else data
+    reading = found(Topic.EDITS, " and ".join(edit.words(len(ids)) for edit, ids in steps), "Made in the dashboard.")
+    if any(edit.condition is None for edit, _ in steps):
+        with suppress(sl.InputError):  # then there is no score to flatter
+            reading += _score_to_quote(_applied(data, [edit for edit in edits if edit.condition]), result)
+    return replace(result, reading=(reading + result.reading).in_order())
+
+
+def _score_to_quote(fair: sl.Dataset, result: sl.Dataset) -> Reading:
+    """Whoever picks items by hand has the map and the mistakes before them, so a gain is no longer held out."""
+    from simlearn.studies.goodness.study import GoodnessStudy
+
+    before = GoodnessStudy(fair)
+    if GoodnessStudy(result).predictions.score <= before.predictions.score:
+        return Reading()
+    metric, why = before.predictions.metric, "They were made with its map and its mistakes in sight."
+    score = metric.text(before.predictions.score)
+    text = f"The score to quote is from before your edits by hand: {before.verdict}, with {metric.one} of {score}."
+    return found(Topic.BEFORE_EDITS, score, why) + noted(
+        Note("flattered", f"{text} {why} That flatters every later score.")
+    )
 
 
 def _applied(data: sl.Dataset, edits: Sequence[Edit]) -> sl.Dataset:
@@ -109,3 +117,19 @@ def following(data: sl.Dataset, first: sl.Dataset) -> sl.Dataset:
     """Another similarity's data, with only the items of the edited `first` and with its labels."""
     data = data.subset(set(data.ids) & set(first.ids))
     return data.relabel(pd.Series(first.labels, first.ids)[data.ids])
+
+
+def labels_file(whole: sl.Dataset, data: sl.Dataset, edits: Sequence[Edit]) -> pd.DataFrame:
+    """Every item that was loaded, so that this can serve as their labels file. One that was left out has no label."""
+    name, target = real_name(data.origin.label_column) or "label", target_of(whole)
+    labels = pd.Series(data.labels, data.ids, dtype=object).reindex(whole.ids)
+    done, about = pd.Series("", whole.ids), whole.described.astype(object)
+    by_hand = BY_HAND if has_note(data.reading.notes, "flattered") else ""
+    for edit, ids in in_force(whole, edits):
+        done[ids] = ("relabelled" if edit.relabels else "left out") + (by_hand if edit.condition is None else "")
+    for edit in edits:
+        if edit.relabels and edit.target != target and edit.target[0] in about and edit.target[2] is None:
+            about.loc[about.index.isin(edit.ids), edit.target[0]] = edit.label
+    table = pd.DataFrame({name: labels, f"{name} before the edits": whole.labels, EDIT_COLUMN: done})
+    table = table.join(about.rename(columns=lambda own: f"{own} (as loaded)" if own in table else own))
+    return table.rename_axis(unique_names([*table, "id"])[-1]).reset_index()

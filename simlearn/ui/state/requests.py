@@ -116,7 +116,7 @@ class LoadRequest:
 
     def with_labels(self, labels: File | None) -> "LoadRequest":
         kept = {name: held for name, held in self.options.items() if name == "missing" or name not in ABOUT_LABELS}
-        return replace(self, labels=labels, options=kept, edits=())
+        return replace(self, labels=labels, options=kept)
 
     def with_ids(self, ids: File | None) -> "LoadRequest":
         return replace(self, ids=ids)

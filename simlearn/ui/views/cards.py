@@ -84,8 +84,10 @@ def _outcome(data: sl.Dataset, about: pd.Series, neighbours: pd.DataFrame) -> st
     if pd.isna(margin := about.get("margin")):
         return f"It is labelled {str(label)!r}, and was never held out."
     look, agreeing = about["looks_like"], int((neighbours["label"] == label).sum())
-    verdict = "named right" if look == label else "a tie" if pd.isna(look) else f"taken for {str(look)!r}"
+    verdict = "predicted right" if look == label else "a tie" if pd.isna(look) else f"taken for {str(look)!r}"
     sentences = f"Labelled {str(label)!r}, and {verdict}. Its margin is {margin:.2g}."
+    if (look == label) != (margin > 0):
+        sentences += " The margin counts all pairs, and the prediction only close ones."
     if look != label or margin < 0:
         sentences += (
             f" Of its {len(neighbours)} nearest items, {agreeing} {'has' if agreeing == 1 else 'have'} its label."
@@ -107,7 +109,7 @@ def _the_item_itself(item: str) -> None:
 
 
 def _facts(data: sl.Dataset, item: str) -> None:
-    """Its metadata, with extreme values first: those may be why it is named wrong. Then its row of a table."""
+    """Its metadata, with extreme values first: those may be why it is predicted wrong. Then its row of a table."""
     facts = [(name, own[item], _how_extreme(own, item)) for name, own in data.described.items()]
     facts.sort(key=lambda fact: not fact[2])
     if (previews := studies.previews()) is not None and previews.form == "row":

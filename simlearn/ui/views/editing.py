@@ -16,7 +16,7 @@ from simlearn.io.writing import to_csv
 from simlearn.results.metrics import METRIC_OF
 from simlearn.results.notes import has_note
 from simlearn.ui.state import loading, studies
-from simlearn.ui.state.edits import Condition, Edit, target_of
+from simlearn.ui.state.edits import Condition, Edit, labels_file, target_of
 from simlearn.ui.widgets import show
 
 _NO_LABEL = "(no label)"
@@ -46,9 +46,7 @@ def _new_label(data: sl.Dataset, name: str) -> Any:
 
 
 def _by_hand(data: sl.Dataset, ids: Sequence[str], **how: Any) -> None:
-    errors = studies.outcomes(data)["error"]
-    flatters = bool(errors[errors.index.isin(ids)].mean() > errors.mean())
-    _add(Edit(tuple(ids), target_of(data), flatters=flatters, **how))
+    _add(Edit(tuple(ids), target_of(data), **how))
 
 
 def _add(edit: Edit) -> None:
@@ -59,9 +57,7 @@ def _add(edit: Edit) -> None:
 
 
 def by_a_rule(data: sl.Dataset) -> None:
-    label = real_name(data.origin.label_column) or "label"
-    columns = data.described.assign(**{label: data.labels}) if (data.codes >= 0).any() else data.described
-    if not columns.shape[1]:
+    if not (columns := _to_filter_by(data)).shape[1]:
         return
     with st.popover("Filter", icon=":material/filter_alt:", key=f"filter {data.digest}"):
         column = st.selectbox("Items whose column", list(columns), key="filter column")
@@ -70,7 +66,17 @@ def by_a_rule(data: sl.Dataset) -> None:
         with st.container(horizontal=True):
             for title, keeps in ((f"Leave out {counted(int(meets.sum()), 'item')}", False), ("Keep only them", True)):
                 if st.button(title, disabled=not meets.any(), type="secondary" if keeps else "primary"):
-                    _add(Edit(tuple(data.ids[meets != keeps]), target_of(data), condition=condition, keeps=keeps))
+                    assert condition is not None
+                    # The score without the edits by hand has their items again, and the filter must judge those too.
+                    whole = _to_filter_by(loading.dataset_of(loading.current().request.unedited))[column]
+                    every = pd.concat([columns[column], whole.drop(data.ids)])
+                    ids = tuple(every.index[condition.holds(every) != keeps])
+                    _add(Edit(ids, target_of(data), condition=condition, keeps=keeps))
+
+
+def _to_filter_by(data: sl.Dataset) -> pd.DataFrame:
+    label = real_name(data.origin.label_column) or "label"
+    return data.described.assign(**{label: data.labels}) if (data.codes >= 0).any() else data.described
 
 
 def _condition(values: pd.Series) -> Condition | None:
@@ -106,7 +112,9 @@ def summary() -> Any:
         undone = replace(request, edits=request.edits[:-1])
         st.button("Undo", icon=":material/undo:", type="tertiary", on_click=loading.want, args=[undone])
         whole = loading.dataset_of(request.unedited)
-        show.download_file("Edited labels", lambda: to_csv(_labels(whole, data)), "edited_labels.csv")
+        show.download_file(
+            "Edited labels", lambda: to_csv(labels_file(whole, data, request.edits)), "edited_labels.csv"
+        )
     return place
 
 
@@ -120,17 +128,7 @@ def scores(place: Any) -> None:
             metric = METRIC_OF[data.task]
             old, new = (metric.text(studies.goodness(one).score) for one in (before, after))
             line = f"The check's {metric.name} was {old}, and is now {new}."
+            st.caption(line)
             if has_note(data.reading.notes, "flattered"):
                 fair = next(one.value for one in data.reading.findings if one.topic == Topic.BEFORE_EDITS)
-                line += f" **Quote {fair}:** editing its mistakes by hand flatters every score."
-            st.caption(line)
-
-
-def _labels(whole: sl.Dataset, data: sl.Dataset) -> pd.DataFrame:
-    """Every item that was loaded, so that this can serve as their labels file. One that was left out has no label."""
-    name = real_name(data.origin.label_column) or "label"
-    labels = pd.Series(data.labels, data.ids, dtype=object).reindex(whole.ids)
-    old = pd.Series(whole.labels, whole.ids, dtype=object)
-    edit = pd.Series("", whole.ids).mask(labels.fillna("") != old.fillna(""), "relabelled")
-    table = pd.DataFrame({"id": whole.ids, name: labels, "edit": edit.where(labels.index.isin(data.ids), "left out")})
-    return beside(table, whole.described)
+                st.markdown(f":orange-background[**Quote {fair}.** Your edits by hand flatter every score below.]")

@@ -42,15 +42,19 @@ def new_items(data: sl.Dataset, model: sl.Model, options: dict[str, Any]) -> dic
     # By the file that they must match, so that another label, count or function over one table does not lose them.
     places = {name: (source.file, source.options.get("name", "")) for name, source in sources.items()}
     titles = {name: loading.similarity_name(source, loading.dataset_of(source)) for name, source in sources.items()}
+    for_the_example = st.container()
     given = uploaded(model, places, titles)
     has_begun = any(place in workspace.current().new_items for place in places.values())
     examples = work.result(data, ("examples", options), lambda: _examples(data, model))
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with for_the_example, st.container(horizontal=True, vertical_alignment="center", border=True):
         is_tried = st.toggle("Try the example", disabled=has_begun, **kept("try the example"))
         for name, example in examples.items():
             title = "Example file" if len(examples) == 1 else show.literal(f"Example for {name!r}")
             show.download_file(title, partial(bytes, example.stored), example.name)
+        if any(part.measure is None for part in data.parts.values()):
+            table = pd.DataFrame({"id": model.landmark_ids})
+            show.download_file("The landmarks to compare with", lambda: to_csv(table), "compare_with.csv")
     if has_begun or not is_tried:
         return given
     st.caption("The example holds copies of a few loaded items. It shows the file's shape, not the model's accuracy.")
@@ -153,7 +157,7 @@ def table(predicted: pd.DataFrame, name: str) -> str | None:
         columns, about = show.in_the_targets_unit(shown), f"About {USUAL_COVERAGE:.0%} lie from lower to upper."
     else:
         shown = shown.assign(confidence=shown["confidence"].clip(upper=_SUREST))  # rounding must not claim certainty
-        columns, about = _about_chances(shown), "Unfamiliar items come first, and then the least confident."
+        columns, about = _about_chances(shown), "First come items unlike any in training, then the least confident."
     height: int | Literal["auto"] = "auto" if len(shown) <= _ROWS_WITHOUT_SCROLLING else _HEIGHT
     options: dict[str, Any] = {"hide_index": True, "placeholder": "", "column_config": columns | _about_nearness()}
     key = f"{name} {hash(tuple(shown['id']))}"  # a row is picked by its number, which must not outlive the list

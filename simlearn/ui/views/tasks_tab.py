@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
 _QUICK_CLASSES = 12
+_HEIGHT = 320
 
 
 def draw(data: sl.Dataset, top: Any) -> None:
@@ -32,10 +33,11 @@ def draw(data: sl.Dataset, top: Any) -> None:
     if not columns and len(data.classes) < 3:
         way_out = "Go back to a single similarity, and pick" if is_mix else "Load a file that has"
         top.info(
-            "Two classes make one task, which has nothing to share landmarks with. "
+            "This tab asks whether one set of landmarks can serve several labels, and here there is only one. "
             f"{way_out} further label columns, or take a label with more classes, such as that of the digits sample."
         )
         return
+    st.markdown("**Can one set of landmarks serve several tasks?** A task is one label, or one class against the rest.")
     others, count = _choose(data, columns)
     if is_mix:
         st.caption("Under a mix, the classes are the tasks. For other label columns, go back to a single similarity.")
@@ -52,10 +54,10 @@ def draw(data: sl.Dataset, top: Any) -> None:
         return
     with top:
         show.answer(result.summary)
-    show.figure(plots.shared_landmarks(result))
     meanings = " ".join(f"**{method.capitalize()}:** {meaning}." for method, meaning in METHODS.items())
     st.caption(meanings)
-    st.caption("Bands are 95% intervals. A task is one question about the items, such as one class against the rest.")
+    show.figure(plots.shared_landmarks(result).update_layout(height=_HEIGHT))
+    st.caption("Bands are 95% intervals.")
     show.notes(result.notes)
     with st.expander("As tables"):
         title = f"Each task's held-out balanced accuracy, at {result.n_landmarks:,} landmarks in all"

@@ -49,7 +49,9 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
     for_margins, for_mistakes = st.columns([3, 2], gap="medium")
     with for_margins, st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("**Margins:** left of 0 is a mistake", width="stretch")
+            is_the_verdicts = is_close or result.probe == "r"
+            about = "left of 0 is a mistake" if is_the_verdicts else "left of 0 would be wrong"
+            st.markdown(f"**Margins:** {about}", width="stretch")
             if result.probe != "r":
                 options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "help": _ABOUT_PAIRS}
                 st.segmented_control("Pairs that count", _PAIRS, default=_PAIRS[0], **options, **kept("pairs"))
@@ -60,7 +62,7 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
             "γ, the margin", steps, task.gamma, "γ = {:g}".format, label_visibility="collapsed", **kept(key)
         )
     with for_mistakes, st.container(gap="xsmall"):
-        st.markdown("**Mistakes:** click a cell to see its items")
+        st.markdown(f"**Mistakes{'' if result.probe == 'r' else ' by close pairs'}:** click a cell")
         figure = plots.confusion(review).update_layout(margin_t=28)
         figure.update_layout(height=max(figure.layout.height, _HEIGHT + 20))
         picking.figure(figure, "confusion", lambda picked: _in_cells(review, picked))
@@ -89,8 +91,11 @@ def of_a_number(data: sl.Dataset, result: Goodness) -> list[str]:
     guess = f"Guessing is off by {number_text(result.guess_mae)}."
     _figures(
         (f"Error = {number_text(result.mae)}", f"How far off a prediction is, on average. {guess}"),
-        (f"ε = {number_text(result.epsilon)}", "The same for Kar and Jain's weighted mean of other items' values."),
-        (f"B = {number_text(result.B)}", "The largest weight in that mean. A large one needs many landmarks."),
+        (
+            f"ε = {number_text(result.epsilon)}",
+            "The same, if a prediction is just a weighted mean of similar items' values.",
+        ),
+        (f"B = {number_text(result.B)}", "The most that one item weighs in that mean. Less needs fewer comparisons."),
     )
     titles = ("**Predictions:** click a point to see its item", "**Residuals:** an even band is best")
     for column, title, plot in zip(st.columns(2), titles, (plots.predicted_against_true, plots.residuals), strict=True):

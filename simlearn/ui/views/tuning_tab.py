@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 # Items x tasks x values.
 _QUICK_FITS, _FITS_WORTH_WORKERS = 4_500, 30_000
 _QUICK_SECONDS_OF_PAIRS = 2
+_HEIGHT = 270
 
 
 def draw(data: sl.Dataset, top: Any) -> None:
@@ -45,7 +46,7 @@ def draw(data: sl.Dataset, top: Any) -> None:
         show.answer(tuning.summary, "good" if helps else None)
     if helps:
         _offer(data, tuning, is_advised=True)
-    show.figure(plots.family_curve(tuning))
+    show.figure(plots.family_curve(tuning).update_layout(height=_HEIGHT))
     st.caption(
         "The band is a 95% interval. The curve's highest point is optimistic, as it is picked on the items that "
         "score it; the dashed line is not."
@@ -115,7 +116,8 @@ def _choose(data: sl.Dataset) -> tuple[str, list[str] | None]:
         help="Separated by commas or spaces, with a point for decimals. The current value is always tried too.",
         **kept(f"tune {loading.current().request.title} {name} {parameter}"),
     )
-    known = data.measure.parameters.get(parameter)
+    if known := data.measure.parameters.get(parameter):
+        st.caption(f"**{parameter}:** {show.literal(known.description)}.")
     return parameter, _values_in(typed, is_whole=known is not None and known.type is int) or None
 
 

@@ -56,7 +56,9 @@ def table(items: pd.DataFrame, name: str, on_pick: Callable[[str], None] | None 
     """`items` has their ids, and each gets its picture. By default a click selects its row's item."""
     key, previews, shown = _key(name), studies.previews(), items[:_MOST_LISTED].reset_index(drop=True)
     config: dict[str, Any] = show.in_the_targets_unit(shown) | {
-        "margin": st.column_config.NumberColumn(format="%.2g", help="On held-out items. Below 0 is wrong."),
+        "margin": st.column_config.NumberColumn(
+            format="%.2g", help="Held out. Below 0, an item is more like another class than its own."
+        ),
         "looks_like": "looks like",
         **{kind: st.column_config.NumberColumn(format="%.4g") for kind in ("similarity", "distance")},
     }

@@ -10,7 +10,7 @@ import streamlit as st
 import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER
 from simlearn.ui.state import loading
-from simlearn.ui.state.edits import in_force
+from simlearn.ui.state.edits import Edit, in_force
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import chosen, kept
 
@@ -68,15 +68,24 @@ def _edits(name: str, request: LoadRequest) -> list[str]:
             f"{name} = {name}.relabel(pd.Series(edited.labels, edited.ids)[{name}.ids])",
         ]
     lines, whole = [], loading.dataset_of(replace(request, edits=(), tuned=None)) if request.edits else None
+    gone: set[str] = set()
     for edit, ids in in_force(whole, request.edits) if whole is not None else ():
         if edit.relabels:
             change = f"relabel(dict.fromkeys({ids!r}, {edit.label!r}))"
-        elif edit.condition is not None and whole is not None and edit.condition.column in whole.metadata:
+        elif edit.condition is not None and whole is not None and _left_out_by(edit, whole) - gone == set(ids):
             change = f"subset({name}.ids[{'' if edit.keeps else '~'}{edit.condition.code(name)}])"
         else:
             change = f"subset(set({name}.ids) - set({ids!r}))"
-        lines.append(f"{name} = {name}.{change}" + ("  # picked by its mistakes: flatters the score" * edit.flatters))
+        lines.append(f"{name} = {name}.{change}" + ("" if edit.condition else "  # picked by hand"))
+        gone.update(() if edit.relabels else ids)
     return lines
+
+
+def _left_out_by(edit: Edit, whole: sl.Dataset) -> set[str]:
+    """By its condition on the metadata as it was loaded. That column may have been the label, and edited."""
+    if edit.condition is None or edit.condition.column not in whole.metadata:
+        return set()
+    return set(whole.ids[edit.condition.holds(whole.metadata[edit.condition.column]) != edit.keeps])
 
 
 def datasets(requests: dict[str, LoadRequest]) -> list[str]:
