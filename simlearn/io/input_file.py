@@ -29,7 +29,7 @@ _BLOCK_BYTES = 1 << 24
 _GZIP = b"\x1f\x8b"
 # A few letters are too little to choose among all code pages: any other must be stated.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "latin-1")
-_OTHER_ALPHABET = re.compile(rb"[\x80-\xff]{3,20}")
+_OTHER_ALPHABET = re.compile(rb"[\x80-\xff]{3,20}|(?<![A-Za-z])[\xc0-\xff]{2}(?![A-Za-z])")
 STATED_ENCODINGS = ("cp1252", "cp1250", "cp1251", "shift_jis", "gbk", "big5", "euc_kr", "mac_roman")
 
 Line = TypeVar("Line")

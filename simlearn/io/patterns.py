@@ -129,14 +129,15 @@ def is_symmetric(values: np.ndarray) -> bool:
 
 
 def holds_two_measures(values: np.ndarray) -> bool:
-    """Whether one triangle falls as the other rises, or is much the larger in nearly every pair."""
+    """Whether one triangle falls as the other rises, or is the larger in nearly every pair. Chance does neither."""
     block = sample_block(values)
     above, below = (side[np.triu(~np.isnan(block + block.T), 1)] for side in (block, block.T))
     if len(above) < _PAIRS_TO_JUDGE or not (np.ptp(above) and np.ptp(below)):
         return False
-    small, large = sorted((np.abs(above), np.abs(below)), key=np.median)
-    are_opposed = np.corrcoef(*(side.argsort().argsort() for side in (above, below)))[0, 1] < -0.8
-    return bool(are_opposed or np.mean(large > 2 * small) > 0.9)
+    gaps = np.abs(above) - np.abs(below)
+    is_clear = np.abs(gaps) > 0.1 * np.abs(above)
+    is_lopsided = is_clear.mean() > 0.5 and abs(np.sign(gaps[is_clear]).mean()) > 0.9
+    return bool(is_lopsided or np.corrcoef(*(side.argsort().argsort() for side in (above, below)))[0, 1] < -0.8)
 
 
 def has_matrix_pattern(values: np.ndarray) -> bool:

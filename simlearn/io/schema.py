@@ -20,6 +20,8 @@ class Schema:
     lines: str | None = None
     delimiter: str | None = None
     decimal: str | None = None
+    thousands: bool | None = None
+    """Beside decimal commas: whether points were seen between thousands. Nobody states this."""
     header: bool | None = None
     transpose: bool = False
     columns: str | None = None

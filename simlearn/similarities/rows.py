@@ -1,5 +1,6 @@
 """Rows of a table as vectors, dense or sparse: the handling of columns, fitted once, and products and distances."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,8 @@ from simlearn.similarities.items import USUAL_MARKS, as_frame, as_numbers, as_te
 
 # Rarer categories get no indicator, so that a column of names cannot make the table n x n.
 _MOST_INDICATORS = 200
+NEW_ALLELE = r"^INF-(?=\d+$)"
+"""chewBBACA writes allele 77 as INF-77 the first time that it sees it."""
 UNSEEN = -1.0
 LAYOUT: dict[str, Stored] = {"categories": "categories", "names": "names"}
 VECTORS: dict[str, Stored] = {
@@ -70,7 +73,7 @@ def category_codes(categories: list[str], texts: Iterable[str]) -> list[float]:
 
 
 def _loosely(text: str) -> str:
-    return text.strip().casefold().removesuffix(".0")
+    return re.sub(NEW_ALLELE, "", " ".join(text.split())).casefold().removesuffix(".0")
 
 
 def fit_vectors(items: Any, *, standardize: bool, centre: bool = False) -> State:

@@ -43,6 +43,12 @@ def mixed(random):
     return frame.assign(dose=frame["dose"].mask(np.arange(COUNT) % 7 == 3))
 
 
+def graded(random):
+    return numbers(random).assign(
+        grade=pd.Categorical.from_codes(random.integers(0, 3, COUNT), ["lo", "mid", "hi"], True)
+    )
+
+
 def alleles(random):
     return pd.DataFrame(random.choice(["1", "2", "17", "INF-4", "LNF"], (COUNT, 6)), IDS).add_prefix("locus")
 
@@ -86,6 +92,7 @@ FORMS = {
     "numbers as names": (numbers, lambda rows: rows.to_csv(), {"categorical": "dose"}),
     "items in columns": (numbers, lambda rows: rows.T.to_csv(), {"transpose": True}),
     "Excel": (mixed, lambda rows: saved(rows.to_excel), {}),
+    "Parquet, ordered": (graded, lambda rows: saved(rows.to_parquet), {}),
     "Parquet": (mixed, lambda rows: saved(rows.to_parquet), {}),
     "NumPy": (numbers, lambda rows: saved(np.save, rows.to_numpy()), {}),
     "ARFF": (numbers, arff, {}),
@@ -138,10 +145,28 @@ def test_training_rows_saved_again_get_their_training_values(form, seed, rows):
         np.testing.assert_allclose(in_order, expected[some], atol=1e-6)
 
 
+def test_decimal_points_are_not_taken_for_thousands_that_training_never_had():
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 9, (COUNT, 2)).round(2), IDS, ["x", "y"])
+    model = reopened(sl.load(upload(frame.to_csv(sep="\t", decimal=",")), labels=labels()))
+    pd.testing.assert_frame_equal(
+        model.predict(upload(frame.to_csv(sep="\t", float_format="%.3f"))), model.predict(frame)
+    )
+
+
+def test_rows_without_a_header_may_have_numbers_for_ids():
+    frame = distances(np.random.default_rng(0)).set_axis(range(100, 100 + 7 * COUNT, 7))
+    model = reopened(sl.Dataset.from_matrix(frame.to_numpy(), LABELS, ids=frame.index))
+    predicted = model.predict(upload(frame[:3].set_axis([7, 31, 12]).to_csv(header=False)))
+    assert predicted["id"].tolist() == ["7", "31", "12"]
+    np.testing.assert_allclose(predicted["p_a"], model.predict(frame[:3].to_numpy())["p_a"])
+
+
 def test_a_category_in_another_case_is_the_same():
-    frame = pd.DataFrame({"wet": ["TRUE", "FALSE"] * 12, "soil": ["Clay", "Sand", "Peat"] * 8, "x": range(COUNT)}, IDS)
+    frame = pd.DataFrame(
+        {"wet": ["TRUE", "FALSE"] * 12, "soil": ["Heavy clay", "Sand", "Peat"] * 8, "x": range(COUNT)}, IDS
+    )
     model = reopened(sl.load(upload(frame.to_csv()), labels=labels()))
-    again = frame.assign(wet=frame["wet"].str.title(), soil=frame["soil"].str.lower())
+    again = frame.assign(wet=frame["wet"].str.title(), soil=frame["soil"].str.lower().str.replace(" ", "\u00a0"))
     pd.testing.assert_frame_equal(model.predict(upload(again.to_csv())), model.predict(upload(frame.to_csv())))
 
 
@@ -163,6 +188,8 @@ def test_a_query_without_hits_is_predicted():
     new = "# BLASTP 2.14\n# Query: lone protein\n# 0 hits found\n# Query: q\n# 12 hits found\n"
     predicted = model.predict(upload(new + hits("q", list(enumerate(IDS))[::2])))
     assert dict(zip(predicted["id"], predicted["familiar"], strict=True))["lone"] is False
+    with pytest.raises(sl.InputError, match="found nothing for 'lone'"):
+        model.predict(upload(new))
 
 
 def test_new_pairs_may_have_further_columns():

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import simlearn as sl
-from tests.ui.driving import answer, control, loaded, on_tab, open_page, space_of, upload, visit, words
+from simlearn.ui.state.requests import samples
+from tests.ui.driving import answer, control, loaded, on_tab, open_page, space_of, upload, visit, want, words
 
 
 def test_the_page_shows_the_librarys_figures_and_controls_leave_the_verdict(app):
@@ -75,3 +76,17 @@ def test_the_methods_are_short_and_give_no_advice(app):
     [methods] = [text for text in texts if text.startswith("We used simlearn")]
     assert 3 <= len(re.findall(r"\.(?: [A-Z]|$)", methods)) <= 5 and " you" not in methods
     assert sl.check_goodness(loaded(app), permanova=True).permanova.sentence in texts
+
+
+def test_left_of_zero_is_called_a_mistake_only_where_it_is_one(app):
+    sample = next(one for one in samples() if "digits_emd" in one.file.name)
+    want(app, sample)
+    for _ in ("some folds go by close pairs", "two clear classes"):
+        data, titles = loaded(open_page(app, "goodness")), " ".join(one.value for one in app.markdown)
+        items = sl.diagnose(data).items
+        is_the_same = np.array_equal(
+            sl.check_goodness(data).overall.margins <= 0, items["looks_like"] != items["label"]
+        )
+        assert ("left of 0 is a mistake" in titles) == is_the_same == (len(data) == 40)
+        rows = "".join(f"{row % 2 * 9 + row / 50},{row * 7 % 11 / 50},{'ab'[row % 2]}\n" for row in range(40))
+        upload(open_page(app, "data"), f"u,v,label\n{rows}")

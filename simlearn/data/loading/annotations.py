@@ -49,7 +49,7 @@ from simlearn.io.schema import Schema
 from simlearn.results.notes import Note
 from simlearn.similarities.items import holds_vectors, is_numeric
 
-_AGREEMENT_OF_A_COPY = 0.98
+_AGREEMENT_OF_A_COPY, _IN_EACH_CLASS = 0.98, 0.8
 _ROWS_COMPARED, _ROWS_PER_CLASS_FOR_A_COPY = 2_000, 5
 
 FOUND_GROUPS = {REPLICATES: "Near-duplicates stay in one fold.", BLOCKS: "Blocks of adjacent rows stay in one fold."}
@@ -322,9 +322,13 @@ def _leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset | Non
             return False
         if (values := own[name].loc[known.index]).nunique() != known.nunique():
             return False
-        values = as_texts(values)
-        counts = pd.crosstab(values, known)
-        return min(counts.max(axis=0).sum(), counts.max(axis=1).sum()) >= _AGREEMENT_OF_A_COPY * values.count()
+        counts = pd.crosstab(as_texts(values).fillna(""), known)
+        agreeing, commonest = counts.max(axis=0), counts.idxmax(axis=0)
+        # Class by class, or a rare flag would agree with a rare class.
+        is_one_to_one = (
+            commonest.is_unique and (commonest != "").all() and (agreeing / counts.sum()).min() >= _IN_EACH_CLASS
+        )
+        return bool(is_one_to_one and agreeing.sum() >= _AGREEMENT_OF_A_COPY * values.count())
 
     return [name for name in worth_asking(own) if name.casefold() in roles or is_copy(name)]
 

@@ -32,7 +32,7 @@ from simlearn.similarities.items import as_numbers, holds_vectors, item_type, sp
 KINDS = ("similarity", "distance", "items")
 
 _SHORTEST_EMBEDDING = 16
-_SPARSE_SEARCH = 0.75
+_SPARSE_SEARCH, _FEW_WITHOUT_A_HIT, _MOST_WITHOUT_A_HIT = 0.75, 0.25, 3
 _UNEVEN_TOTALS = 2
 _UCR_NAME = re.compile(r"_(TRAIN|TEST)\b")
 
@@ -70,7 +70,9 @@ def with_unlinked(contents: Contents, ids: Sequence[str]) -> Contents | None:
         return None
     cells = contents.adjacency if isinstance(contents, Graph) else contents.cells
     count = cells.shape[0]
-    if len(ids) > count or cells.size > _SPARSE_SEARCH * count**2:
+    # Where every item found itself, few that were searched can have found nothing.
+    most = _FEW_WITHOUT_A_HIT * count if np.nan_to_num(cells.diagonal()).all() else _MOST_WITHOUT_A_HIT * count
+    if len(ids) > most or cells.size > _SPARSE_SEARCH * count**2:
         return None
     (cells := cells.copy()).resize((count + len(ids),) * 2)
     if isinstance(contents, Graph):

@@ -26,6 +26,7 @@ from simlearn.io.names import CONTENT_NAMES, are_positions, is_id_name, is_index
 from simlearn.similarities import SIMILARITIES
 from simlearn.similarities.catalog import takes_strings
 from simlearn.similarities.items import ItemType, holds_vectors, is_numeric
+from simlearn.similarities.rows import NEW_ALLELE
 
 _FEW_VALUES = 10
 # Longer strings than this are content, not names.
@@ -135,7 +136,8 @@ def _as_meant(table: Table, names: list[str], categorical: list[str], options: O
     plain = [name for name, dtype in frame.dtypes[names].items() if dtype.kind != "O" or not _is_content(frame[name])]
     changed = without_marks(frame[plain], options.schema.missing, usual=not takes_strings(options.similarity))
     for name in categorical:
-        changed[name] = as_texts(changed.get(name, frame[name])).astype("category").set_axis(frame.index)
+        codes = as_texts(changed.get(name, frame[name])).str.replace(NEW_ALLELE, "", regex=True)
+        changed[name] = codes.astype("category").set_axis(frame.index)
     return pd.DataFrame(dict(frame.items()) | changed) if changed else frame
 
 

@@ -331,7 +331,7 @@ def _note_unused(contents: Contents, options: Options) -> Reading:
     if isinstance(contents, Matrix):
         idle, held = for_items | ({} if contents.has_ids else for_tables), "a matrix"
     elif isinstance(contents, Graph):
-        idle, held = for_matrices | for_tables, "a graph"
+        idle, held = for_matrices | {"ignore": for_tables["ignore"]}, "a graph"
     unused = [option for option, is_set in idle.items() if is_set]
     return noted(f"Not used, since the file was read as {held}: {', '.join(unused)}.") if unused else Reading()
 

@@ -12,13 +12,14 @@ from simlearn.similarities.items import USUAL_MARKS, holds_vectors, is_numeric
 
 # Shorter ones, such as the genotypes Aa and AA, often differ by case alone.
 _SHORTEST_WORD, _MOST_WORDS = 3, 2_000
+_CONTINENTS = ("AF", "AN", "AS", "EU", "OC", "SA")
 
 
 def usual_marks(column: pd.Series) -> list[str]:
-    """The values that are how programs write "missing". Among codes such as EU and AS, NA is one of them."""
+    """The values that are how programs write "missing". Among the continents' codes, NA is North America."""
     texts = as_texts(column.drop_duplicates()).dropna()
     marks = texts[texts.str.lower().isin(USUAL_MARKS)].tolist()
-    are_codes = marks and len(texts) > len(marks) and texts[~texts.isin(marks)].str.fullmatch("[A-Z]{2}").all()
+    are_codes = marks and len(texts) > len(marks) and texts[~texts.isin(marks)].isin(_CONTINENTS).mean() >= 0.5
     return [mark for mark in marks if not (are_codes and mark == "NA")]
 
 
@@ -59,6 +60,6 @@ def one_spelling(column: pd.Series) -> pd.Series:
     changes: dict[str, str] = {}
     for folded, own in texts.groupby(texts.str.casefold()):
         is_plain = all(word in (word.lower(), word.upper(), word.capitalize(), word.title()) for word in own)
-        if is_plain and sum(map(str.isalpha, str(folded))) >= _SHORTEST_WORD:
+        if is_plain and (sum(map(str.isalpha, str(folded))) >= _SHORTEST_WORD or folded == "no"):
             changes |= dict.fromkeys(own.iloc[1:], own.iloc[0])
     return column.replace(changes) if changes else column

@@ -122,7 +122,7 @@ def _without_caption(grid: Grid) -> Grid:
     below_a_gap = grid.height - len(filled) + 1 + np.flatnonzero(np.diff(grid.lines[-_MOST_TITLE_ROWS:]) > 1)
     for start in below_a_gap.tolist():
         is_short = 2 * filled[start - grid.height :].max() < grid.width and not (grid.states[start:] >= NUMBER).any()
-        if is_short and start > grid.height / 2 and " " in " ".join(grid.row(start)).strip():
+        if is_short and start > grid.height / 2 and re.search(r"\S[ :]", next(filter(None, grid.row(start)), "")):
             return grid.keep(slice(start), f"What stands from {grid.place(start)} on was skipped as a caption.")
     return grid
 

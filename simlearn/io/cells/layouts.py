@@ -1,8 +1,9 @@
 """Deciding what a grid holds: a list of pairs, a matrix or a table."""
 
+import re
 from dataclasses import replace
 
-from simlearn.io.cells.grid import Grid
+from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import has_header, trim
 from simlearn.io.cells.matrix import find_margins, matrix_in
 from simlearn.io.cells.pair_detection import find_pair_layout
@@ -16,6 +17,7 @@ from simlearn.io.patterns import NOT_A_MATRIX, is_adjacency, starts_as_matrix
 from simlearn.io.schema import DELIMITERS, Schema
 
 _TALL = 10
+_GROUPED = re.compile(r"\d\.\d{3}\b")
 
 
 def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:
@@ -30,10 +32,15 @@ def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:
         schema,
         delimiter=grid.delimiter if grid.delimiter in DELIMITERS else None,
         decimal=grid.style.settled_decimal,
+        thousands=grid.style.decimal == "," and (bool(schema.decimal) or _groups_thousands(grid)),
         header=layout.first_row > 0 if layout else getattr(contents, "has_header", schema.header),
         ends=layout.end_names if layout else (),
     )
     return replace(contents, schema=settled)
+
+
+def _groups_thousands(grid: Grid) -> bool:
+    return any(map(_GROUPED.search, grid.records[:: 1 + grid.height // SAMPLE_ROWS]))
 
 
 def as_pointed_out(grid: Grid, schema: Schema) -> Grid:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import combinations
 
 import numpy as np
@@ -54,9 +55,20 @@ def find_pair_layout(grid: Grid, options: ReadOptions) -> PairLayout | None:
         return _between(sample, _places_of(options.schema.ends, sample), options)
     if not 2 <= grid.width <= WIDEST_PAIR_LIST or sample.width != grid.width:
         return None
+    if options.wants != "matrix" and _has_a_row_per_id(sample, options):
+        return None
     ends = _shared_ends(grid, sample, options)
     layout = _by_names_and_values(grid, sample, options, ends)
     return layout if layout is not None or ends is None else _between(sample, ends, options)
+
+
+def _has_a_row_per_id(sample: Grid, options: ReadOptions) -> bool:
+    """Then a second column of ids, such as a matched control's, is only something known about the item."""
+    names = sample.row(0)
+    is_named = names_rows(names[0]) and not are_end_names(*names[:2]) and find_ends(sample) is None
+    return options.schema.id_column in names or (
+        is_named and len(set(sample.column(0))) == sample.height > _FEWEST_PAIRS
+    )
 
 
 def _by_names_and_values(grid: Grid, sample: Grid, options: ReadOptions, ends: Ends | None) -> PairLayout | None:
@@ -81,7 +93,9 @@ def _shared_ends(grid: Grid, sample: Grid, options: ReadOptions) -> Ends | None:
     """The first two columns that draw on one set of ids: those of the labels file, or any if a matrix is wanted."""
     top, is_numeric = int(_has_header(sample)), sample.numeric_columns(first_row=int(sample.height > 1))
     places = [place for place in range(sample.width) if not has_fractions(sample, place)][:_MOST_TRIED_AS_ENDS]
-    if sample.height < _FEWEST_PAIRS or (top and find_ends(sample)):
+    if top and (by_name := find_ends(sample)):  # numbers called ID1 and ID2 give way to two columns of names
+        places = [place for place in places if is_numeric[by_name[0]] and not is_numeric[place]]
+    if sample.height < _FEWEST_PAIRS:
         return None
     cells = {place: sample.column(place, top) for place in places}
     for first, second in combinations(places, 2):
@@ -92,12 +106,20 @@ def _shared_ends(grid: Grid, sample: Grid, options: ReadOptions) -> Ends | None:
         named = sources | targets
         if options.wants == "matrix" and not is_numeric[first] and len(named) < len(cells[first]):
             return first, second
-        # A table has a row for each labelled item, and its small whole numbers may equal ids by chance.
-        for ids in (ids for ids in options.labelled_ids() if len(ids) != grid.height - top):
-            is_keyed = any(len(ids.intersection(own)) == len(own) for own in cells.values())
+        # A table's small whole numbers, such as ages, may equal ids by chance.
+        if top and is_numeric[first] and not _are_named_alike(sample.row(0)[first], sample.row(0)[second]):
+            continue
+        for ids in options.labelled_ids():
+            is_keyed = any(len(set(own)) == len(own) < 2 * len(ids.intersection(own)) for own in cells.values())
             if not is_keyed and 2 * len(named & ids) > max(len(named), len(ids) * (sample.height == grid.height)):
                 return first, second
     return None
+
+
+def _are_named_alike(first: str, second: str) -> bool:
+    """As scan1 and scan2 are, or query_node and hit_node, or i and j."""
+    shared = SequenceMatcher(None, first, second).find_longest_match().size
+    return shared >= min(3, max(len(first), len(second)) - 1)
 
 
 def _places_of(ends: tuple[str, ...], sample: Grid) -> Ends:

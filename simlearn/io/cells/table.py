@@ -27,7 +27,7 @@ def table_in(grid: Grid, options: ReadOptions) -> Table:
     top, wants_labels = int(has_header(grid, options)), options.wants == "labels"
     limits.check_table(grid.height - top, grid.width)
     grid.check_lengths(top, allows_short=wants_labels and bool(top))
-    if top and not wants_labels:
+    if top and not (wants_labels or options.schema.header or options.schema.categorical):
         _check_one_header_row(grid)
     written = grid.row(0) if top else positions(grid.width)
     names = column_names(written)
@@ -135,7 +135,8 @@ def _check_one_header_row(grid: Grid) -> None:
     if (second[is_numeric] == TEXT).sum() >= 2 or has_no_text:
         raise InputError(
             f"{grid.place(1).capitalize()} looks like a second header row or a row of units: it has no numbers, only "
-            f"{name_some(filter(None, grid.row(1)))}. Keep one header row, or set lines to skip the first."
+            f"{name_some(filter(None, grid.row(1)))}. Keep one header row, or set lines to skip the first. "
+            "If it is an item, set header to true."
         )
 
 

@@ -1,11 +1,12 @@
 """GML and GraphML, through networkx. The nodes' attributes become variables."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from simlearn.errors import InputError
+from simlearn.errors import InputError, name_some
 from simlearn.io import limits
 from simlearn.io.columns import as_text
 from simlearn.io.contents import Graph
@@ -58,7 +59,6 @@ def read_graphml(file: InputFile, options: ReadOptions) -> Graph:
 
 
 def _graph(graph: Any, naming: tuple[str, ...], form: str, options: ReadOptions) -> Graph:
-    """The first attribute of `naming` that tells all nodes apart gives the ids."""
     import networkx as nx
 
     if not len(graph):
@@ -78,10 +78,12 @@ def _graph(graph: Any, naming: tuple[str, ...], form: str, options: ReadOptions)
         parallel = "the shortest counts" if are_lengths else "the sum counts"
         notes.append(f"The edge attribute {weight!r} gives the weights. Of parallel edges, {parallel}.")
     variables = _node_variables(graph)
-    named = [name for name in naming if len(set(variables.get(name, ())) - {""}) == len(graph)]
+    named = _naming(variables, [as_text(node) for node in graph], naming, options)
+    if weight is None and choices:
+        notes.append(f"Every edge counts the same. For weights, set name to one of {name_some(choices)}.")
     return Graph(
         adjacency=adjacency,
-        ids=variables.pop(named[0]).tolist() if named else [as_text(node) for node in graph],
+        ids=variables.pop(named).tolist() if named else [as_text(node) for node in graph],
         weight_kind=kind,
         variables=variables,
         name=weight,
@@ -92,14 +94,36 @@ def _graph(graph: Any, naming: tuple[str, ...], form: str, options: ReadOptions)
     )
 
 
+def _naming(variables: dict[str, np.ndarray], nodes: list[str], usual: tuple[str, ...], options: ReadOptions) -> str:
+    """The attribute that gives the ids: as stated, or as the labels file has them, or as usual. Else the nodes' own."""
+    distinct = {name: set(own) for name, own in variables.items() if len(set(own) - {""}) == len(nodes)}
+    if (stated := options.schema.id_column) is not None:
+        if stated not in distinct:
+            raise InputError(
+                f"No attribute {stated!r} tells all nodes apart. These do: {name_some(distinct) or 'none'}."
+            )
+        return stated
+    candidates = {name: distinct[name] for name in usual if name in distinct} | {"": set(nodes)} | distinct
+    labelled = options.labelled_ids() if distinct else []
+    return max(candidates, key=lambda name: any(2 * len(ids & candidates[name]) > len(ids) for ids in labelled))
+
+
 def _weight_attribute(edges: list[Any], options: ReadOptions) -> tuple[str | None, list[str]]:
-    """The edge attribute that holds the weights, if any, and all the numeric ones."""
-    seen = {(name, isinstance(value, int | float)) for *_, attributes in edges for name, value in attributes.items()}
-    choices = sorted(name for name, is_number in seen if is_number and (name, False) not in seen and name != "id")
+    """The edge attribute that holds the weights, if any, and all the numeric ones. OSMnx writes its numbers as text."""
+    choices = []
+    for name in sorted({name for *_, attributes in edges for name in attributes} - {"id", "key"}):
+        holders = [attributes for *_, attributes in edges if name in attributes]
+        with suppress(TypeError, ValueError):
+            for attributes, number in zip(holders, [float(own[name]) for own in holders], strict=True):
+                attributes[name] = number
+            choices.append(name)
+    likely = [name for name in choices if name in ("value", "length") or kind_from_name(name)[0]]
     likely = (
-        ["weight"] if "weight" in choices else [name for name in choices if name == "value" or kind_from_name(name)[0]]
+        ["weight"]
+        if "weight" in choices
+        else [name for name in likely if name != "length" or options.weights_are_lengths]
     )
-    if likely or (choices and options.name is not None):
+    if likely or options.name is not None or (choices and options.weights_are_lengths):
         return options.choose("edge attribute", choices, likely), choices
     return None, choices
 

@@ -62,7 +62,7 @@ def _load(stream: IO[bytes]) -> dict[str, Any]:
 
 
 def _arrays_in(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Fields are called `struct.field` or `structs[0].field`. A cell array of texts or numbers becomes a vector."""
+    """Named as `struct.field`, `structs[0].field` or `cells[0]`. A cell array of texts or numbers is a vector."""
     for name, value in variables.items():
         if name.startswith("__") or (isinstance(value, np.ndarray) and value.dtype.names):  # a table or a string
             continue
@@ -79,6 +79,9 @@ def _arrays_in(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple
             yield prefix + name, value
         elif isinstance(value, np.ndarray) and value.ndim == 1 and all(np.size(cell) <= 1 for cell in value):
             yield prefix + name, np.array([as_text(cell) if np.size(cell) else "" for cell in value])
+        elif isinstance(value, np.ndarray | list):
+            cells = enumerate(value.flat if isinstance(value, np.ndarray) else value)
+            yield from _arrays_in({f"{name}[{at}]": cell for at, cell in cells if np.ndim(cell) == 2}, prefix)
 
 
 def hdf5_file(stream: IO[bytes], what: str) -> Any:

@@ -73,6 +73,8 @@ def _table(frame: pd.DataFrame, options: ReadOptions) -> Table:
             is_number = pd.api.types.infer_dtype(cells) in ("integer", "floating", "decimal")
             is_text = not is_number or name in options.text_columns or options.wants == "labels"
             columns[name] = text_column(cells) if is_text else pd.Series(cells.to_numpy(float, na_value=np.nan))
+            if is_text and getattr(cells.dtype, "ordered", False) and options.wants != "labels":
+                columns[name] = columns[name].astype(pd.CategoricalDtype(text_column(cells.cat.categories), True))
         elif options.wants != "labels" and np.asarray(cells.dropna().iloc[0]).dtype.kind in "iuf":
             columns[name] = _of_one_length(cells)
         else:

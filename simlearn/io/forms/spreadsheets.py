@@ -11,7 +11,7 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from simlearn.errors import InputError
+from simlearn.errors import InputError, name_some
 from simlearn.io import limits
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import shows_header, suggests_header
@@ -50,6 +50,8 @@ def delimited_grid(file: InputFile, options: ReadOptions) -> Grid:
     """The file's cells, before anything is made of them."""
     text, notes = read_text(file)
     lines = _without_wrapping(text)
+    if all(line[:1] in "#" for line in lines) and (queries := list(_without_hits(lines))):
+        raise InputError(f"The search found nothing for {name_some(queries)}, so there is no value to go by.")
     if stated := re.fullmatch(r'"?sep=([\t;,|])"?[\t;,]*', lines[0]):
         delimiter, lines[0] = stated[1], ""
     elif not (delimiter := options.schema.delimiter or ""):
@@ -111,6 +113,9 @@ def _grid_of_lines(lines: list[str], delimiter: str, options: ReadOptions) -> Gr
 def number_style(sample: Iterable[str], delimiter: str, options: ReadOptions) -> NumberStyle:
     """The stated one; or that of the cells, where the training file settles what 1.500 is if it was saved alike."""
     stated, usual = options.schema.decimal, options.trained.decimal if options.trained.delimiter == delimiter else None
+    sample = list(sample)
+    if usual == "," and delimiter != ";" and not options.trained.thousands and not any("," in cell for cell in sample):
+        usual = None  # 5.234 was then written by another program
     style = NumberStyle.with_decimal(stated) if stated else NumberStyle.of(sample, delimiter, usual)
     return replace(style, missing=options.schema.missing)
 

@@ -130,6 +130,7 @@ def block_in(grid: Grid, form: MatrixForm) -> Block:
         top = int(header[id_column] not in form.known and not _starts_with_an_item(grid, id_column))
     else:
         has_top, has_side = find_margins(grid) if grid.width > 1 else (grid.states[0, 0] == TEXT, False)
+        has_side = has_side or (grid.width == len(form.ids) + 1 and are_whole(grid.numbers[int(has_top) :, 0]))
         top, id_column = int(has_top or grid.has_header), 0 if has_side else None
     grid.check_lengths(top)
     rows = None if id_column is None else grid.column(id_column, top)

@@ -102,7 +102,7 @@ def landmarks(loaded: sl.Dataset, colours: Colours, places: Places, draw_dots: D
         if data is None or not work.should_run(data, ("embedding", recipe), _is_quick(data), "Fit the embedding"):
             places.answer.info("On this data the fit takes a while. Set the model below, and then start it.")
             return []
-        st.caption("The model describes each item by its similarities to a few others, the landmarks. It sees this:")
+        st.caption("The items as the model sees them: by their similarities to a few landmarks.")
         picture = st.empty()
 
         def preview(view: EmbeddingView) -> None:

@@ -27,6 +27,10 @@ _ABOUT_PAIRS = (
     "With all pairs, the similarity is used as it is, as in the papers. The verdict did better by letting far pairs "
     "fade. Its margins have another unit."
 )
+_OTHER_MISTAKES = (
+    "These margins count all pairs. The verdict counts only close pairs in the folds where that does better, so its "
+    "mistakes are not quite the same items."
+)
 
 
 def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
@@ -49,9 +53,11 @@ def of_classes(data: sl.Dataset, result: Goodness) -> list[str]:
     for_margins, for_mistakes = st.columns([3, 2], gap="medium")
     with for_margins, st.container(gap=None):
         with st.container(horizontal=True, vertical_alignment="center"):
-            is_the_verdicts = is_close or result.probe == "r"
-            about = "left of 0 is a mistake" if is_the_verdicts else "left of 0 would be wrong"
-            st.markdown(f"**Margins:** {about}", width="stretch")
+            is_wrong = (review.items["looks_like"] != review.items["label"]).to_numpy()
+            if np.array_equal(task.margins <= 0, is_wrong):
+                st.markdown("**Margins:** left of 0 is a mistake", width="stretch")
+            else:
+                st.markdown("**Margins:** left of 0 sides with another class", width="stretch", help=_OTHER_MISTAKES)
             if result.probe != "r":
                 options: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "help": _ABOUT_PAIRS}
                 st.segmented_control("Pairs that count", _PAIRS, default=_PAIRS[0], **options, **kept("pairs"))

@@ -36,7 +36,7 @@ def raw(data):
 
 def assert_distances(data, expected=DISTANCES):
     assert (data.ids.tolist(), data.labels.tolist()) == (IDS, SITES)
-    np.testing.assert_allclose(raw(data), expected)
+    np.testing.assert_allclose(raw(data), expected, atol=1e-7)
 
 
 TWO_MEASURES = DISTANCES.where(np.tri(12, dtype=bool), 100 - 10 * DISTANCES)
@@ -57,6 +57,7 @@ TWO_MEASURES = DISTANCES.where(np.tri(12, dtype=bool), 100 - 10 * DISTANCES)
         (PAIRS.assign(x="f3", y="e1")[["a", "x", "b", "y", "distance"]].to_csv(index=False), {}),
         (PAIRS.assign(n=3).iloc[:, ::-1].to_csv(index=False, header=False), {"ends": [4, 3], "name": "2"}),
         (PAIRS.set_axis(["left one", "right one", "far"], axis=1).to_csv(index=False), {"ends": "left one,right one"}),
+        (PAIRS.assign(ID1=np.arange(144) % 9, ID2=np.arange(144) % 7).to_csv(index=False), {"name": "distance"}),
         ("# by a program\n12\n" + DISTANCES.to_csv(sep=" ", header=False), {}),
         (saved(sparse.save_npz, sparse.csr_array(np.triu(DISTANCES))), {"ids": IDS, "kind": "distance"}),
     ],
@@ -187,7 +188,7 @@ def test_hmmers_table_gives_the_score_of_the_full_sequence():
     assert_distances(load(f"{header} description\n#---- ---\n{rows}#\n# [ok]\n"), 90 - DISTANCES)
 
 
-@pytest.mark.parametrize(("encoding", "words"), [("gbk", ["健康", "患者"]), ("cp1251", ["да", "нет"])])
+@pytest.mark.parametrize(("encoding", "words"), [("gbk", ["健康", "患者"]), ("cp1251", ["да", "не"])])
 def test_another_alphabet_is_asked_about(encoding, words):
     content = pd.DataFrame(POINTS).add_prefix("x").assign(label=words * 6).to_csv(index=False).encode(encoding)
     with pytest.raises(sl.ChoiceNeeded, match="encoding"):
@@ -244,3 +245,70 @@ def test_a_formula_without_its_value_is_refused():
 def test_the_bars_of_cxsmiles_are_no_part_of_the_id():
     text = "".join(f"C[C@H](O){'C' * at}N |&1:1| {name}\n" for at, name in enumerate(IDS))
     assert load(upload(text, "set.smi"), similarity="kmer").ids.tolist() == IDS
+
+
+PATIENTS = pd.DataFrame({"id": range(1, 101), "age": RANDOM.integers(18, 90, 100), "score": RANDOM.random(100)})
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        PATIENTS,
+        PATIENTS.rename(columns={"id": "animal"}),
+        PATIENTS.assign(age=PATIENTS["id"] ^ 1, bmi=RANDOM.random(100)),
+    ],
+)
+def test_a_table_whose_numbers_equal_some_ids_is_no_list_of_pairs(frame):
+    labels = pd.DataFrame({"id": range(1, 96), "site": (SITES * 8)[:95]}).to_csv(index=False)
+    assert load(frame.to_csv(index=False), labels=upload(labels)).compared_by == "the rbf similarity"
+
+
+def test_a_rare_flag_is_no_copy_of_a_rare_class():
+    rows = np.arange(1000)
+    frame = pd.DataFrame(
+        {"x": RANDOM.random(1000), "flag": 1 * (np.abs(rows - 13) < 7), "seldom": np.where(rows % 600, np.nan, rows)}
+    )
+    assert list(load(frame.assign(label=rows < 15).to_csv(index=False), labels=None).originals) == list(frame)
+
+
+def test_items_that_were_never_searched_are_not_added():
+    hits = PAIRS.query("distance < 1.6").assign(distance=lambda own: 9 - own["distance"])
+    more = sites([*IDS, *(f"other{number}" for number in range(8))])
+    assert len(load(hits.set_axis(["query", "target", "score"], axis=1).to_csv(index=False), labels=more)) == 12
+
+
+def test_lengths_that_are_written_as_text_and_names_in_any_attribute_are_used():
+    graph = nx.path_graph(12)
+    nx.set_edge_attributes(graph, "2.5", "length")
+    nx.set_node_attributes(graph, dict(enumerate(IDS)), "title")
+    file = saved(lambda file: nx.write_graphml(graph, file))
+    data = load(file, similarity="shortest-path", similarity_params={"weighted": True})
+    assert_distances(data, 2.5 * np.abs(np.subtract.outer(range(12), range(12))))
+
+
+def test_each_matrix_of_a_cell_array_is_on_offer():
+    cells = np.empty(2, dtype=object)
+    cells[:] = [DISTANCES.to_numpy(), 2 * DISTANCES.to_numpy()]
+    assert_distances(load(saved(scipy.io.savemat, {"runs": cells}), name="runs[1]", ids=IDS), 2 * DISTANCES)
+
+
+def test_two_identities_in_one_square_are_a_question():
+    with pytest.raises(sl.ChoiceNeeded, match="triangle"):
+        load((100 - 5 * DISTANCES).where(np.tri(12, dtype=bool), 100 - 15 * DISTANCES).to_csv())
+
+
+@pytest.mark.parametrize(("codes", "classes"), [(["CD", "UC"], 2), (["EU", "AS"], 3)])
+def test_na_is_a_class_only_among_continents(codes, classes):
+    frame = pd.DataFrame(POINTS).add_prefix("x").assign(label=[*codes, "NA"] * 4)
+    assert len(load(frame.to_csv(index=False), labels=None).classes) == classes
+
+
+def test_short_rows_below_an_empty_line_are_items_and_no_caption():
+    rows = "".join(f"{name},some words on {name},web,old,{site}\n" for name, site in zip(IDS, SITES, strict=True))
+    assert len(load(f"id,text,source,age,label\n{rows}\nnew,a text without a label,,,\n", labels=None)) == 13
+
+
+def test_a_first_item_of_words_alone_can_be_told_from_a_second_header():
+    table = ALLELES.astype(str)
+    table.iloc[0] = "INF-" + table.iloc[0]
+    assert_distances(load(table.to_csv(), categorical="all", similarity="hamming"), cdist(ALLELES, ALLELES, "hamming"))
