@@ -41,7 +41,7 @@ A_PLOT = ".js-plotly-plot .subplot :is(.point, .hm, .js-line)"
 FIRST_RESULT = """([name, result]) => new Promise(done => {
     const drawn = () => [...document.querySelectorAll(result)].filter(found => !found.closest("[data-stale=true]"));
     const words = found => (found.closest(".js-plotly-plot") ?? found).textContent;
-    const before = new Set(drawn().map(words)), question = document.querySelector("h1").textContent;
+    const before = new Set(drawn().map(words)), question = document.querySelector("h1")?.textContent;
     const began = performance.now(), hasLeft = () => document.querySelector("h1")?.textContent !== question;
     document.querySelector(`[data-testid=stTopNavLink][href*="/${name}"]`).click();
     const look = () => hasLeft() && drawn().some(found => !before.has(words(found)))
