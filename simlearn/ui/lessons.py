@@ -63,7 +63,7 @@ _STYLE_OF_ONE_SCREEN = """<style>
 # A presenter's clicker sends Page Up and Page Down, which turn the lesson whichever control was touched last.
 # A slider would take those keys for itself, so they are caught on their way down to it. The arrows are left to a
 # control that uses them. The buttons are drawn after the title, so an early key waits for its button.
-_KEYS = """export default function () {
+_KEYS = """<script>{
     const STEPS = {PageUp: "Back", PageDown: "Next", ArrowLeft: "Back", ArrowRight: "Next"};
     const USES_ARROWS = "input:not([aria-expanded=false]), textarea, [role=slider], [role=listbox], [role=menu]";
     const isHere = () => /\\/lessons\\/?$/.test(location.pathname);
@@ -82,7 +82,7 @@ _KEYS = """export default function () {
     };
     removeEventListener("keydown", window.turnTheLesson, true);
     addEventListener("keydown", window.turnTheLesson = turn, true);
-}"""
+}</script>"""
 
 
 def read_link() -> tuple[Lesson, dict[str, Any]]:
@@ -260,4 +260,4 @@ def _picture(figure: go.Figure, settings: Mapping[str, Any]) -> None:
 
 
 def _listen_to_the_keys() -> None:
-    st.components.v2.component("clicker", js=_KEYS)(key="clicker")
+    st.html(_KEYS, unsafe_allow_javascript=True)

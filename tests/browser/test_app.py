@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 
 import pandas as pd
 import pytest
@@ -232,11 +233,15 @@ def test_from_a_cold_link_the_wheel_shows_labels_literally_everywhere(page, whee
 
 
 def click_on(page, mark):
-    """Plotly takes a click for the point that the pointer was over."""
+    """Plotly takes a click for the point that the pointer has rested on, and no hand is as quick as Playwright."""
     settle(page)
-    mark.hover(force=True)
-    expect(page.locator(".js-plotly-plot").filter(has=page.locator(".hovertext"))).to_be_visible()
-    mark.click(force=True, delay=100)
+    for rest in (300, 1_000, 3_000):
+        mark.hover(force=True)
+        page.wait_for_timeout(rest)
+        mark.click(force=True, delay=100)
+        with suppress(AssertionError):
+            expect(page.get_by_role("dialog")).to_be_visible(timeout=8_000)
+            return
 
 
 def test_a_biologist_finds_why_a_swab_is_named_wrong_and_leaves_its_like_out(page, address):

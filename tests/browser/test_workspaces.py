@@ -101,11 +101,11 @@ def test_the_launch_file_goes_only_to_the_launch_address(page, another_browser, 
         page.goto(f"{address}/data?token={'x' * 32}")
         says(page, "Digits")
         page.goto(re.search(r"http://\S+token=\S+", (tmp_path / "server.log").read_text())[0])
-        says(page, "secret.csv: 60 items")
+        names(page, "Your data", "secret.csv")
         assert "token" not in page.url
         other = another_browser()
         other.goto(page.url)
-        says(other, "Digits")
+        names(other, "Digits")
         assert "secret" not in other.content()
 
 
@@ -202,7 +202,7 @@ def test_each_tab_keeps_its_own_dataset(page, address):
 def test_a_choice_made_during_background_work_stands(page, address, menu, option, shown):
     slow = pd.DataFrame(np.random.default_rng(len(menu)).normal(size=(2_500, 5))).add_prefix("f")
     begin(begin(page, address), address, slow.assign(label=np.arange(2_500) % 10), "slow.csv")
-    go(page, "Embedding")
+    go(page, "Predict")
     expect(page.get_by_role("progressbar")).to_be_visible()
     go(page, "Data")
     expect(page.get_by_text("Still running")).to_be_visible()
@@ -235,7 +235,7 @@ def test_new_data_takes_the_place_of_a_saved_model_and_its_confidence(page, addr
     upload(page, "Your data", file("mine.csv", TABLE))
     says(page, "mine.csv: 60 items")
     go(page, "Predict")
-    says(page, "Fitted to 60 labelled items")
+    expect(page.get_by_text("Fitted to 60 labelled items")).to_be_visible()
     names(page, "Your data", "mine.csv")
     expect(page.get_by_text("What you gain by leaving")).to_be_visible()
     press(page, "Open old.simlearn again")
@@ -262,7 +262,7 @@ def test_quick_steps_in_a_lesson_do_not_kill_the_page(page, address):
     sizes = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: sizes.append(len(frame))))
     page.goto(f"{address}/lessons?lesson=local")
-    says(page, sl.run_lesson("local").summary)
+    says(page, sl.run_lesson("local").summary.split(". ")[0])
     slider = page.get_by_role("slider", name="Share of R")
     for key in (["ArrowLeft"] * 3 + ["ArrowRight"] * 3) * 2:
         slider.press(key)

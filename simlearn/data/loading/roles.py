@@ -89,7 +89,7 @@ def guess_label(frame: pd.DataFrame, *, declared: str | None, holds_features: bo
         return names[-1], "It is the last column."  # so that the error is about its one class
     if len(fitting) == 1 and (not holds_features or texts or fitting[0] == names[0]):
         return fitting[0], "It is the only column whose values look like classes."
-    choices = fitting + [name for name in names if name not in fitting and is_measurement(frame[name])]
+    choices = fitting + [name for name in names if name not in fitting and _is_a_scale(frame[name])]
     other_way = " If the labels are in another file, give that as labels." if holds_features else ""
     if holds_features and not fitting and is_all_numeric(frame):
         other_way += f" If this is meant as a matrix, it is not square: it is {len(frame):,} x {frame.shape[1]:,}."
@@ -114,6 +114,13 @@ def _rivals(frame: pd.DataFrame, name: str) -> list[str]:
     ]
 
 
+def _is_a_scale(column: pd.Series) -> bool:
+    """Also one with few steps, such as the pH from a test strip."""
+    if holds_vectors(column):
+        return False
+    return is_measurement(column) or (has_fractions(parse_numbers(sample_of(column))) and column.nunique() > 1)
+
+
 def _which_label(choices: list[str], remark: str) -> ChoiceNeeded:
     question = f"Which column is the label? Set label to one of: {name_some(choices, 12)}.{remark}"
     return ChoiceNeeded(question, "label", choices)
@@ -128,7 +135,7 @@ def offer_roles(frame: pd.DataFrame, roles: Roles, features: set[str], id_column
             splits.append(name)
         elif not holds_vectors(column):
             is_fractional = has_fractions(parse_numbers(sample_of(column)))
-            is_a_scale = is_measurement(column) or (is_fractional and column.nunique() > 1)
+            is_a_scale = _is_a_scale(column)
             labels += [name] if is_a_scale or _is_class_like(column) else []
             is_fractional_feature = name in features and is_fractional
             groups += [name] if not is_fractional_feature and 1 < column.nunique() < column.count() else []

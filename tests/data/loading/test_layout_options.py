@@ -312,3 +312,10 @@ def test_a_first_item_of_words_alone_can_be_told_from_a_second_header():
     table = ALLELES.astype(str)
     table.iloc[0] = "INF-" + table.iloc[0]
     assert_distances(load(table.to_csv(), categorical="all", similarity="hamming"), cdist(ALLELES, ALLELES, "hamming"))
+
+
+def test_the_question_for_the_label_offers_a_number_with_few_steps():
+    about = pd.DataFrame({"id": IDS, "site": SITES, "sex": list("ffm") * 4, "pH": [4, 4.5, 5.3] * 4})
+    with pytest.raises(sl.ChoiceNeeded) as asked:
+        load(DISTANCES.to_csv(), labels=upload(about.to_csv(index=False)))
+    assert "pH" in asked.value.choices

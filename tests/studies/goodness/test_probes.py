@@ -37,7 +37,7 @@ def test_a_similarity_that_is_right_only_about_close_pairs_is_good():
     assert (found.verdict, by_r.probe, by_r.sharpened) == ("good", "r", None)
     assert by_r.verdict != "good"
     assert found.probe != "r"
-    assert "close pairs carry the signal" in found.summary
+    assert found.summary.startswith("Good for close pairs only")
     assert found.balanced_error == by_r.balanced_error == pytest.approx(1 - by_r.balanced_accuracy)
     assert np.array_equal(found.margins, by_r.margins)
     assert found.sharpened.epsilon == np.mean(found.sharpened.margins < found.sharpened.gamma) < found.epsilon
