@@ -17,6 +17,7 @@ from simlearn.learn.rule import LandmarkPredictor
 from simlearn.learn.uncertainty import Confidence, Curve, Spread
 from simlearn.model.nearness import Nearness, Placed, TrainingItems
 from simlearn.progress import each
+from simlearn.solvers.linear_algebra import one_blas_thread
 
 _MOST_ITEMS = 5_000
 # Where the fit of the confidence sets out, even if validation found no signal: near items may still have one.
@@ -56,6 +57,7 @@ class Calibrated:
     """`confidence` takes the scores in their `unit`, times this."""
 
 
+@one_blas_thread()
 def calibrate(
     method: LandmarkMethod,
     training: TrainingSet,

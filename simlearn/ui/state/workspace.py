@@ -18,6 +18,7 @@ import pandas as pd
 import streamlit as st
 from cachetools import TTLCache
 
+from simlearn.solvers.linear_algebra import one_blas_thread
 from simlearn.ui import visitors
 from simlearn.ui.state.datasets import Datasets, Tab, new_id
 from simlearn.ui.state.requests import File
@@ -106,7 +107,8 @@ class Workspace:
         from joblib import parallel_config
 
         _OF_THIS_RUN.set(self)
-        with parallel_config(max_nbytes=None):  # large arrays would reach the workers through temporary files
+        # Large arrays would reach the workers through temporary files, and runs share the cores with each other.
+        with parallel_config(max_nbytes=None), one_blas_thread():
             return compute()
 
     def _count_results(self) -> None:
