@@ -28,47 +28,47 @@ PATIENCE_MS = 60_000
 
 @pytest.fixture(scope="module")
 def chromium():
-    names = (os.environ.get("SIMLEARN_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell needs a third less time than the whole browser.
+    names = (
+        os.environ.get("SIMLEARN_BROWSER", "chromium-headless-shell"),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    )
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
             "No Chromium on PATH. Install it, or set SIMLEARN_BROWSER."
         )
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=PATIENCE_MS)
-        yield playwright.chromium, {"executable_path": path, "args": QUIET}
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=QUIET) as browser:
+        yield browser
+
+
+def new_profile(chromium):
+    profile = chromium.new_context(reduced_motion="reduce", viewport={"width": 1280, "height": 1000})
+    profile.set_default_timeout(PATIENCE_MS)
+    return profile
 
 
 @pytest.fixture(scope="module")
-def context(chromium, tmp_path_factory):
+def context(chromium):
     """One profile for all tests, whose cache spares each page compiling the scripts again."""
-    launcher, options = chromium
-    with launcher.launch_persistent_context(
-        tmp_path_factory.mktemp("profile"), reduced_motion="reduce", **options
-    ) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        yield context
+    with new_profile(chromium) as profile:
+        yield profile
 
 
 @pytest.fixture
 def another_browser(chromium):
     """Gives a page of a new visitor, who has no cookie."""
-    launcher, options = chromium
-    with launcher.launch(**options) as browser:
-
-        def new_page():
-            page = browser.new_page(reduced_motion="reduce", viewport={"width": 1280, "height": 1000})
-            page.set_default_timeout(PATIENCE_MS)
-            return page
-
-        yield new_page
+    with new_profile(chromium) as profile:
+        yield profile.new_page
 
 
 @pytest.fixture
 def page(context):
     context.clear_cookies()
     page, asked = context.new_page(), []
-    page.set_viewport_size({"width": 1280, "height": 1000})
     page.on("request", lambda request: asked.append(request.url))
     yield page
     page.close()

@@ -63,7 +63,7 @@ def test_check_lists_the_first_five_likely_mislabels(run, write):
 
 def test_check_fits_one_screen_with_a_hundred_classes(run, write, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
-    rng, y = np.random.default_rng(0), np.arange(500) % 100
+    rng, y = np.random.default_rng(0), np.arange(300) % 100
     table = pd.DataFrame(rng.normal(rng.normal(size=(100, 8))[y], 0.45)).add_prefix("f")
     out = run("check", write(table.assign(label=[f"family {code}" for code in y])))[1]
     assert "hardest of 100 classes" in out

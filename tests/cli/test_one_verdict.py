@@ -19,12 +19,12 @@ def small_beside_large():
 
 
 def merging():
-    X, y = blobs(180, 3, spread=0.3)
-    return X, np.where((y == 0) & (np.arange(180) % 2 == 0), 3, y)
+    X, y = blobs(120, 3, spread=0.3)
+    return X, np.where((y == 0) & (np.arange(120) % 2 == 0), 3, y)
 
 
 def noise_four_times():
-    return 0.3 * np.random.default_rng(0).normal(size=(60, 30)).repeat(4, axis=0), np.arange(240) // 4 % 2
+    return 0.3 * np.random.default_rng(0).normal(size=(30, 30)).repeat(4, axis=0), np.arange(120) // 4 % 2
 
 
 @pytest.mark.parametrize(

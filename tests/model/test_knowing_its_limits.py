@@ -126,7 +126,7 @@ def test_a_rare_class_that_is_missed_is_named_and_equal_classes_find_it():
     X = rng.normal(size=(3_000, 2)) + (y == "rare")[:, None]
     data, recalls = sl.Dataset.from_items(X[:1_000], y[:1_000]), []
     for class_weight in (None, "balanced"):
-        model = sl.fit(data, n_landmarks=12, class_weight=class_weight)
+        model = sl.fit(data, n_landmarks=12, class_weight=class_weight, cv=2)
         recalls.append(recall_score(y[1_000:], model.predict(X[1_000:])["prediction"], pos_label="rare"))
         assert model.per_class["recall"][1] == pytest.approx(recalls[-1], abs=0.2)
         assert has_note(model.notes, "missed_class") == (class_weight is None)

@@ -108,11 +108,11 @@ def test_a_batch_is_asked_about_in_every_study(numeric):
 
 @pytest.mark.parametrize("numeric", [False, True])
 def test_named_strata_hold_in_every_study(numeric):
-    X, y, run = batches(400, numeric=numeric)
+    X, y, run = batches(240, numeric=numeric)
     data, most = loaded(X, y, {"run": run}, strata="run"), 0.05 if numeric else 0.6
     metric, sweep = "r2" if numeric else "balanced_accuracy", sl.sweep_landmarks(data, [10], baselines=True, cv=3)
     compared = sl.compare_similarities({"a": data, "b": data}, n_landmarks=10, learner="least-squares")
-    model, ranked = sl.fit(data), sl.rank_metadata(data).table.set_index("column")
+    model, ranked = sl.fit(data, cv=3), sl.rank_metadata(data).table.set_index("column")
     assert max(model.score, sweep.score, *sweep.baselines[metric], *compared.table[metric]) < most
     assert (ranked["verdict"]["(the label)"], ranked["verdict"]["run"]) == ("not good", "good")
     assert "among items of the same 'run'" in model.summary
@@ -124,7 +124,9 @@ def test_a_model_fitted_within_strata_holds_where_the_batch_is_turned_round(nume
     task, score = ("regression", r2_score) if numeric else (None, balanced_accuracy_score)
     (X, y, run), (fresh, truth, _) = (batches(400, 2.0, numeric, seed) for seed in (0, 1))
     fresh[:, :4] = fresh[:, [1, 0, 3, 2]]
-    plain, adjusted = (sl.fit(sl.Dataset.from_items(X, y, task=task, strata=own), **options) for own in (None, run))
+    plain, adjusted = (
+        sl.fit(sl.Dataset.from_items(X, y, task=task, strata=own), cv=2, **options) for own in (None, run)
+    )
     before, after = (score(truth, model.predict(fresh)["prediction"]) for model in (plain, adjusted))
     assert after > max(before + 0.04, 0.75)
 

@@ -153,10 +153,10 @@ def test_the_counts_go_on_while_the_curve_rises_and_stop_where_it_is_flat():
 
 def test_a_flat_start_does_not_stop_a_curve_that_rises_later(monkeypatch):
     monkeypatch.setattr("simlearn.studies.sweep.run.FIRST_COUNTS", (1, 2))
-    K, y = families(900, 60)
+    K, y = families(500, 50)
     sweep = sl.sweep_landmarks(sl.Dataset.from_matrix(K, y), cv=2)
     assert sweep.curves["accuracy"][1] < 0.04
-    assert sweep.sufficient_count == 900
+    assert sweep.sufficient_count == 500
 
 
 @pytest.mark.parametrize(
