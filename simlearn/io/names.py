@@ -21,7 +21,9 @@ EDIT_COLUMN, BY_HAND = "simlearn_edit", " by hand, which raised the score"
 """In the dashboard's file of edited labels."""
 FITTED_MIX = "mix fitted to the labels"
 """The corner of a mix that was saved as a matrix."""
-SPLIT_NAMES = ("split", "istest", "test", "holdout")
+SPLIT_FLAGS = {"istest": ("test", "train"), "istrain": ("train", "test"), "istraining": ("train", "test")}
+"""The sides that yes and no stand for."""
+SPLIT_NAMES = ("split", "test", "holdout", *SPLIT_FLAGS)
 
 # A cell "y" is more often a yes than a header.
 _ANNOTATION_NAMES = {*LABEL_NAMES, "species", "type", "cluster", "group", "groups", "split", "text"} - {"y"}

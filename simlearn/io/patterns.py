@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import issparse
 
 from simlearn.io.contents import Kind, as_dense
@@ -137,7 +138,8 @@ def holds_two_measures(values: np.ndarray) -> bool:
     gaps = np.abs(above) - np.abs(below)
     is_clear = np.abs(gaps) > 0.1 * np.abs(above)
     is_lopsided = is_clear.mean() > 0.5 and abs(np.sign(gaps[is_clear]).mean()) > 0.9
-    return bool(is_lopsided or np.corrcoef(*(side.argsort().argsort() for side in (above, below)))[0, 1] < -0.8)
+    beyond_chance = np.clip(4 / len(above) ** 0.5, 0.3, 0.8)  # four standard errors of a rank correlation
+    return bool(is_lopsided or pd.Series(above).rank().corr(pd.Series(below).rank()) < -beyond_chance)
 
 
 def has_matrix_pattern(values: np.ndarray) -> bool:

@@ -12,6 +12,7 @@ import pandas as pd
 from simlearn.data import Combination
 from simlearn.data.reading import counted
 from simlearn.errors import InputError, name_some
+from simlearn.io.schema import line_range
 from simlearn.model.landmarks import Landmarks, View
 from simlearn.model.new_items import (
     Form,
@@ -48,7 +49,7 @@ def read_batch(parts: Parts, given: Sequence[Any], name: str | None) -> Batch:
     for view, form, own in zip(parts.landmarks.views, parts.forms, each, strict=True):
         try:
             with naming(own):
-                placed, found[view.name] = _read(view, form, own, name)
+                placed, found[view.name] = _with_the_lines_in_use(view, form, own, name)
         except InputError as error:
             error.args = (f"For {view.name!r}: {error}",) if len(each) > 1 else error.args
             raise
@@ -62,6 +63,20 @@ def read_batch(parts: Parts, given: Sequence[Any], name: str | None) -> Batch:
     unread_ids = {item for new in found.values() for item in new.unread_ids}
     landmarks = replace(parts.landmarks, views=tuple(views))
     return Batch(ids, landmarks, values, tuple(dict.fromkeys(notes)), blank_ids, unread_ids)
+
+
+def _with_the_lines_in_use(view: View, form: Form, given: Any, name: str | None) -> tuple[View, NewItems]:
+    """The lines above the training data are skipped only if they are in the way, since here they may be items."""
+    try:
+        return _read(view, replace(form, schema=replace(form.schema, lines=None)), given, name)
+    except InputError as error:
+        if not (is_file(given) and (above := line_range(form.schema.lines).start)):
+            raise
+        try:
+            view, new = _read(view, replace(form, schema=replace(form.schema, lines=f"{above + 1}:")), given, name)
+        except InputError:
+            raise error from None
+    return view, replace(new, notes=(*new.notes, f"It was read from line {above + 1:,} on, as the training file was."))
 
 
 def _read(view: View, form: Form, given: Any, name: str | None) -> tuple[View, NewItems]:

@@ -12,7 +12,7 @@ from simlearn.io.names import is_smiles_name
 
 ItemType = Literal["numbers", "counts", "mixed", "embeddings", "fingerprints", "strings", "smiles", "nodes"]
 """Counts are numbers of which none is negative; mixed rows hold categories; a fingerprint is a vector of 0s and 1s."""
-USUAL_MARKS = ("na", "n/a", "#n/a", "nan", "null", "?")
+USUAL_MARKS = ("na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "?", ".")
 """How programs write "missing", in lower case."""
 
 

@@ -209,3 +209,12 @@ def test_a_mix_takes_the_files_of_a_similarity_that_it_dropped():
     assert list(model.needs) == ["good"]
     new = [upload(own[:4].to_csv(), f"{name}.csv") for name, own in files.items()]
     assert model.predict(*new)["prediction"].tolist() == LABELS[:4]
+
+
+@pytest.mark.parametrize("make", [numbers, distances])
+def test_the_lines_above_the_data_are_skipped_where_the_new_file_has_them_too(make):
+    frame, above = make(np.random.default_rng(0)), "run,3,7,kit\nblank,0.1,0.2,0.3\nblank,0.2,0.1,0.3\n"
+    model = reopened(sl.load(upload(above + frame.to_csv()), labels=labels(), lines="4:"))
+    new = frame[:5].rename("new {}".format)
+    for start in (above, ""):
+        pd.testing.assert_frame_equal(model.predict(upload(start + new.to_csv())), model.predict(new))

@@ -27,6 +27,7 @@ from simlearn.data.loading.roles import (
     guess_label,
     is_split_like,
     offer_roles,
+    sides_of,
     worth_asking,
 )
 from simlearn.data.neighbours import LEAST_POOL, NeighbourGraph
@@ -86,7 +87,8 @@ class Annotations:
         labels, about_labels = None, Reading()
         if self.roles.label is not None:
             labels, about_labels = read_label(self.columns[self.roles.label], self.roles)
-        groups, split, strata = (name and as_texts(self.columns[name]) for name in self.roles.columns[1:])
+        groups, strata = (name and as_texts(self.columns[name]) for name in (self.roles.group, self.roles.strata))
+        split = self.roles.split and sides_of(self.columns[self.roles.split])
         info = gather_info(len(self.columns), labels, self.ids, groups, split, self.roles.task, strata)
         declined = self.roles.declined
         separation = Separation(is_settled="group" in declined)
@@ -234,7 +236,7 @@ def _note_edits(edits: pd.Series, before: pd.Series) -> Reading:
 
 def _own_split(columns: pd.DataFrame) -> str | None:
     """The column that marks labelled items as train and test. Folds that mixed the sides could flatter the score."""
-    sides = {name: as_texts(columns[name]) for name in worth_asking(columns) if is_split_like(columns[name])}
+    sides = {name: sides_of(columns[name]) for name in worth_asking(columns) if is_split_like(columns[name])}
     # Flags under the name "test" may be the result of one.
     names = [
         name

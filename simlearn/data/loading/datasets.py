@@ -153,7 +153,7 @@ def _default_similarity(table: Table, items: pd.DataFrame, name: str) -> tuple[s
     if (default := default_similarity(items)) != DEFAULTS["numbers"]:
         return default
     sample = np.nan_to_num(as_numbers(items.iloc[spread_sample(len(items), 200)]))
-    if table.item_type == "series" and (_UCR_NAME.search(name) or _is_smooth(sample)):
+    if table.item_type == "series" and (_UCR_NAME.search(name) or _is_smooth(sample) or _is_z_scored(sample)):
         return DEFAULTS["series"]
     is_abundance = table.item_type == "counts" or (table.is_transposed and (sample == 0).mean() > 0.5)
     if is_abundance and item_type(items) == "counts":
@@ -211,6 +211,11 @@ def _is_smooth(rows: np.ndarray) -> bool:
     """Whether neighbouring columns are alike, as the steps of a series are and unrelated features are not."""
     changes = rows - rows.mean(axis=0)
     return bool(np.abs(np.diff(changes)).mean() < 0.8 * np.abs(changes).mean())
+
+
+def _is_z_scored(rows: np.ndarray) -> bool:
+    """Row by row, as is usual for series and never for features."""
+    return np.allclose(rows.mean(axis=1), 0, atol=0.01) and np.allclose(rows.std(axis=1), 1, atol=0.1)
 
 
 def _is_embedded(rows: np.ndarray) -> bool:

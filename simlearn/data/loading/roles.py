@@ -10,7 +10,15 @@ from simlearn.data.item_info import MOST_CLASSES, SPLIT_WORDS
 from simlearn.data.reading import Choice, Reading, offered
 from simlearn.data.separation import NONE
 from simlearn.errors import ChoiceNeeded, InputError, LabelsNeeded, NoSuchColumn, name_some
-from simlearn.io.names import LABEL_NAMES, SPLIT_NAMES, SURE_LABEL_NAMES, is_annotation_name, is_id_name, plain_name
+from simlearn.io.names import (
+    LABEL_NAMES,
+    SPLIT_FLAGS,
+    SPLIT_NAMES,
+    SURE_LABEL_NAMES,
+    is_annotation_name,
+    is_id_name,
+    plain_name,
+)
 from simlearn.similarities.items import as_text, holds_vectors, is_all_numeric, is_numeric, spread_sample
 
 _FEW_CLASSES = 10
@@ -243,8 +251,16 @@ def is_split_like(column: pd.Series) -> bool:
     is_named = plain_name(str(column.name)) in SPLIT_NAMES
     if holds_vectors(column) or (is_numeric(column) and not is_named) or not 2 <= column.nunique() <= 4:
         return False
-    words = {as_text(value).strip().lower() for value in column.dropna().unique()}
+    words = set(sides_of(column.drop_duplicates()).dropna().str.lower())
     return words <= SPLIT_WORDS and (is_named or bool(words & {"train", "training"}))
+
+
+def sides_of(column: pd.Series) -> pd.Series:
+    """A split as text, in which a flag such as `is_train` has become the side that its name says."""
+    if (sides := SPLIT_FLAGS.get(plain_name(str(column.name)))) is None:
+        return as_texts(column)
+    meanings = dict.fromkeys(("1", "true", "yes"), sides[0]) | dict.fromkeys(("0", "false", "no"), sides[1])
+    return as_texts(column).str.lower().replace(meanings)
 
 
 def _distinct(column: pd.Series) -> tuple[np.ndarray, pd.Index]:

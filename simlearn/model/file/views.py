@@ -44,7 +44,7 @@ _TABLE: _Keys = {
 }
 
 _SCHEMA: dict[str, Callable[[Field], Any]] = {
-    **dict.fromkeys(("encoding", "delimiter", "decimal", "columns", "id_column"), Field.text),
+    **dict.fromkeys(("encoding", "lines", "delimiter", "decimal", "columns", "id_column"), Field.text),
     **dict.fromkeys(("thousands", "header"), Field.flag),
     **dict.fromkeys(("ends", "ignore", "missing"), lambda field: field.texts(may_repeat=True)),
     "triangle": lambda field: field.one_of(TRIANGLES),

@@ -289,14 +289,16 @@ def naming(given: Any) -> AbstractContextManager[None]:
 def replaying(given: PathOrFile, trained: Schema, **wanted: Any) -> ReadOptions:
     """How to read a file of new items. It may have been saved again, so the training file's layout settles doubts.
 
-    Nobody stated the encoding for this file, so one in Unicode is read as such. `lines` spoke of that file alone.
+    Nobody stated the encoding for this file, so one in Unicode is read as such.
     """
     if (encoding := trained.encoding) is not None:
         with InputFile.of(given).open() as stream, reading_as("text"):
             content = stream.read(_BYTES_FOR_AN_ENCODING)
         encoding = None if not content.isascii() and detect_encoding(content).lower().startswith("utf") else encoding
     return ReadOptions(
-        schema=Schema(encoding, missing=trained.missing, triangle=trained.triangle), trained=trained, **wanted
+        schema=Schema(encoding, trained.lines, missing=trained.missing, triangle=trained.triangle),
+        trained=trained,
+        **wanted,
     )
 
 

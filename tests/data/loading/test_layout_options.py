@@ -319,3 +319,42 @@ def test_the_question_for_the_label_offers_a_number_with_few_steps():
     with pytest.raises(sl.ChoiceNeeded) as asked:
         load(DISTANCES.to_csv(), labels=upload(about.to_csv(index=False)))
     assert "pH" in asked.value.choices
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fst_beside_its_p_values_is_a_question(seed):
+    random = np.random.default_rng(seed)
+    fst = DISTANCES.to_numpy() / 40
+    p = np.exp(-random.uniform(20, 120, fst.shape) * fst).round(2)
+    with pytest.raises(sl.ChoiceNeeded, match="two different measures"):
+        load(pd.DataFrame(np.tril(fst) + np.triu(p, 1), IDS, IDS).to_csv())
+
+
+@pytest.mark.parametrize("count", [6, 12, 40])
+def test_one_measure_that_differs_by_direction_is_no_question(count):
+    for seed in range(40):
+        values = np.random.default_rng(seed).random((count, count)) * (1 - np.eye(count))
+        np.testing.assert_array_equal(sl.read_matrix(saved(np.save, values)).values, values)
+
+
+@pytest.mark.parametrize("mark", [".", "<NA>", "n.a."])
+def test_the_missing_marks_of_sas_and_pandas_are_no_class(mark):
+    data = sl.load(upload(pd.DataFrame(POINTS).add_prefix("f").assign(label=[mark, *SITES[1:]]).to_csv()))
+    assert (set(data.classes), data.codes[0]) == ({"soil", "lake"}, -1)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"), [("is_train", [1, 0]), ("isTrain", ["yes", "no"]), ("is_test", ["no", "yes"])]
+)
+@pytest.mark.parametrize("is_stated", [False, True])
+def test_a_flag_means_the_side_that_its_name_says(name, flags, is_stated):
+    table = pd.DataFrame(POINTS).add_prefix("f").assign(label=SITES, **{name: np.repeat(flags, [8, 4])})
+    data = sl.load(upload(table.to_csv()), split=name if is_stated else None)
+    assert (data.is_test.tolist(), list(data.originals)) == ([False] * 8 + [True] * 4, ["f0", "f1", "f2"])
+
+
+def test_rough_series_are_known_by_their_scale_under_any_name():
+    rows = RANDOM.normal(size=(12, 30))
+    scaled = (rows - rows.mean(axis=1, keepdims=True)) / rows.std(axis=1, keepdims=True)
+    files = (pd.DataFrame(own, [1, 2] * 6).to_csv(header=False) for own in (scaled, rows))
+    assert [sl.load(upload(file, "beats_train.csv")).measure.name for file in files] == ["dtw", "rbf"]
