@@ -8,13 +8,14 @@ import streamlit as st
 
 import simlearn as sl
 from simlearn.data.loading.annotations import real_name
+from simlearn.data.sources.base import digest_of
 from simlearn.plots import items as dots
 from simlearn.ui.shell import router
 from simlearn.ui.state import menus, selection, studies
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.views import cards, editing, embedding_views
 from simlearn.ui.views.embedding_views import Colours
-from simlearn.ui.widgets import picking, show, snippets
+from simlearn.ui.widgets import browser, picking, show, snippets
 
 _RIGHT_OR_WRONG = "right or wrong"
 _SEARCH = "search"
@@ -36,16 +37,18 @@ def draw(data: sl.Dataset) -> None:
     def draw_dots(figure: go.Figure, places: pd.DataFrame, name: str) -> None:
         if len(chosen.ids) > 1:
             dots.ring(figure, places, chosen.ids)
-        if chosen.item is not None and chosen.item in places.index:
+        point = places.loc[chosen.item].tolist() if chosen.item in places.index else []
+        if chosen.item is not None and point:
             near = studies.neighbours(data, chosen.item)["id"]
-            dots.join_to_neighbours(figure, places, places.loc[chosen.item].tolist(), near)
+            dots.join_to_neighbours(figure, places, point, near)
             dots.ring(figure, places, [chosen.item], size=20)
-        picking.points(figure, name, places.index.to_series())
+        picking.points(browser.as_zoomed(figure, digest_of([places]), point), name, places.index.to_series())
 
     with for_items:
         show_selection(data, chosen)
     lines = view(data, colours, embedding_views.Places(top, for_controls, for_picture), draw_dots)
     snippets.show(*colours.lines, *lines)
+    browser.watch_the_zoom()
 
 
 def choose_colours(data: sl.Dataset, has_labels: bool) -> Colours:

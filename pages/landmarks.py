@@ -49,7 +49,11 @@ def show_curves(data: sl.Dataset, options: dict[str, Any], is_quick: bool, top: 
         top.info("Choose at least one sampler, transfer function, learner and count.")
         return
     if not work.should_run(data, ("sweep", options), is_quick, "Measure the curves"):
-        top.info("This takes a while: a model is fitted and tested at each count. Start it when you are ready.")
+        with top:
+            show.answer(
+                "Press Measure the curves to see how the score grows with the landmarks. It takes a while, since "
+                "each choice of sampler and transfer function is fitted and tested at each count."
+            )
         return
     picture, waiting = st.empty(), st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
@@ -142,8 +146,8 @@ def show_theorems(data: sl.Dataset, top: Any) -> None:
     counts = studies.theorems(data)
     with top:
         show.answer(
-            f"Theorem 1 asks for {counts['asks_for'][0]:,} random landmarks. The theorems guard against the worst "
-            "case, so this is not advice: the first tab measures what you need."
+            f"In the worst case, theory asks for {counts['asks_for'][0]:,} random landmarks, but real data needs far "
+            "fewer. This tab is for readers of the papers. To see how many you need, go back to Your model."
         )
     st.caption(
         f"For {show.literal(repr(str(result.focus.label)))} against the rest, at γ = {result.gamma:g} and "

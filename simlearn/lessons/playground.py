@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from simlearn.data import Dataset
-from simlearn.data.reading import counted
 from simlearn.evaluate.held_out import hold_out
 from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.learn.options import SAMPLER_CHOICES
@@ -58,13 +57,12 @@ def compute(
     used = features.pairs[: 0 if features.transfer is None else None]
     error = balanced_error(margins, codes[is_test])
     axis = np.linspace(-1.05, 1.05, _GRID) * np.abs(points).max()
-    in_pairs = f" in {counted(len(used), 'pair')}" if len(used) else ""
-    unused = " The other landmarks are in no pair." if len(rule.landmarks) < d and len(used) else ""
+    in_pairs = f" Each grey line joins a pair, and the pairs use {len(rule.landmarks)} of the {d} landmarks."
     return Playground(
         summary=(
-            f"The classifier is right on {view.accuracy:.0%} of {len(items)} held-out items. It compares each with "
-            f"{counted(len(rule.landmarks), 'landmark')}{in_pairs}, by the {similarity} {data.kind}.{unused} "
-            f"Its balanced accuracy is {1 - error.error:.0%}, where guessing gets 50%."
+            f"From their similarity to a few landmarks, the classifier names {view.accuracy:.0%} of the held-out "
+            f"items right.{in_pairs if len(used) else ''} Its balanced accuracy is {1 - error.error:.0%}, where "
+            "guessing gets 50%."
         ),
         holds=error.verdict == "good",
         table=pd.DataFrame([{"accuracy": view.accuracy, "balanced_accuracy": 1 - error.error}]),
@@ -90,9 +88,9 @@ LESSON = Lesson(
     title="Playground",
     description="Similarities to a few landmarks turn a curved boundary into a straight one.",
     explanation=(
-        "Each dot is an item, and its colour is its class. A few items, the d landmarks, serve as examples. Any item "
-        "x is then described by how similar it is to each, or to one of a pair rather than the other. In that "
-        "description, the embedding φ(x), a straight cut parts the classes. It is the curve in the first picture."
+        "Each dot is an item, coloured by its class, and the diamonds are the landmarks. The second picture places "
+        "the same items by their similarity to the landmarks: the embedding φ(x). A straight line parts the classes "
+        "there. It is the green curve of the first picture, and the third shows each item's margin from it."
     ),
     to_try="Set Shape to spirals and Pairs to 100. Raise Landmarks until the curve follows them.",
     settings=(

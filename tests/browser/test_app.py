@@ -302,3 +302,35 @@ def test_a_biologist_finds_why_a_swab_is_named_wrong_and_leaves_its_like_out(pag
     assert started.value.path().read_text(encoding="utf-8").startswith("<svg")
     page.get_by_role("tab", name="For a paper").click()
     assert "left out for having 'reads' under 1,300" in download(page, "Methods").decode()
+
+
+def test_the_zoom_outlasts_a_search_and_a_new_colour(page, address):
+    def width():
+        return page.locator(".js-plotly-plot").first.evaluate("({layout: {xaxis: {range}}}) => range[1] - range[0]")
+
+    def find(item):
+        page.get_by_role("textbox", name="Find an item").fill(item)
+        page.keyboard.press("Enter")
+        expect(page.locator(".st-key-card")).to_contain_text(item)
+        settle(page)
+
+    points = sl.map_items(sl.load(SAMPLE_FOLDER / "digits_emd.csv", label="none")).points.set_index("id")
+    central, outermost = (points**2).sum(axis=1).idxmin(), points["x"].idxmin()
+    page.goto(f"{address}/embedding")
+    expect(page.locator(".legend2text", has_text="landmark")).to_be_visible()
+    settle(page)
+    whole = width()
+    page.locator('[data-title="Zoom in"]').first.click()
+    find(central)
+    pick(page, "Colour by", "right or wrong")
+    expect(page.locator(".legendtext").first).to_have_text("right")
+    settle(page)
+    assert width() < 0.8 * whole
+    find(outermost)
+    assert width() > 0.8 * whole
+    find(central)
+    assert width() < 0.8 * whole
+    page.locator('[data-title="Autoscale"]').first.click()
+    pick(page, "Colour by", "digit")
+    expect(page.locator(".legendtext").first).to_have_text("0")
+    assert width() > 0.8 * whole

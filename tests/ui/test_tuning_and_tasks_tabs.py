@@ -46,7 +46,8 @@ def test_another_label_column_becomes_a_task(app):
 
 def test_a_matrix_is_told_what_to_do(app):
     app.sidebar.selectbox[0].select_index(0).run()
-    assert "A matrix is fixed" in words(open_tab(app, "Tune a parameter").info[0])
+    assert "a finished matrix" in words(open_tab(app, "Tune a parameter").info[0])
+    assert control(control(app.button, "Try it on a sample").click().run().selectbox, "Parameter").value == "width"
 
 
 def test_no_button_contradicts_the_advice_to_keep_a_value(app):

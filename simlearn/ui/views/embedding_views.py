@@ -102,7 +102,6 @@ def landmarks(loaded: sl.Dataset, colours: Colours, places: Places, draw_dots: D
         if data is None or not work.should_run(data, ("embedding", recipe), _is_quick(data), "Fit the embedding"):
             places.answer.info("On this data the fit takes a while. Set the model below, and then start it.")
             return []
-        st.caption("The items as the model sees them: by their similarities to a few landmarks.")
         picture = st.empty()
 
         def preview(view: EmbeddingView) -> None:
@@ -119,7 +118,7 @@ def landmarks(loaded: sl.Dataset, colours: Colours, places: Places, draw_dots: D
             if options["dimensions"] == 3:
                 show.figure(figure)
             else:
-                draw_dots(figure.update_layout(height=_HEIGHT - 70), points.set_index("id")[axes[:2]], "embedding")
+                draw_dots(figure.update_layout(height=_HEIGHT - 50), points.set_index("id")[axes[:2]], "embedding")
     with places.answer:
         show.answer(view.summary)
     found = {
@@ -155,7 +154,9 @@ def _choose_picture(data: sl.Dataset, view: EmbeddingView) -> dict[str, Any]:
     """The keywords of the plot."""
     with st.container(horizontal=True, vertical_alignment="center"):
         more = st.popover("Axes")
-        st.caption("This is the first fold. Close dots look alike to the model.", width="stretch")
+        st.caption(
+            "Each dot is an item, placed by its similarities to the landmarks. This is the first fold.", width="stretch"
+        )
     options: dict[str, Any] = {
         "dimensions": more.radio("Dimensions", [2, 3], 0, "{}-D".format, horizontal=True, **kept("dimensions"))
     }

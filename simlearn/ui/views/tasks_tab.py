@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _QUICK_ITEMS_TIMES_CLASSES = 3_000
 _QUICK_CLASSES = 12
-_HEIGHT = 320
+_HEIGHT = 270
 
 
 def draw(data: sl.Dataset, top: Any) -> None:
@@ -54,10 +54,9 @@ def draw(data: sl.Dataset, top: Any) -> None:
         return
     with top:
         show.answer(result.summary)
-    meanings = " ".join(f"**{method.capitalize()}:** {meaning}." for method, meaning in METHODS.items())
-    st.caption(meanings)
     show.figure(plots.shared_landmarks(result).update_layout(height=_HEIGHT))
-    st.caption("Bands are 95% intervals.")
+    meanings = " ".join(f"**{method.capitalize()}:** {meaning}." for method, meaning in METHODS.items())
+    st.caption(f"{meanings} Bands are 95% intervals.")
     show.notes(result.notes)
     with st.expander("As tables"):
         title = f"Each task's held-out balanced accuracy, at {result.n_landmarks:,} landmarks in all"

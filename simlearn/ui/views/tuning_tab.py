@@ -14,6 +14,7 @@ from simlearn.data import Combination
 from simlearn.studies.tune.grid import Members, members_of, shown, tunable_parameters
 from simlearn.studies.tune.run import tune
 from simlearn.ui.state import loading, work
+from simlearn.ui.state.requests import samples
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
@@ -25,11 +26,15 @@ if TYPE_CHECKING:
 _QUICK_FITS, _FITS_WORTH_WORKERS = 4_500, 30_000
 _QUICK_SECONDS_OF_PAIRS = 2
 _HEIGHT = 270
+_TUNABLE_SAMPLE = "breast_cancer.csv"
 
 
 def draw(data: sl.Dataset, top: Any) -> None:
     if reason := _why_not(data):
-        top.info(reason)
+        with top:
+            show.answer(reason)
+        tunable = next(request for request in samples() if request.file.name == _TUNABLE_SAMPLE)
+        st.button(f"Try it on a sample: {tunable.title}", on_click=loading.want, args=[tunable])
         return
     data = loading.dataset_of(replace(loading.current().request, tuned=None))
     try:
@@ -72,13 +77,13 @@ def _why_not(data: sl.Dataset) -> str | None:
         return "A mix has no one parameter. Go back to a single similarity to tune it, and mix afterwards."
     if data.measure is None:
         return (
-            "A matrix is fixed, so it has no parameter to tune. Load the items themselves (a table, sequences or "
-            "series), such as the sample of breast tumours; or make a matrix for each value, and rank those."
+            "Your similarity is a finished matrix, so it has no parameter to tune. Load the items themselves (a table, "
+            "sequences or series); or make a matrix for each value, and rank those."
         )
     try:
         tunable_parameters(data)
     except sl.InputError as error:
-        return show.literal(str(error))
+        return str(error)
     return None
 
 

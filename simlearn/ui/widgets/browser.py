@@ -1,8 +1,9 @@
-"""What only the browser knows or can do: the page's width, the glossary's tooltips and the address."""
+"""What only the browser knows or can do: the page's width, the glossary's tooltips, the address and a plot's zoom."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from simlearn.results import glossary
@@ -31,6 +32,21 @@ _SET_THE_ADDRESS = """export default function ({data}) {
 }"""
 _ADDRESS = "address"
 
+# Streamlit draws a plot afresh when anything in it changes, and so would undo the zoom at each click.
+_WATCH_THE_ZOOM = """export default function ({setStateValue}) {
+    window.tellTheZoom = zoom => setStateValue("zoom", zoom);
+    document.onpointerover = ({target}) => {
+        const plot = target.closest(".js-plotly-plot");
+        if (!plot?.layout?.meta?.view || plot.isWatched) return;
+        plot.isWatched = true;
+        plot.on("plotly_relayout", () => {
+            const {meta, xaxis, yaxis} = plot.layout;
+            window.tellTheZoom(xaxis.autorange ? {} : {[meta.view]: [xaxis.range, yaxis.range]});
+        });
+    };
+}"""
+_ZOOM = "zoom"
+
 
 def watch() -> None:
     def remember() -> None:
@@ -56,3 +72,17 @@ def set_address(page: str, lesson: Mapping[str, str] | None = None) -> None:
     tab = {name: value for name in workspace.IN_THE_ADDRESS if (value := getattr(workspace.tab(), name))}
     data = {"page": page, "parameters": dict(tab if lesson is None else lesson), "tab": tab}
     st.components.v2.component(_ADDRESS, js=_SET_THE_ADDRESS)(key=_ADDRESS, data=data)
+
+
+@st.fragment
+def watch_the_zoom() -> None:
+    """A fragment, so that zooming draws nothing again."""
+    st.components.v2.component(_ZOOM, js=_WATCH_THE_ZOOM)(key=_ZOOM, on_zoom_change=lambda: None)
+
+
+def as_zoomed(figure: go.Figure, view: str, in_sight: Sequence[float] = ()) -> go.Figure:
+    """With the axes that the visitor last gave the `view`, unless they would hide the point `in_sight`."""
+    ranges = (st.session_state.get(_ZOOM, {}).get("zoom") or {}).get(view)
+    if ranges and all(low <= value <= high for value, (low, high) in zip(in_sight, ranges, strict=False)):
+        figure.update_layout(xaxis_range=ranges[0], yaxis_range=ranges[1])
+    return figure.update_layout(meta={"view": view})

@@ -16,7 +16,7 @@ from simlearn.ui.widgets import show
 PICKED = "picked"
 """Set in the session's state by a click, so that a page without room for a card opens one."""
 
-_FOR_POINTS = ("lasso2d", "select2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d")
+_FOR_POINTS = ("lasso2d", "select2d", "pan2d", "zoomIn2d", "zoomOut2d", "autoScale2d")
 _PICKS = "picks"
 _MOST_LISTED, _ROW_HEIGHT, _HEADER_HEIGHT = 200, 36, 38
 
