@@ -51,7 +51,8 @@ def compute(tau: float, gamma: float, item: int, seed: int) -> Good:
     beside = "" if tau == 1 else f" It is {epsilons[-1]:.0%} at τ = 1."
     return Good(
         summary=(
-            f"At τ = {tau:g}, ε = {epsilons[at]:.0%} of the held-out items miss the margin γ.{beside} "
+            f"With {tau:.0%} of the examples as representatives, {epsilons[at]:.0%} of the held-out items are not "
+            f"clearly more like their own class. That share is ε.{beside} "
             f"Item {item} has a margin of {margins[at, item]:.2f}. {_about_item(codes[item], means)}."
         ),
         holds=min(epsilons) <= epsilons[-1] - _RESCUE if tau == 1 else epsilons[at] <= epsilons[-1] - _RESCUE,
@@ -68,7 +69,7 @@ def compute(tau: float, gamma: float, item: int, seed: int) -> Good:
 def _about_item(code: int, means: np.ndarray) -> str:
     sides = (("its own class", means[code]), ("the other class", means[1 - code]))
     present = [f"{mean:.2f} to {side}" for side, mean in sides if not np.isnan(mean)]
-    return f"Within R, it has an average similarity of {' and '.join(present)}"
+    return f"Its average similarity is {' and '.join(present)}"
 
 
 LESSON = Lesson(
@@ -76,12 +77,12 @@ LESSON = Lesson(
     title="What “good” means",
     description="A similarity that fails on average over all items can be good over a set R of representatives.",
     explanation=(
-        "Definition 1: K is (ε, γ, τ)-good if, for some set R that holds a share τ of the items, all but a share ε of "
-        "items have a margin E[ℓ ℓ′ K(x, x′) | x′ in R] ≥ γ. At τ = 1, R is everything, and the far clump drags down "
-        "the average of the positives on the right. Here K is the cosine, which sees only directions. R is sought "
-        "among the outer items, and the inner ones are held out."
+        "A similarity K is good if most items are clearly more like the representatives R of their own class than like "
+        "the others. In Definition 1, R holds a share τ of the items, and all but a share ε have a margin "
+        "E[ℓ ℓ′ K(x, x′) | x′ in R] ≥ γ. Here K is the cosine, which sees only directions, and R is sought among the "
+        "outer items. At τ = 1, the far clump drags down the other positives."
     ),
-    to_try="Click a crossed item: its margin is the difference of the bars' areas. Then shrink τ to 0.5.",
+    to_try="Lower τ to 0.5, which keeps the best half as R, and watch the crosses go. Click an item for its margin.",
     settings=(
         Setting("tau", "Share of R, τ", "The least share of the items that the set R must hold.", _TAUS, 1),
         Setting("gamma", "Margin γ", "The lead that an item's own class must have.", (0.02, 0.05, 0.1, 0.15, 0.2), 0.1),

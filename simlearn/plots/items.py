@@ -35,9 +35,9 @@ _MARKERS: dict[str, dict[str, Any]] = {
     "held out": {"symbol": "circle", "size": 8},
     "landmark": {"symbol": "diamond", "size": 8, "line": {"color": "#444444", "width": 1}},
 }
-_MOST_CONFUSED, _FEW_NUMBERS, _SMALL = 6, 4, 0.55
+_MOST_CONFUSED, _FEW_NUMBERS, _SMALL, _TINY = 6, 4, 0.55, 0.3
 # Past this many, a browser needs its graphics card to stay smooth.
-_MOST_WITHOUT_WEBGL, _MOST_LARGE_DOTS = 5_000, 1_500
+_MOST_WITHOUT_WEBGL, _MOST_LARGE_DOTS, _MOST_SMALL_DOTS = 5_000, 1_500, 15_000
 _UNLABELLED, _MARKED = "#B0B0B0", "#00A3A3"
 # Plasma without its ends, which vanish on black and on white.
 _BY_VALUE = ["#5B3CC4", "#9C2FA6", "#CC4778", "#ED7953", "#F5B32B"]
@@ -165,6 +165,7 @@ def _dots(
     figure, values = frame(titles[0], titles[1], height=440), colours.reindex(points["id"])
     trace = go.Scatter3d if len(axes) == 3 else _flat_trace(len(points))
     zoom = _SMALL if len(axes) == 3 or len(points) > _MOST_LARGE_DOTS else 1
+    zoom = _TINY if len(points) > _MOST_SMALL_DOTS else zoom  # or the last class would cover the others
     places, roles = points[axes].to_numpy(np.float32), points["role"].to_numpy()
     kinds = [kind for kind in _kinds(figure, values, highlight) if kind[2].any()]
     ids, nowhere = points["id"].map(text).to_numpy(object), {axis: [None] for axis in "xyz"[: len(axes)]}
@@ -172,7 +173,11 @@ def _dots(
         for number, (name, shade, is_member) in enumerate(kinds):
             if not len(rows := np.flatnonzero(is_member & (roles == role))):
                 continue
-            look = marker | {"size": marker["size"] * zoom} | ({"opacity": 0.35} if shade == NEUTRAL else {})
+            look = (
+                marker
+                | {"size": marker["size"] * (max(zoom, _SMALL) if role == "landmark" else zoom)}
+                | ({"opacity": 0.35} if shade == NEUTRAL else {})
+            )
             look |= {"color": shade} if shade else {"color": values.to_numpy(float)[rows], "coloraxis": "coloraxis"}
             about = "%{meta[0]}" if shade else "%{marker.color:,.6~g}"
             figure.add_trace(
@@ -252,9 +257,12 @@ def ring(figure: go.Figure, places: pd.DataFrame, ids: Iterable[str], size: int 
     """`places` has two columns, by id. The rings take no clicks."""
     x, y = places[places.index.isin(list(ids))].to_numpy(np.float32).T
     look = {"symbol": "circle-open", "size": size, "color": _MARKED, "line_width": 2}
-    figure.add_trace(
-        _flat_trace(len(places))(x=x, y=y, mode="markers", marker=look, hoverinfo="skip", showlegend=False)
-    )
+    # Among many dots, a lone ring would not be found.
+    halo = [look | {"color": "#FFFFFF", "line_width": 8}] if len(x) == 1 and len(places) > _MOST_LARGE_DOTS else []
+    for marker in (*halo, look):
+        figure.add_trace(
+            _flat_trace(len(places))(x=x, y=y, mode="markers", marker=marker, hoverinfo="skip", showlegend=False)
+        )
 
 
 def join_to_neighbours(figure: go.Figure, places: pd.DataFrame, centre: Sequence[float], ids: Iterable[str]) -> None:

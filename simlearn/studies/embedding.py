@@ -181,7 +181,8 @@ def landmarks_of(data: Dataset, **choices: Any) -> list[str]:
 
 def _scores(data: Dataset, count: int, found: Predictions) -> dict[str, Any]:
     """The fields that come from the held-out predictions."""
-    summary = " ".join([f"The model takes {counted(count, 'landmark')}.", found.sentence, *batch_effect(data, found)])
+    placing = f"The model sees each item by its similarity to {counted(count, 'landmark')}."
+    summary = " ".join([placing, found.sentence, *batch_effect(data, found)])
     fields = {"summary": summary, "n_landmarks": count, "score": found.score, **found.figures}
     if isinstance(found, NumberPredictions):
         return fields | {"predictions": found.to_frame(data.ids)}

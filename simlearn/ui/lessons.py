@@ -15,6 +15,7 @@ import streamlit as st
 
 import simlearn as sl
 from simlearn import plots
+from simlearn.assets import LESSON_KEYS
 from simlearn.lessons.catalog import LESSONS
 from simlearn.results import glossary
 from simlearn.ui.state import workspace
@@ -59,30 +60,6 @@ _STYLE_OF_ONE_SCREEN = """<style>
     .st-key-lesson_answer [data-testid=stAlert] p {font-size: 1.3rem}
     .st-key-lesson_picture, :has(> .st-key-lesson_picture) {height: clamp(280px, 100vh - 22rem, 36vw) !important}}
 </style>"""
-
-# A presenter's clicker sends Page Up and Page Down, which turn the lesson whichever control was touched last.
-# A slider would take those keys for itself, so they are caught on their way down to it. The arrows are left to a
-# control that uses them. The buttons are drawn after the title, so an early key waits for its button.
-_KEYS = """<script>{
-    const STEPS = {PageUp: "Back", PageDown: "Next", ArrowLeft: "Back", ArrowRight: "Next"};
-    const USES_ARROWS = "input:not([aria-expanded=false]), textarea, [role=slider], [role=listbox], [role=menu]";
-    const isHere = () => /\\/lessons\\/?$/.test(location.pathname);
-    const press = name => {
-        clearTimeout(window.waitToTurn);
-        const button = document.querySelector(`.st-key-lesson-${name} button`);
-        if (button) button.click();
-        else if (isHere()) window.waitToTurn = setTimeout(press, 50, name);
-    };
-    const turn = event => {
-        if (!STEPS[event.key] || !isHere() || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-        if (event.key.startsWith("Arrow") && event.target.closest?.(USES_ARROWS)) return;
-        event.preventDefault();
-        event.stopImmediatePropagation();
-        press(STEPS[event.key]);
-    };
-    removeEventListener("keydown", window.turnTheLesson, true);
-    addEventListener("keydown", window.turnTheLesson = turn, true);
-}</script>"""
 
 
 def read_link() -> tuple[Lesson, dict[str, Any]]:
@@ -195,7 +172,7 @@ def _showing(key: str, value: Any) -> str:
 
 def heading(lesson: Lesson, settings: Mapping[str, Any]) -> None:
     st.html(_STYLE if browser.is_narrow() else _STYLE + _STYLE_OF_ONE_SCREEN)
-    _listen_to_the_keys()
+    st.html(LESSON_KEYS, unsafe_allow_javascript=True)  # behind a proxy's path, the first page is Streamlit's own
     width: Any = _WIDTH_OF_A_PHONE if browser.is_narrow() else "stretch"  # there, the buttons take the next line
     with st.container(horizontal=True, vertical_alignment="center"):
         notation = show.meanings(glossary.terms_in(f"{lesson.explanation} {lesson.to_try} {lesson.description}"))
@@ -257,7 +234,3 @@ def _picture(figure: go.Figure, settings: Mapping[str, Any]) -> None:
             _change_setting(_CLICKED, picked[0][0])
 
     show.figure(figure, height=height, key=key, on_select=click, selection_mode="points")
-
-
-def _listen_to_the_keys() -> None:
-    st.html(_KEYS, unsafe_allow_javascript=True)

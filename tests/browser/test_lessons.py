@@ -1,5 +1,7 @@
 """Turning the lessons with the keys, and their layout on a phone."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -8,6 +10,8 @@ from tests.browser.driving import press, settle
 pytestmark = pytest.mark.browser
 
 SOON = 15_000
+LATE = re.compile(r"static/js/(Button|Html)\.")
+"""Streamlit fetches these only when a page first needs them."""
 
 
 @pytest.fixture(scope="module")
@@ -28,12 +32,12 @@ def open_lesson(page, address, name):
 
 def test_page_down_counts_before_the_buttons_are_drawn(page, address):
     held = []
-    page.route("**/static/js/Button.*.js", lambda route: held.append(route))
+    page.route(LATE, lambda route: held.append(route))
     page.goto(f"{address}/lessons?lesson=good")
-    page.wait_for_function("!!window.turnTheLesson")
+    expect(page.locator("h3")).to_contain_text("2. ")
     assert page.get_by_role("button", name="Next").count() == 0
     page.keyboard.press("PageDown")
-    page.unroute("**/static/js/Button.*.js")  # which lets the held requests go on
+    page.unroute(LATE)  # which lets the held requests go on
     is_at(page, "3. ")
 
 

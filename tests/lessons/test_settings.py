@@ -60,7 +60,7 @@ def test_the_docs_list_every_parameter_and_their_example_runs(capsys):
             settings.append(f"`{setting.name}`: {values}")
         assert f"| `{lesson.name}` | {'; '.join(settings)} |" in DOCS
     exec("".join(re.findall(r"```python\n(.*?)```", DOCS, re.DOTALL)), {})
-    assert capsys.readouterr().out.startswith("At τ = 0.5")
+    assert capsys.readouterr().out.startswith("With 50% of the examples")
 
 
 @pytest.mark.parametrize("text", ["", "nan", "inf", "-1", "1e9", "0.123", "1e999", "True", "<b>", "9" * 5000, "1,2"])

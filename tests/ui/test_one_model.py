@@ -33,7 +33,7 @@ def in_the_report(page, written):
     figures = [json.loads(one) for one in re.findall(r'<script type="application/json">(.*?)</script>', page)]
     row = re.findall(r">([^<]+)</td>", re.search(r"<tr>.*>your model</td>", text)[0])
     return [
-        *(stated(sentence) for sentence in re.findall(r"The model takes.*", text)),
+        *(stated(sentence) for sentence in re.findall(r"The model (?:takes|sees).*", text)),
         stated(text.partition("<h2>Methods</h2>")[2].rpartition("similarities to")[2]),
         (int(row[0]), row[1]),
         ringed(figures, written),

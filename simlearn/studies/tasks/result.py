@@ -178,9 +178,9 @@ def _finding(alone: Direction, pooled: Direction) -> str:
 
 
 def _figures(tasks: TaskSet, count: int, accuracy: dict[str, float]) -> str:
-    what = "classes" if tasks.is_by_class else "tasks"
+    what, one = ("classes", "class") if tasks.is_by_class else ("tasks", "task")
     return (
         f"{counted(count, 'landmark')} for all {what}, the held-out balanced accuracy is {accuracy['joint']:.1%}. "
-        f"Each task alone gets {accuracy['alone']:.1%}, or {accuracy['alone, pooled']:.1%} with their landmarks "
-        f"pooled. Random landmarks get {accuracy['random']:.1%}."
+        f"Chosen {one} by {one}, they get {accuracy['alone']:.1%}, or {accuracy['alone, pooled']:.1%} if the {what} "
+        f"then share them. Random landmarks get {accuracy['random']:.1%}."
     )

@@ -24,7 +24,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from streamlit import net_util
 from streamlit.runtime import media_file_manager
 
-from simlearn.assets import APP_FOLDER, launch
+from simlearn.assets import APP_FOLDER, LESSON_KEYS, launch
 from simlearn.ui import visitors
 
 _SECONDS_BETWEEN_SWEEPS = _SECONDS_FOR_A_DOWNLOAD = 60
@@ -86,10 +86,11 @@ def settings(announce: Callable[[], None] = lambda: None) -> dict[str, Any]:
 
 
 async def _first_page(_: Request) -> HTMLResponse:
-    """Streamlit's own, with the code for plots. The browser would otherwise sit idle, and then take a second for it."""
+    """Streamlit's own, with the code for plots and for the lessons' keys, which would otherwise come a second late."""
     static = Path(st.__file__).with_name("static")
     plotters = (path.relative_to(static).as_posix() for path in static.glob("static/js/PlotlyChart.*.js"))
     scripts = "".join(f'<script type="module" async src="./{path}"></script>' for path in plotters)
+    scripts += LESSON_KEYS.read_text(encoding="utf-8")
     page = (static / "index.html").read_text(encoding="utf-8").replace("</head>", f"{scripts}</head>")
     return HTMLResponse(page, headers={"Cache-Control": "no-cache"})
 

@@ -154,9 +154,7 @@ def _choose_picture(data: sl.Dataset, view: EmbeddingView) -> dict[str, Any]:
     """The keywords of the plot."""
     with st.container(horizontal=True, vertical_alignment="center"):
         more = st.popover("Axes")
-        st.caption(
-            "Each dot is an item, placed by its similarities to the landmarks. This is the first fold.", width="stretch"
-        )
+        st.caption("Colours that lie apart are easy for the model. This is the first fold.", width="stretch")
     options: dict[str, Any] = {
         "dimensions": more.radio("Dimensions", [2, 3], 0, "{}-D".format, horizontal=True, **kept("dimensions"))
     }

@@ -37,7 +37,10 @@ def draw(data: sl.Dataset, top: Any) -> None:
             f"{way_out} further label columns, or take a label with more classes, such as that of the digits sample."
         )
         return
-    st.markdown("**Can one set of landmarks serve several tasks?** A task is one label, or one class against the rest.")
+    st.markdown(
+        "**Can one set of landmarks serve several tasks?** A task is one label, or one class against the rest. This "
+        "matters if you predict several labels and comparisons are costly. It does not change your model."
+    )
     others, count = _choose(data, columns)
     if is_mix:
         st.caption("Under a mix, the classes are the tasks. For other label columns, go back to a single similarity.")
@@ -54,9 +57,11 @@ def draw(data: sl.Dataset, top: Any) -> None:
         return
     with top:
         show.answer(result.summary)
-    show.figure(plots.shared_landmarks(result).update_layout(height=_HEIGHT))
-    meanings = " ".join(f"**{method.capitalize()}:** {meaning}." for method, meaning in METHODS.items())
-    st.caption(f"{meanings} Bands are 95% intervals.")
+    for_curves, for_key = st.columns([5, 2], vertical_alignment="center")
+    with for_curves:
+        show.figure(plots.shared_landmarks(result).update_layout(height=_HEIGHT))
+    meanings = "  \n".join(f"**{method.capitalize()}:** {meaning}." for method, meaning in METHODS.items())
+    for_key.caption(f"{meanings}  \nBands are 95% intervals.")
     show.notes(result.notes)
     with st.expander("As tables"):
         title = f"Each task's held-out balanced accuracy, at {result.n_landmarks:,} landmarks in all"
