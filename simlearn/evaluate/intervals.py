@@ -10,7 +10,6 @@ from typing import Literal
 import numpy as np
 
 from simlearn.learn.choosing import Difference
-from simlearn.results.metrics import Metric
 
 Verdict = Literal["good", "weak", "not good", "undecided"]
 
@@ -147,11 +146,6 @@ class Change(Difference):
         name, sign = ("loss", -1) if round(self.gain, 3) < 0 else ("gain", 1)
         low, size, high = sorted(round(100 * sign * value, 1) + 0.0 for value in (self.low, self.gain, self.high))
         return f"a {name} of {size} points (95% interval {low} to {high})"
-
-    def in_metric(self, metric: Metric) -> str:
-        if metric.is_share:
-            return self.in_points
-        return f"a change of {metric.text(self.gain)} (95% interval {metric.span(self.low, self.high)})"
 
 
 @dataclass(frozen=True, eq=False)

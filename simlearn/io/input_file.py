@@ -119,8 +119,9 @@ class InputFile:
 def detect_encoding(content: bytes) -> str:
     from chardet import detect
 
+    telling = _HEAD_BYTES if content.isascii() else len(content)
     # It gives None for what looks like no text, such as ASCII with a stray control character.
-    return detect(content, include_encodings=_ENCODINGS, max_bytes=len(content) or 1)["encoding"] or "utf-8"
+    return detect(content, include_encodings=_ENCODINGS, max_bytes=telling)["encoding"] or "utf-8"
 
 
 def _check_encoding(name: str | None) -> None:
