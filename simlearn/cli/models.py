@@ -105,6 +105,7 @@ def predict(
         Option("--output", "-o", help="A CSV file: id, prediction, confidence or interval, nearness.", metavar="OUT"),
     ],
     name: Annotated[str | None, Option(help="The sheet, variable or value column to read.")] = None,
+    lines: Annotated[str | None, Option(help="Only these lines or rows, as FIRST:LAST.")] = None,
     min_confidence: Annotated[float | None, Option(help="From 0 to 1. Below it, leave the prediction empty.")] = None,
     coverage: Annotated[
         float | None, Option(help="For a number: that of its prediction interval. By default, 0.9.")
@@ -118,7 +119,7 @@ def predict(
     check_outputs([(output, "table")], [model, *new])
     with progress_bar():
         predicted = sl.load_model(model).predict(
-            *new, name=name, min_confidence=min_confidence, coverage=coverage, n_jobs=n_jobs
+            *new, name=name, lines=lines, min_confidence=min_confidence, coverage=coverage, n_jobs=n_jobs
         )
     _write(output, predicted)
     say(describe_predictions(predicted, "item"), "bold")

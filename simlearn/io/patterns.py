@@ -130,7 +130,9 @@ def is_symmetric(values: np.ndarray) -> bool:
 
 
 def holds_two_measures(values: np.ndarray) -> bool:
-    """Whether one triangle falls as the other rises, or is the larger in nearly every pair. Chance does neither."""
+    """Whether one triangle falls as the other rises, or is the larger in nearly every pair, or is unrelated to it
+    and of other sizes. Chance does none of these.
+    """
     block = sample_block(values)
     above, below = (side[np.triu(~np.isnan(block + block.T), 1)] for side in (block, block.T))
     if len(above) < _PAIRS_TO_JUDGE or not (np.ptp(above) and np.ptp(below)):
@@ -138,8 +140,12 @@ def holds_two_measures(values: np.ndarray) -> bool:
     gaps = np.abs(above) - np.abs(below)
     is_clear = np.abs(gaps) > 0.1 * np.abs(above)
     is_lopsided = is_clear.mean() > 0.5 and abs(np.sign(gaps[is_clear]).mean()) > 0.9
-    beyond_chance = np.clip(4 / len(above) ** 0.5, 0.3, 0.8)  # four standard errors of a rank correlation
-    return bool(is_lopsided or pd.Series(above).rank().corr(pd.Series(below).rank()) < -beyond_chance)
+    error = len(above) ** -0.5  # of a rank correlation
+    correlation = pd.Series(above).rank().corr(pd.Series(below).rank())
+    every = np.r_[above, below]
+    at_most = [np.searchsorted(np.sort(side), every, "right") / len(side) for side in (above, below)]
+    is_unrelated = correlation < 0.3 and np.abs(at_most[0] - at_most[1]).max() > max(3 * error, 0.2)
+    return bool(is_lopsided or is_unrelated or correlation < -np.clip(4 * error, 0.3, 0.8))
 
 
 def has_matrix_pattern(values: np.ndarray) -> bool:
@@ -155,6 +161,10 @@ def starts_as_matrix(values: np.ndarray) -> bool:
     if len(block) < 3 or len(np.unique(block[~np.isnan(block)])) < 3:
         return False
     return is_symmetric(values) and kind_from_diagonal(values)[0] is not None
+
+
+def is_whole_matrix(values: np.ndarray) -> bool:
+    return len(values) == values.shape[1] > 3 and starts_as_matrix(values)
 
 
 def is_adjacency(values: np.ndarray, row_ids: Ids = None, column_ids: Ids = None) -> bool:

@@ -134,7 +134,7 @@ def _read_ids(given: GivenIds, encoding: str | None) -> list[str]:
         named += [place for place, name in enumerate(header) if names_rows(name)]
         if named or shows_header(grid):
             return grid.column(named[0] if named else int(not header[0]), first_row=1)
-        if grid.delimiter == "," and file.suffix != ".csv":  # a name may hold commas
+        if grid.delimiter in (",", ";", "|") and file.suffix != ".csv":  # a name may hold those
             return [line.strip() for line in read_text(file)[0] if line.strip()]
         is_second = grid.width > 1 and (is_plink or (grid.delimiter != "," and len(set(grid.column(1))) == grid.height))
         return grid.column(int(is_second))

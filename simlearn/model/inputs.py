@@ -43,13 +43,13 @@ class Batch:
     unread_ids: set[str]
 
 
-def read_batch(parts: Parts, given: Sequence[Any], name: str | None) -> Batch:
+def read_batch(parts: Parts, given: Sequence[Any], name: str | None, lines: str | None = None) -> Batch:
     each, notes = _one_per_view(parts, given)
     views, found = [], {}
     for view, form, own in zip(parts.landmarks.views, parts.forms, each, strict=True):
         try:
             with naming(own):
-                placed, found[view.name] = _with_the_lines_in_use(view, form, own, name)
+                placed, found[view.name] = _with_the_lines_in_use(view, form, own, name, lines)
         except InputError as error:
             error.args = (f"For {view.name!r}: {error}",) if len(each) > 1 else error.args
             raise
@@ -65,12 +65,14 @@ def read_batch(parts: Parts, given: Sequence[Any], name: str | None) -> Batch:
     return Batch(ids, landmarks, values, tuple(dict.fromkeys(notes)), blank_ids, unread_ids)
 
 
-def _with_the_lines_in_use(view: View, form: Form, given: Any, name: str | None) -> tuple[View, NewItems]:
-    """The lines above the training data are skipped only if they are in the way, since here they may be items."""
+def _with_the_lines_in_use(
+    view: View, form: Form, given: Any, name: str | None, lines: str | None
+) -> tuple[View, NewItems]:
+    """Unasked, the lines above the training data are skipped only if they are in the way: they may be items."""
     try:
-        return _read(view, replace(form, schema=replace(form.schema, lines=None)), given, name)
+        return _read(view, replace(form, schema=replace(form.schema, lines=lines)), given, name)
     except InputError as error:
-        if not (is_file(given) and (above := line_range(form.schema.lines).start)):
+        if lines or not (is_file(given) and (above := line_range(form.schema.lines).start)):
             raise
         try:
             view, new = _read(view, replace(form, schema=replace(form.schema, lines=f"{above + 1}:")), given, name)

@@ -185,6 +185,7 @@ class Model:
         self,
         *new: Any,
         name: str | None = None,
+        lines: str | None = None,
         min_confidence: float | None = None,
         coverage: float | None = None,
         n_jobs: int | None = None,
@@ -199,6 +200,8 @@ class Model:
             of one table take that one table.
         name : str, optional
             The sheet, the variable, or the value column of a pair list.
+        lines : str, optional
+            "FIRST:LAST": only those lines of the file, as in `load`.
         min_confidence : float, optional
             From 0 to 1. Below it the prediction is left empty. `by_confidence` tells what each value gives.
         coverage : float, optional
@@ -227,7 +230,7 @@ class Model:
         _check_confidence(min_confidence)
         has_chances = 0 < len(self.classes) <= _MOST_CHANCES
         with reporting_to(progress):
-            ids, columns, notes = self._apply(new, name, n_jobs, coverage or USUAL_COVERAGE, has_chances)
+            ids, columns, notes = self._apply(new, name, n_jobs, coverage or USUAL_COVERAGE, has_chances, lines)
         chances = columns.pop("chances", None)
         if self.classes:
             codes = pd.Series(columns["prediction"])
@@ -318,10 +321,16 @@ class Model:
             path.write(content)
 
     def _apply(
-        self, new: tuple[Any, ...], name: str | None, n_jobs: int | None, coverage: float, with_chances: bool
+        self,
+        new: tuple[Any, ...],
+        name: str | None,
+        n_jobs: int | None,
+        coverage: float,
+        with_chances: bool,
+        lines: str | None = None,
     ) -> tuple[list[str], Columns, tuple[str, ...]]:
         """The ids, the model's answers, and the notes."""
-        ids, blocks, is_blank, is_unread, notes = self._read(new, name, n_jobs)
+        ids, blocks, is_blank, is_unread, notes = self._read(new, name, n_jobs, lines)
         columns = answer(self._parts, blocks, len(ids), coverage, with_chances)
         for own in {"prediction", "confidence", "lower", "upper", "chances"} & set(columns) if is_unread.any() else ():
             columns[own] = columns[own].astype(float)
@@ -333,7 +342,7 @@ class Model:
         return ids, columns, unfamiliar_note(ids, columns["familiar"]) + notes
 
     def _read(
-        self, new: tuple[Any, ...], name: str | None, n_jobs: int | None
+        self, new: tuple[Any, ...], name: str | None, n_jobs: int | None, lines: str | None = None
     ) -> tuple[list[str], Iterable[Any], np.ndarray, np.ndarray, tuple[str, ...]]:
         """The ids, what the rule takes of the items, which of them are blank and which unreadable, and the notes."""
         rule = self._parts.rule
@@ -343,7 +352,7 @@ class Model:
         notes: tuple[str, ...] = ()
         blank_ids, unread_ids = set[str](), set[str]()
         if new:
-            batch = read_batch(self._parts, new, name)
+            batch = read_batch(self._parts, new, name, lines)
             ids, notes, unread_ids = batch.ids, batch.notes, batch.unread_ids
             blank_ids = batch.blank_ids | unread_ids
             blocks = batch.landmarks.place(batch.values, self._n_jobs if n_jobs is None else n_jobs, rule)

@@ -1,5 +1,6 @@
 """The shapes that items come in, and how to bring each to the one that a similarity needs."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,6 +13,8 @@ from simlearn.io.names import is_smiles_name
 
 ItemType = Literal["numbers", "counts", "mixed", "embeddings", "fingerprints", "strings", "smiles", "nodes"]
 """Counts are numbers of which none is negative; mixed rows hold categories; a fingerprint is a vector of 0s and 1s."""
+_SMILES = re.compile(r"(?=[\[A-Za-z])(\[[^\]\s]+\]|Cl|Br|[BCNOPSFIbcnops\d()=#:%./\\-])++( \|.*\|)?")
+_BRANCH_OR_RING = re.compile(r"[Cc]\(\S+\)|[CcNn](\d)\D{2}.*[CcNnOoSs)]\1")
 USUAL_MARKS = ("na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "?", ".")
 """How programs write "missing", in lower case."""
 
@@ -69,7 +72,16 @@ def item_type(items: Any) -> ItemType:
     first = frame.iloc[:, 0]
     if frame.shape[1] > 1 or isinstance(first.dtype, pd.CategoricalDtype):
         return "mixed"
-    return "smiles" if is_smiles_name(first.name) else "strings"
+    return "smiles" if holds_smiles(first) else "strings"
+
+
+def holds_smiles(column: pd.Series) -> bool:
+    """By its name, or because nearly every text is made of atoms and bonds, and many have a branch or a ring."""
+    if is_smiles_name(column.name) or column.dtype.kind != "O":
+        return is_smiles_name(column.name)
+    texts = [str(text) for text in column.dropna().iloc[:200]]
+    molecules = [text for text in texts if _SMILES.fullmatch(text)]
+    return len(molecules) > 0.9 * len(texts) and sum(map(bool, map(_BRANCH_OR_RING.search, molecules))) > len(texts) / 4
 
 
 def blank_rows(items: Any) -> np.ndarray:

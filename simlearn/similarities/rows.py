@@ -63,7 +63,7 @@ def split_columns(items: Any, state: State) -> tuple[np.ndarray, np.ndarray]:
 
 
 def category_codes(categories: list[str], texts: Iterable[str]) -> list[float]:
-    """One program writes TRUE and 7 where another writes True and 7.0. An unknown NA is a gap."""
+    """One program writes TRUE and 7 where another writes T or 1, and 7.0. An unknown NA is a gap."""
     exact: dict[str, float] = {text: code for code, text in enumerate(categories)}
     texts = list(texts)
     if all(text in exact for text in texts):
@@ -73,7 +73,8 @@ def category_codes(categories: list[str], texts: Iterable[str]) -> list[float]:
 
 
 def _loosely(text: str) -> str:
-    return re.sub(NEW_ALLELE, "", " ".join(text.split())).casefold().removesuffix(".0")
+    text = re.sub(NEW_ALLELE, "", " ".join(text.split())).casefold().removesuffix(".0")
+    return {"true": "1", "t": "1", "false": "0", "f": "0"}.get(text, text)
 
 
 def fit_vectors(items: Any, *, standardize: bool, centre: bool = False) -> State:

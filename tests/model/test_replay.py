@@ -1,6 +1,7 @@
 """New items are read as the training items were, whatever other rows their file has."""
 
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -218,3 +219,44 @@ def test_the_lines_above_the_data_are_skipped_where_the_new_file_has_them_too(ma
     new = frame[:5].rename("new {}".format)
     for start in (above, ""):
         pd.testing.assert_frame_equal(model.predict(upload(start + new.to_csv())), model.predict(new))
+
+
+def test_lines_leaves_a_footer_out(run, tmp_path):
+    frame = numbers(np.random.default_rng(0))
+    reopened(sl.load(upload(frame.to_csv()), labels=labels())).save(model := tmp_path / "m.simlearn")
+    (new := tmp_path / "new.csv").write_text(frame[:3].to_csv() + "SD,1.5,2.5\n")
+    run("predict", model, new, "--lines", ":4", "-o", tmp_path / "out.csv")
+    assert pd.read_csv(tmp_path / "out.csv")["id"].tolist() == IDS[:3]
+
+
+def hits(frame):
+    found = frame.stack().reset_index().set_axis(["left", "right", "gap"], axis=1)
+    return found.assign(llen=300, rlen=310, other=1.5)[["left", "llen", "right", "rlen", "gap", "other"]]
+
+
+def test_a_list_may_gain_or_lose_its_header():
+    frame = distances(np.random.default_rng(0))
+    new, options = frame[:4].rename("new{}".format), {"labels": labels(), "name": "gap", "kind": "distance"}
+    bare = hits(frame).to_csv(index=False, header=False)
+    model = reopened(sl.load(upload(bare), columns=" ".join(hits(frame)), **options))
+    for has_index in (False, True):
+        pd.testing.assert_frame_equal(model.predict(upload(hits(new).to_csv(index=has_index))), model.predict(new))
+    model = reopened(sl.load(upload(hits(frame).to_csv(index=False)), ends=[1, 3], **options))
+    with pytest.raises(sl.InputError, match="has no header"):
+        model.predict(upload(hits(new).to_csv(index=False, header=False)))
+
+
+@pytest.mark.parametrize(("old", "new"), [(["T", "F"], ["TRUE", "FALSE"]), (["True", "False"], [1, 0])])
+def test_a_flag_is_the_same_in_any_spelling(old, new):
+    frame = numbers(np.random.default_rng(0))
+    model = reopened(sl.load(upload(frame.assign(wet=old * 12).to_csv()), labels=labels()))
+    pd.testing.assert_frame_equal(*(model.predict(upload(frame.assign(wet=own * 12).to_csv())) for own in (old, new)))
+
+
+def test_a_biom_tables_new_samples_may_come_as_text():
+    counts = pd.DataFrame(np.random.default_rng(0).integers(50, size=(8, COUNT)), columns=IDS).rename("otu{}".format)
+    sides = {side: [{"id": name} for name in names] for side, names in (("rows", counts.index), ("columns", IDS))}
+    biom = json.dumps({"matrix_type": "dense", **sides, "data": counts.to_numpy().tolist()})
+    model = reopened(sl.load(upload(biom, "t.biom"), labels=labels()))
+    text = counts.to_csv(sep="\t", index_label="#OTU ID")
+    pd.testing.assert_frame_equal(model.predict(upload(text)), model.predict(counts.T))

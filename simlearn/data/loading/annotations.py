@@ -16,6 +16,7 @@ from simlearn.data.loading.joining import (
     joint_ids,
     labels_name_columns,
     shuffled_index,
+    variable_shared_with,
 )
 from simlearn.data.loading.label_values import read_label
 from simlearn.data.loading.marks import one_spelling, usual_marks, without_marks, without_missing
@@ -128,7 +129,8 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
         ):
             raise ItemsAreColumns
         is_named = options.schema.id_column is not None or options.ids is not None
-        lacks_ids = own.shape[1] and not is_named and (ids is None or are_positions(ids))
+        is_numbered = not is_named and (ids is None or are_positions(ids))
+        lacks_ids = own.shape[1] and is_numbered
         if lacks_ids and (shared := column_shared_with(own, table.frame)):
             id_column, ids, reading = _own_ids(contents, own, replace(options, schema=Schema(id_column=shared)))
         elif lacks_ids and (key_columns := columns_shared_with(own, table.frame, options.label)):
@@ -137,6 +139,9 @@ def annotate(contents: Matrix | Table | Graph, ignore: list[str], options: Optio
                 table, frame=table.frame.assign(**{key: joint_ids(table.frame[key_columns])}), id_column=key
             )
             reading = found(Topic.IDS, name_some(ids, 3), f"From the columns {name_some(key_columns)} together.")
+        elif is_numbered and isinstance(contents, Matrix) and (shared := variable_shared_with(beside, table.frame)):
+            ids = as_texts(beside.pop(shared)).tolist()
+            reading = found(Topic.IDS, name_some(ids, 3), f"From {shared!r}, which has the labels' ids.")
         elif ids is None and isinstance(contents, Table) and contents.has_row_numbers and shuffled_index(table):
             ids = positions(count)
         _refuse_blank_ids(contents, id_column, ids)  # only now, since the rows may have turned out to be no items
@@ -315,16 +320,16 @@ def _leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset | Non
     """A table's own copies of the label, however spelled, and its columns that had a role in the lender's file."""
     origin = Origin() if lender is None else lender.origin
     roles = {real_name(name).casefold() for name in (origin.label_column, origin.group_column, origin.split_column)}
-    known = labels.dropna()
-    known = as_texts(known.iloc[:: 1 + len(known) // _ROWS_COMPARED])
+    known = as_texts(labels).dropna()
+    known = known.iloc[:: 1 + len(known) // _ROWS_COMPARED]
+    # Values that seldom repeat would map one to one by chance.
+    can_tell = lender is not None or len(known) >= _ROWS_PER_CLASS_FOR_A_COPY * known.nunique()
+    sample = {name: own[name].iloc[known.index] for name in worth_asking(own) if not holds_vectors(own[name])}
 
-    def is_copy(name: str) -> bool:
-        # Values that seldom repeat would map one to one by chance.
-        if holds_vectors(own[name]) or (lender is None and len(known) < _ROWS_PER_CLASS_FOR_A_COPY * known.nunique()):
+    def is_copy(values: pd.Series) -> bool:
+        if values.nunique() != known.nunique():
             return False
-        if (values := own[name].loc[known.index]).nunique() != known.nunique():
-            return False
-        counts = pd.crosstab(as_texts(values).fillna(""), known)
+        counts = pd.crosstab(as_texts(values).fillna("").to_numpy(), known.to_numpy())
         agreeing, commonest = counts.max(axis=0), counts.idxmax(axis=0)
         # Class by class, or a rare flag would agree with a rare class.
         is_one_to_one = (
@@ -332,7 +337,18 @@ def _leaking_columns(own: pd.DataFrame, labels: pd.Series, lender: Dataset | Non
         )
         return bool(is_one_to_one and agreeing.sum() >= _AGREEMENT_OF_A_COPY * values.count())
 
-    return [name for name in worth_asking(own) if name.casefold() in roles or is_copy(name)]
+    copies = {name for name, values in sample.items() if is_copy(values)} | _one_hot(sample, known) if can_tell else ()
+    return [name for name in worth_asking(own) if name.casefold() in roles or name in copies]
+
+
+def _one_hot(columns: dict[str, pd.Series], labels: pd.Series) -> set[str]:
+    """Flags that each mark exactly one class, if every class but one has such a flag."""
+    marked: dict[str, str] = {}
+    for name, flags in columns.items():
+        if flags.nunique() == 2 and (is_set := as_texts(flags).str.lower().isin(("1", "true")).to_numpy()).any():
+            first = labels[is_set].iloc[0]
+            marked |= {name: first} if (is_set == (labels == first)).all() else {}
+    return set(marked) if len(set(marked.values())) >= labels.nunique() - 1 else set()
 
 
 def with_metadata(data: Dataset, annotations: Annotations) -> Dataset:

@@ -49,8 +49,8 @@ def check_matrix(matrix: Matrix) -> None:
             if matrix.has_ids and (alone := [name for name in ids if name not in others]):
                 cause += f" There is no {lacking} for {name_some(alone, 3)}."
         raise InputError(
-            f"{cause} Compare every item with every item. If some columns are no items, set ignore to them. If the "
-            "columns are features, set kind to 'items'; if each row is a pair, set ends."
+            f"{cause} Compare every item with every item. If some columns or rows are no items, set ignore or lines. "
+            "If the columns are features, set kind to 'items'; if each row is a pair, set ends."
         )
     if matrix.kind is None:
         raise ChoiceNeeded(

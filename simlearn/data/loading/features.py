@@ -1,6 +1,7 @@
 """Which columns of a table name the items, which describe them, and which are set aside."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -19,19 +20,20 @@ from simlearn.data.loading.roles import (
     worth_asking,
 )
 from simlearn.data.reading import Choice, Reading, Topic, counted, found, noted, offered
-from simlearn.errors import InputError, name_some
+from simlearn.data.separation import NONE
+from simlearn.errors import ChoiceNeeded, InputError, name_some
 from simlearn.io.cells.parsing import MISSING_MARKS
 from simlearn.io.contents import Table
-from simlearn.io.names import CONTENT_NAMES, are_positions, is_id_name, is_index_name, is_smiles_name, names_rows
+from simlearn.io.names import CONTENT_NAMES, are_positions, is_id_name, is_index_name, names_rows
 from simlearn.similarities import SIMILARITIES
 from simlearn.similarities.catalog import takes_strings
-from simlearn.similarities.items import ItemType, holds_vectors, is_numeric
+from simlearn.similarities.items import ItemType, holds_smiles, holds_vectors, is_numeric
 from simlearn.similarities.rows import NEW_ALLELE
 
 _FEW_VALUES = 10
 # Longer strings than this are content, not names.
 _LONG_TEXT = 30
-_COLUMNS_BESIDE_CONTENT = 3
+_COLUMNS_BESIDE_CONTENT = _COLUMNS_WITH_A_MARK = 3
 _FEWEST_BITS = 16
 _LONG_NUMBER = 100_000
 _PYTHON_OBJECT = re.compile(r"<[\w.]+ object at 0x\w+>")
@@ -96,7 +98,7 @@ def choose_features(
             aside[name] = "it holds the addresses of Python objects, not their values"
         elif _is_text(column):
             _refuse_stray_text(table, name)
-            free_text += [name] if is_smiles_name(name) or _is_mostly_distinct(column) else []
+            free_text += [name] if holds_smiles(frame[name]) or _is_mostly_distinct(column) else []
         elif reason := _id_reason(column, is_first=name == frame.columns[0]):
             aside[name] = reason
 
@@ -125,7 +127,7 @@ def choose_features(
     if len(choices := tuple(name for name in names if name in open_to_ignore)) > 1:
         hint = "Columns to leave out of the comparison."
         reading += offered(Choice("ignore", "Ignore columns", hint, ignore, choices, "several"))
-    others: list[ItemType] = ["smiles" if is_smiles_name(name) else "strings" for name in free_text]
+    others: list[ItemType] = ["smiles" if holds_smiles(frame[name]) else "strings" for name in free_text]
     return Features(features, [*others, "mixed"] if rest and sole in free_text else others, reading)
 
 
@@ -135,17 +137,36 @@ def _as_meant(table: Table, names: list[str], categorical: list[str], options: O
     # A sequence or a sentence may be any text at all.
     plain = [name for name, dtype in frame.dtypes[names].items() if dtype.kind != "O" or not _is_content(frame[name])]
     changed = without_marks(frame[plain], options.schema.missing, usual=not takes_strings(options.similarity))
+    if options.similarity == "hamming" and options.missing is None and not options.schema.categorical:
+        _ask_about_codes(pd.DataFrame({name: changed.get(name, frame[name]) for name in plain}))
     for name in categorical:
         codes = as_texts(changed.get(name, frame[name])).str.replace(NEW_ALLELE, "", regex=True)
         changed[name] = codes.astype("category").set_axis(frame.index)
     return pd.DataFrame(dict(frame.items()) | changed) if changed else frame
 
 
+def _ask_about_codes(frame: pd.DataFrame) -> None:
+    """A word among the numbers of several columns, such as LNF among alleles, would count as a shared value."""
+    columns: Counter[str] = Counter()
+    for name in frame.columns[[dtype == "str" for dtype in frame.dtypes]]:
+        codes = frame[name].dropna().str.replace(NEW_ALLELE, "", regex=True)
+        if (is_word := np.isnan(parse_numbers(codes))).sum() < len(codes) / 2:
+            columns.update(set(codes[is_word]))
+    if max(columns.values(), default=0) >= _COLUMNS_WITH_A_MARK:
+        words = [word for word, _ in columns.most_common()]
+        raise ChoiceNeeded(
+            f"Among the numbers stand {name_some(words, _FEW_VALUES)}. Set missing to those that mean a gap, or to "
+            f"{NONE!r} if all are values.",
+            "missing",
+            [*words, NONE],
+        )
+
+
 def _sole_column(frame: pd.DataFrame, rest: list[str], free_text: list[str], similarity: object) -> str | None:
     """The one column that holds the items themselves, if there is one: strings, or a vector each."""
     wants_strings = takes_strings(similarity)
     texts = free_text or [name for name in rest if wants_strings and _is_text(frame[name])]
-    longest = max(texts, key=lambda name: (is_smiles_name(name), _mean_length(frame[name])), default=None)
+    longest = max(texts, key=lambda name: (holds_smiles(frame[name]), _mean_length(frame[name])), default=None)
     vectors = [name for name, dtype in frame.dtypes[rest].items() if dtype.kind == "O" and holds_vectors(frame[name])]
     if wants_strings or not rest:
         return longest
@@ -154,11 +175,11 @@ def _sole_column(frame: pd.DataFrame, rest: list[str], free_text: list[str], sim
     if longest is None or not _is_content(frame[longest]):
         return None
     # A few properties beside a molecule are no fingerprint, so the similarity must get the text, and refuse it.
-    if similarity in SIMILARITIES and "numbers" not in SIMILARITIES[similarity].suits and is_smiles_name(longest):
+    if similarity in SIMILARITIES and "numbers" not in SIMILARITIES[similarity].suits and holds_smiles(frame[longest]):
         return longest if len(rest) < _FEWEST_BITS else None
     # A database's export has many columns about each molecule, and a table of descriptors has little else but numbers.
     numbers = sum(is_numeric(frame[name]) for name in rest)
-    is_about_it = is_smiles_name(longest) and (numbers < _FEWEST_BITS or numbers < 0.8 * len(rest))
+    is_about_it = holds_smiles(frame[longest]) and (numbers < _FEWEST_BITS or numbers < 0.8 * len(rest))
     return longest if similarity == "auto" and (is_about_it or len(rest) <= _COLUMNS_BESIDE_CONTENT) else None
 
 
@@ -170,7 +191,7 @@ def _is_content(column: pd.Series) -> bool:
     """Whether the column holds prose or sequences. Paths and hashes are long too, but they are names."""
     if not _is_text(column) or is_id_name(str(column.name)):
         return False
-    if str(column.name).lower() in CONTENT_NAMES or is_smiles_name(column.name):
+    if str(column.name).lower() in CONTENT_NAMES or holds_smiles(column):
         return True
     texts = as_texts(column.dropna().iloc[:200]).dropna()
     return _mean_length(column) > _LONG_TEXT and sum(text.isalpha() or " " in text for text in texts) > len(texts) / 2

@@ -181,7 +181,7 @@ def _by_id(columns: pd.DataFrame, ids: list[str], keys: list[str], key: str, rul
         )
         if better:
             raise ChoiceNeeded(cause + advice, "id_matching", [better[0].name])
-        raise InputError(f"{cause} Use the same ids in both files.")
+        raise InputError(f"{cause} Use the same ids in both files. If each row of the data is a pair, set ends.")
 
     how = f"Joined by the ids in column {key!r}" + (f", {ID_MATCHINGS[rule].description}." if rule else ".")
     how += f" Not among the items: {name_some(spare, 3)}." if len(spare) else ""
@@ -269,6 +269,15 @@ def column_shared_with(frame: pd.DataFrame, labels: pd.DataFrame) -> str | None:
             if _mostly_shared(as_texts(frame[name]).tolist(), listed.tolist()):
                 return name
     return None
+
+
+def variable_shared_with(variables: pd.DataFrame, labels: pd.DataFrame) -> str | None:
+    """The same for the vectors beside a matrix."""
+    distinct = {name: _texts(own) for name, own in variables.items() if names_each_row(own) and labels.shape[1] > 1}
+    return next(
+        (name for name, ids in distinct.items() if any(_mostly_shared(ids, _texts(labels[key])) for key in labels)),
+        None,
+    )
 
 
 def columns_shared_with(frame: pd.DataFrame, labels: pd.DataFrame, label: str | None) -> list[str]:

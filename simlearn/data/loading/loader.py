@@ -218,7 +218,7 @@ def _load(options: Options) -> Dataset:
         label_column=annotations.roles.label,
         group_column=annotations.roles.group,
         split_column=annotations.roles.split,
-        schema=replace(contents.schema, id_column=annotations.id_column or options.schema.id_column),
+        schema=replace(contents.schema, id_column=annotations.id_column or contents.schema.id_column),
         pair_columns=contents.pair_columns,
         files=paths_of(options.path, options.ids, *(labels.files if isinstance(labels, Dataset) else [labels])),
         has_borrowed_labels=isinstance(labels, Dataset),

@@ -36,6 +36,8 @@ def has_header(grid: Grid, options: ReadOptions) -> bool:
         return False
     if any(name in options.known_ids for name in names) or _recurs(grid, np.flatnonzero(~is_numeric).tolist()):
         return False
+    if any(set(ends) <= ids for ids in options.labelled_ids() for ends in zip(names, grid.row(-1), strict=True)):
+        return False
     # Where the rows below have known ids, the number of rows says nothing.
     is_joined_by_id = grid.height > 1 and any(name in options.known_ids for name in grid.row(1))
     return is_joined_by_id or options.expected_rows != grid.height

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from simlearn.io.cells.grid import SAMPLE_ROWS, Grid
 from simlearn.io.cells.header import has_header, trim
+from simlearn.io.cells.inner_matrix import matrix_among_columns
 from simlearn.io.cells.matrix import find_margins, matrix_in
 from simlearn.io.cells.pair_detection import find_pair_layout
 from simlearn.io.cells.pair_list import read_pairs
@@ -35,6 +36,7 @@ def read_grid(grid: Grid, options: ReadOptions, called: str = "") -> Contents:
         thousands=grid.style.decimal == "," and (bool(schema.decimal) or _groups_thousands(grid)),
         header=layout.first_row > 0 if layout else getattr(contents, "has_header", schema.header),
         ends=layout.end_names if layout else (),
+        id_column=schema.id_column or contents.schema.id_column,
     )
     return replace(contents, schema=settled)
 
@@ -57,7 +59,7 @@ def _matrix_or_items(grid: Grid, options: ReadOptions, called: str) -> Contents:
     values = as_pointed_out(grid, options.schema)
     if options.wants == "items":
         return _graph_in(values) or _table_in(grid, options)
-    if matrix := matrix_in(values, options, called):
+    if matrix := matrix_among_columns(values, options, called) or matrix_in(values, options, called):
         return matrix
     table = _table_in(grid, options)
     notes = [NOT_A_MATRIX]

@@ -25,9 +25,9 @@ from simlearn.io.patterns import (
     are_whole,
     counts_up,
     has_matrix_pattern,
+    is_whole_matrix,
     kind_from_diagonal,
     sample_block,
-    starts_as_matrix,
     why_matrix,
 )
 
@@ -64,7 +64,7 @@ def matrix_in(grid: Grid, options: ReadOptions, called: str = "") -> Matrix | No
         kept = np.setdiff1d(kept, extra)
         values, states = values[:, kept], states[:, kept]
         column_ids = column_ids and [column_ids[index] for index in kept]
-    elif row_ids and _are_class_names(row_ids) and _is_whole_matrix(values):
+    elif row_ids and _are_class_names(row_ids) and is_whole_matrix(values):
         variables = {"label": np.array(row_ids)}
         row_ids, column_ids = None, None if column_ids == row_ids else column_ids
     notes = grid.notes
@@ -90,10 +90,6 @@ def matrix_in(grid: Grid, options: ReadOptions, called: str = "") -> Matrix | No
 
 def _are_class_names(row_ids: list[str]) -> bool:
     return len(set(row_ids)) < 0.6 * len(row_ids)
-
-
-def _is_whole_matrix(values: np.ndarray) -> bool:
-    return len(values) == values.shape[1] > 3 and starts_as_matrix(values)
 
 
 def _has_categories(states: np.ndarray, row_ids: Ids, column_ids: Ids) -> bool:
@@ -144,7 +140,7 @@ def _lone_label_column(values: np.ndarray, states: np.ndarray) -> list[int]:
         index
         for index, rest in ((count, values[:, :-1]), (0, values[:, 1:]))
         if ((states[:, index] == TEXT).all() or (are_classes(values[:, index]) and not are_whole(rest)))
-        and _is_whole_matrix(rest)
+        and is_whole_matrix(rest)
     ][:1]
 
 
@@ -303,7 +299,7 @@ def _is_margin(numbers: np.ndarray) -> bool:
 
 def _numbers_a_triangle(grid: Grid) -> bool:
     is_ragged = len(set(grid.extents.tolist())) == grid.height
-    return is_ragged and grid.width > 2 and counts_up(grid.numbers[:, 0]) and not are_whole(grid.numbers[:, 1:])
+    return is_ragged and grid.width > 2 and _could_be_ids(grid.numbers[:, 0]) and not are_whole(grid.numbers[:, 1:])
 
 
 def _triangle_in(grid: Grid, top: int, left: int, options: ReadOptions, called: str) -> Matrix | None:

@@ -40,7 +40,7 @@ Ends = tuple[int, int]
 
 _MOST_CLASSES = 10
 _MOST_TRIED_AS_ENDS, _FEWEST_PAIRS = 6, 6
-_FEW_CLASSES = 3
+_FEW_CLASSES, _SCATTERED = 3, 20
 _GEPHI_NAMES = ("Type", "Label")
 # Unlike "u" or "var1", no feature is called so.
 _NODE_NAME = re.compile(r"\W*(source|src|from|query|qseqid|qacc|id|node)", re.I)
@@ -107,7 +107,8 @@ def _shared_ends(grid: Grid, sample: Grid, options: ReadOptions) -> Ends | None:
         if options.wants == "matrix" and not is_numeric[first] and len(named) < len(cells[first]):
             return first, second
         # A table's small whole numbers, such as ages, may equal ids by chance.
-        if top and is_numeric[first] and not _are_named_alike(sample.row(0)[first], sample.row(0)[second]):
+        are_small = is_numeric[first] and np.nanmax(sample.numbers[top:, first]) < _SCATTERED * len(named)
+        if top and are_small and not _are_named_alike(sample.row(0)[first], sample.row(0)[second]):
             continue
         for ids in options.labelled_ids():
             is_keyed = any(len(set(own)) == len(own) < 2 * len(ids.intersection(own)) for own in cells.values())
@@ -241,7 +242,7 @@ def _under_header(sample: Grid, options: ReadOptions, *, has_hits: bool, trusts_
     names = unique_names(sample.row(0))
     is_numeric = sample.numeric_columns(first_row=1)
     choices = [name for name, holds_numbers in zip(names[2:], is_numeric[2:], strict=True) if holds_numbers]
-    choices = [name for name in choices if name not in options.schema.ignore]
+    choices = [name for name in choices if name and name not in options.schema.ignore]
     if not choices:
         return _edge_list(1)
     scores = list(filter(is_bit_score, choices))

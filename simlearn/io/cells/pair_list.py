@@ -1,5 +1,6 @@
 """A list of pairs: as it is written, and as a matrix or a graph."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,6 +19,8 @@ from simlearn.io.contents import Graph, Matrix
 from simlearn.io.matrices import edges_of, make_matrix
 from simlearn.io.names import respelling
 from simlearn.io.options import ReadOptions
+
+_SAVED_AS_FLOAT = re.compile(r"\d\.\d{6,}e\+\d\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,7 @@ def list_pairs(grid: Grid, layout: PairLayout, known_ids: Collection[str] = ()) 
     values = _values(rows, layout)
     ends = pa.chunked_array([chunk for end in rows.columns(layout.ends) for chunk in end.chunks])
     ends = ends.combine_chunks().dictionary_encode()
-    spelled, ids = pd.factorize(pd.Index(respelling(known_ids)(ends.dictionary.to_pylist()), dtype=object))
+    spelled, ids = pd.factorize(pd.Index(respelling(known_ids)(map(_as_id, ends.dictionary.to_pylist())), dtype=object))
     codes, order = pd.factorize(spelled[ends.indices.to_numpy().reshape(2, -1).T.ravel()])
     first, second = codes[0::2], codes[1::2]
     kept = _one_row_per_pair(rows, first, second, values, layout)
@@ -55,6 +58,11 @@ def list_pairs(grid: Grid, layout: PairLayout, known_ids: Collection[str] = ()) 
     alone = np.arange(len(order), len(ids))  # each as a pair with itself, without a value
     ends = np.r_[first[kept], alone], np.r_[second[kept], alone]
     return Pairs(ids, *ends, np.r_[values[kept], np.full(len(alone), np.nan)], layout, notes)
+
+
+def _as_id(text: str) -> str:
+    """`numpy.savetxt` writes the number 5 as 5.000000000000000000e+00."""
+    return f"{float(text):.17g}" if _SAVED_AS_FLOAT.fullmatch(text) else text
 
 
 def _without_misses(rows: Grid, layout: PairLayout) -> Grid:

@@ -18,7 +18,7 @@ SEPARATOR = "\0"
 
 # Ids often hold bars and text holds spaces, so these two must do clearly better to win.
 _HEAD_START = {"\t": 0.3, ";": 0.25, ",": 0.2, "|": 0.0, " ": 0.02}
-_HEAD_START_OF_THE_USUAL = 0.35
+_HEAD_START_OF_THE_USUAL, _FOR_NO_ODD_ROW = 0.35, 0.06
 _SAMPLE_LINES = 60
 _LONGEST_CELL_LINES = 1_000
 # From here on, NumPy's vector instructions beat the methods of str.
@@ -28,7 +28,7 @@ _INSIDE = r'[^"]*(?:""[^"]*)*'
 _QUOTED = re.compile(rf'(?<![^\0]) *"({_INSIDE})" *(?![^\0])')
 _ONLY_WRAPPED = re.compile(r'(?:[^"]*+(?<![^\0])"[^"\0]*+"(?![^\0]))++\0?')
 _UNCLOSED = re.compile(rf'(?<![^\0]) *"{_INSIDE}\Z')
-_WORD = re.compile(r'"((?:[^"\\]|\\.)*)"(?!\S)|(\S+)')
+_WORD = re.compile(r""""((?:[^"\\]|\\.)*)"(?!\S)|('[^']*'(?!\S)|\S+)""")
 _NUMBER_IN_ANY_STYLE = re.compile(r"[+-]?\d+([.,]\d+)*\.?([eE][+-]?\d+)?|[+-]?\.\d+|NA|nan")
 
 # What a cell holds. A PADDED cell is a whole number with leading zeros, which may be an id.
@@ -85,7 +85,7 @@ def _separate(line: str, delimiter: str) -> str:
 
 
 def _split_words(line: str) -> str:
-    if '"' not in line:
+    if '"' not in line and "'" not in line:
         return SEPARATOR.join(line.split())
     return SEPARATOR.join(quoted.replace('\\"', '"') or bare for quoted, bare in _WORD.findall(line))
 
@@ -139,7 +139,7 @@ def find_delimiter(lines: Sequence[str], *, prefers_one_column: bool, usual: str
             head_start = _HEAD_START_OF_THE_USUAL
         elif delimiter in " |" and not _are_columns([row for _, row in rows], regularity, numeric, prefers_one_column):
             continue
-        scores[delimiter] = regularity + numeric / 2 + head_start
+        scores[delimiter] = regularity + numeric / 2 + head_start + _FOR_NO_ODD_ROW * (regularity == 1)
     return max(scores, key=scores.__getitem__)
 
 

@@ -36,16 +36,17 @@ def table_in(grid: Grid, options: ReadOptions) -> Table:
         notes.append(f"Some columns share a name, so the later ones are called {name_some(renamed)}.")
     id_column = names[0] if top and _starts_with_ids(grid) else None
     set_aside = {name: "the header says that it is no feature" for name in names if grid.roles.get(name) == "aside"}
-    if starts_with_family(names):
-        id_column, set_aside[names[0]] = "IID", "it names the family"
+    own = names[int(not written[0]) :]  # without the row numbers of pandas or R
+    if starts_with_family(own):
+        id_column, set_aside[own[0]] = "IID", "it names the family"
     if is_mothurs := names[:3] == _MOTHUR_COLUMNS:
         id_column, set_aside = "Group", dict.fromkeys(names[:3:2], "mothur writes it beside the counts")
     label_column = names[0] if not top and not wants_labels and _is_ucr(grid.numbers) else None
     if label_column:
         notes.append("The first column holds a few whole numbers before a long row of values, as UCR's labels do.")
     stated = next((name for name in names if grid.roles.get(name) == "label"), None)
-    if is_pedigree := starts_with_family(names) and "".join(names[5:6]).upper() in ("PHENOTYPE", "PHENO1"):
-        stated, set_aside = names[5], set_aside | dict.fromkeys(names[2:5], "PLINK writes it beside the variants")
+    if is_pedigree := starts_with_family(own) and "".join(own[5:6]).upper() in ("PHENOTYPE", "PHENO1"):
+        stated, set_aside = own[5], set_aside | dict.fromkeys(own[2:5], "PLINK writes it beside the variants")
     categories = [name for name in names if grid.roles.get(name) == "category" and not wants_labels]
     exact = set(names) if wants_labels else {*options.text_columns, id_column, label_column, stated, *categories}
     frame = _frame(grid, top, names, [name in exact for name in names])

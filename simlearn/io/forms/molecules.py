@@ -76,7 +76,9 @@ def read_fasta(file: InputFile, options: ReadOptions) -> Table:
 
 def is_smi(file: InputFile) -> bool:
     """One that has a header is a table like any other."""
-    return file.suffix == ".smi" and not is_smiles_name(file.opening.lstrip().partition("\n")[0])
+    return file.suffix in (".smi", ".smiles", ".cxsmiles") and not is_smiles_name(
+        file.opening.lstrip().partition("\n")[0]
+    )
 
 
 def is_fps(file: InputFile) -> bool:

@@ -33,7 +33,7 @@ from simlearn.progress import step
 _COMMENT_MARKS = ("#", "%")
 _BLAST_FIELDS = "# Fields: "
 _HMMER_HEADER = re.compile(r"# ?target name .* query name .* score ")
-_SINGLY_QUOTED = re.compile(r"(?<![^\0])'([^\0']+)'(?![^\0])")
+_SINGLY_QUOTED = re.compile(r"(?<![^\0]) *'([^\0']+)' *(?![^\0])")
 _NETWORKX_EDGE = re.compile(r"(\S+ \S+) \{(?:.*'weight': (?:np\.\w+\()?([^,)}]+))?.*\}")
 
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -66,7 +66,8 @@ def _without_wrapping(lines: list[str]) -> list[str]:
     if hmmer := next(filter(_HMMER_HEADER.match, lines[:3]), None):
         names = re.sub(r"(target|query) name", r"\1", hmmer[1:]).split()
         names = [*names[: names.index("score")], "bitscore"]
-        rows = (names if line == hmmer else [] if line.startswith("#") else line.split() for line in lines)
+        top = lines.index(hmmer)
+        rows = (names if at == top else [] if line.startswith("#") else line.split() for at, line in enumerate(lines))
         return ["\t".join(cells[: len(names)]) for cells in rows]
     if lines[0].startswith("```"):
         return ["" if line.startswith("```") else line for line in lines]

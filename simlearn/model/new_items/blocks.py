@@ -1,5 +1,6 @@
 """Cells as a matrix of new items against old ones, in whatever way round it comes, or as a list of pairs."""
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -95,17 +96,33 @@ def pair_layout(grid: Grid, name: str | None, known_ids: Collection[str], traine
     """As the training file was read, if that fits; or else by its own looks. `name` is the value column, if any."""
     names, has_header = named_columns(trained.columns) if trained.columns else [], shows_header(grid)
     options = ReadOptions(wants="matrix", name=name, known_ids=known_ids)
-    is_alike = has_header == bool(trained.header)
-    is_named = len(names) == grid.width and (not has_header or (is_alike and set(names) != set(grid.row(0))))
-    if is_named or (trained.ends and is_alike and not names):
+
+    def names_old_items(place: int) -> bool:
+        return any(cell in known_ids for cell in respelling(known_ids)(grid.column(place)))
+
+    def repeats_old_items(place: int) -> bool:
+        return len(cells := set(grid.column(place))) < grid.height and cells.issuperset(known_ids)
+
+    def as_trained(columns: str | None) -> PairLayout | None:
         with suppress(InputError):
-            layout = find_pair_layout(grid, replace(options, schema=Schema(columns=trained.columns, ends=trained.ends)))
-            if layout and any(
-                cell in known_ids for end in layout.ends for cell in respelling(known_ids)(grid.column(end))
-            ):
-                return layout
+            layout = find_pair_layout(grid, replace(options, schema=Schema(columns=columns, ends=trained.ends)))
+            return layout if layout and any(map(names_old_items, layout.ends)) else None
+        return None
+
+    is_alike, layout = has_header == bool(trained.header), None
+    if names and set(names) <= set(grid.row(0)):
+        layout = as_trained(" ".join(re.sub(r"[\s,]", "_", name) or "_" for name in grid.row(0)))
+    elif (len(names) == grid.width and (is_alike or not has_header)) or (trained.ends and is_alike and not names):
+        layout = as_trained(trained.columns)
     offered = grid.row(0) if has_header else [*grid.row(0), *BLAST_COLUMNS.split()]
-    return find_pair_layout(grid, replace(options, name=name if name in offered else None))
+    layout = layout or find_pair_layout(grid, replace(options, name=name if name in offered else None))
+    if (
+        not (layout or has_header)
+        and trained.ends
+        and any(map(repeats_old_items, range(min(grid.width, _MOST_TEXT_COLUMNS))))
+    ):
+        raise InputError(f"This list of pairs has no header. Add the training file's, with {name_some(trained.ends)}.")
+    return layout
 
 
 def _starts_with_an_item(grid: Grid, id_column: int) -> bool:

@@ -124,7 +124,9 @@ def _in_file(file: PathOrFile, form: TableForm, name: str | None) -> tuple[Table
     cells = cells_of(file, options)
     # New items come as the training items did, unless their header shows that they are rows.
     header = cells.row(0) if isinstance(cells, Grid) else [] if cells is None else list(cells.columns)
-    is_turned = form.schema.transpose and 2 * len(set(header).intersection(form.columns)) <= len(form.columns)
+    side = cells.column(0) if isinstance(cells, Grid) and form.absent_is_zero else []  # BIOM's taxa, saved as text
+    above, beside = (2 * len(set(names).intersection(form.columns)) > len(form.columns) for names in (header, side))
+    is_turned = not above and (form.schema.transpose or (beside and not are_positions(form.columns)))
     if isinstance(cells, Grid) and not is_turned:
         return table_of(cells, form, options)
     options = replace(options, wants="items", schema=replace(options.schema, transpose=is_turned))
