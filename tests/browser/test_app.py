@@ -169,7 +169,7 @@ def test_work_outlasts_a_reload_back_a_lesson_and_the_tab(page, address, tmp_pat
     says(page, verdict)
     go(page, "Lessons")
     teaches(page, "good")
-    expect(page).to_have_url(f"{address}/lessons?lesson=good&tau=1&gamma=0.1&item=0&seed=0")
+    expect(page).to_have_url(re.compile(r"/lessons\?lesson=good&tau=1&gamma=0.1&item=0&seed=0&data=\w+$"))
 
     with page.context.expect_page() as opened:
         page.get_by_role("link", name="Goodness").click(button="middle")

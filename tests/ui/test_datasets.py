@@ -47,44 +47,71 @@ def load(request):
 
 
 class Visitor(RuleBasedStateMachine):
-    """The oracle is what the visitor remembers: each dataset's options, and what each tab should show."""
+    """The oracle is what the visitor remembers: each dataset's files and options, and what each tab should show."""
 
     def __init__(self):
         super().__init__()
         self.datasets, self.tabs = Datasets(), [Tab("sample-1"), Tab("sample-1")]
-        self.first = self.datasets.in_use(self.tabs[0])
-        self.known, self.shown = {}, [None, None]
+        self.known, self.shown = [], [None, None]
+        """Each tab shows a position in `known`, or the sample."""
         self.pending = [None, None]
         """For each tab: the files of an upload that has not loaded, of which the data may be None."""
+        self.drawn = [None, None]
+        """The request that each tab's buttons were drawn for."""
 
-    def attempt(self, tab, files, options):
+    def draw(self, tab):
         self.datasets.settle(self.tabs[tab], load)
+        self.drawn[tab] = self.datasets.in_use(self.tabs[tab])
+
+    def attempt(self, tab, files, options, is_a_change=False):
+        self.draw(tab)
+        if not (is_a_change or options):
+            options = next((own for same, own in reversed(self.known) if same == files), {})
         if isinstance(_loaded(*files, tuple(options.items())), Exception):
             self.pending[tab] = files
+            return
+        if is_a_change:
+            self.known[self.shown[tab]] = files, options
         else:
-            self.known[files], self.shown[tab], self.pending[tab] = options, files, None
+            self.known += [] if (files, options) in self.known else [(files, options)]
+            self.shown[tab] = self.known.index((files, options))
+        self.pending[tab] = None
+
+    def files_in(self, tab):
+        return None if self.shown[tab] is None else self.known[self.shown[tab]][0]
 
     @rule(tab=TABS, given=st.sampled_from([*LABELLED, BARE, PDF]))
     def upload_data(self, tab, given):
         data, labels = self.pending[tab] or (given, None)
-        files = given, labels if data is None else None
         self.datasets.upload_data(self.tabs[tab], given)
-        self.attempt(tab, files, self.known.get(files, {}))
+        self.attempt(tab, (given, labels if data is None else None), {})
 
     @rule(tab=TABS, given=st.sampled_from([LABELS, WRONG]))
     def upload_labels(self, tab, given):
-        data = (self.pending[tab] or self.shown[tab] or [None])[0]
+        data, labels = self.pending[tab] or self.files_in(tab) or (None, None)
         self.datasets.upload_labels(self.tabs[tab], given)
         if data is None:
             self.pending[tab] = None, given
         else:
-            self.attempt(tab, (data, given), self.datasets.draft(self.tabs[tab]).request.options)
+            options = self.datasets.draft(self.tabs[tab]).request.options
+            self.attempt(tab, (data, given), options, is_a_change=labels == given)
 
     @rule(tab=TABS, option=st.sampled_from([("similarity", "linear"), ("similarity", "no such"), ("scale", "soft")]))
     def choose(self, tab, option):
-        if (files := self.shown[tab]) is not None:
+        if (files := self.files_in(tab)) is not None:
+            self.dismiss(tab)
             self.datasets.change(self.tabs[tab], self.datasets.in_use(self.tabs[tab]), *option)
-            self.attempt(tab, files, self.known[files] | dict([option]))
+            self.attempt(tab, files, self.known[self.shown[tab]][1] | dict([option]), is_a_change=True)
+
+    @rule(tab=TABS)
+    def press_a_button(self, tab):
+        """It does nothing if the other tab has changed the dataset since."""
+        if (files := self.files_in(tab)) is not None:
+            self.dismiss(tab)
+            request, now = self.drawn[tab].with_option("scale", "linear"), self.known[self.shown[tab]][1]
+            options = request.options if self.drawn[tab].options == now else now
+            self.datasets.want(self.tabs[tab], request)
+            self.attempt(tab, files, options, is_a_change=True)
 
     @rule(tab=TABS)
     def dismiss(self, tab):
@@ -93,27 +120,26 @@ class Visitor(RuleBasedStateMachine):
 
     @rule(tab=TABS, place=st.integers(0, 9))
     def switch(self, tab, place):
-        offered = [key for key, one in self.datasets.loaded.items() if one.sample is None or one is self.first]
-        request = self.datasets.loaded[key := offered[place % len(offered)]]
-        self.datasets.switch(self.tabs[tab], key)
-        self.shown[tab], self.pending[tab] = None if request is self.first else (request.file, request.labels), None
+        offered = [*(key for key, one in self.datasets.loaded.items() if one.sample is None), "sample-1"]
+        self.datasets.switch(self.tabs[tab], offered[place := place % len(offered)])
+        self.shown[tab], self.pending[tab] = place if place < len(self.known) else None, None
+        self.draw(tab)
 
     @rule(tab=TABS)
     def reload(self, tab):
         self.tabs[tab] = Tab(self.tabs[tab].data, self.tabs[tab].draft)
-        self.datasets.settle(self.tabs[tab], load)
+        self.draw(tab)
 
     @invariant()
     def every_dataset_that_loaded_is_there_with_its_choices(self):
         own = [one for one in self.datasets.loaded.values() if one.sample is None]
-        assert {(one.file, one.labels): one.options for one in own} == self.known and len(own) == len(self.known)
+        assert [((one.file, one.labels), one.options) for one in own] == self.known
         assert len(set(self.datasets.titles().values())) == len(self.datasets.loaded)
 
     @invariant()
     def each_tab_shows_what_it_chose_last(self):
-        for tab, files in zip(self.tabs, self.shown, strict=True):
-            request = self.datasets.in_use(tab)
-            assert request is self.first if files is None else (request.file, request.labels) == files
+        own = [key for key, one in self.datasets.loaded.items() if one.sample is None]
+        assert [tab.data for tab in self.tabs] == ["sample-1" if place is None else own[place] for place in self.shown]
 
     @invariant()
     def a_dismissed_upload_leaves_no_trace(self):

@@ -55,6 +55,8 @@ class Edit:
     """None for items that were picked by hand."""
     keeps: bool = False
     """Whether the items that meet `condition` are those that stay."""
+    loaded_as: tuple[str, ...] = ()
+    """The labels that the file gave `ids`. A later file that says otherwise has the last word."""
 
     def words(self, count: int) -> str:
         if self.relabels:
@@ -64,18 +66,34 @@ class Edit:
         return f"{counted(count, 'item')} left out for {'not ' * self.keeps}having {self.condition.words}"
 
 
+def first_part(data: sl.Dataset) -> sl.Dataset:
+    """A mix has no file of its own, and so no column of labels."""
+    return next(iter(getattr(data, "members", data.parts).values()))
+
+
 def target_of(data: sl.Dataset) -> tuple[Any, ...]:
-    data = next(iter(data.parts.values()))
+    data = first_part(data)
     cut = next((one.value for one in data.reading.findings if one.topic == Topic.THRESHOLD), None)
     return data.origin.label_column, data.task, cut
 
 
+def labels_as_text(data: sl.Dataset, ids: Sequence[str]) -> tuple[str, ...]:
+    return tuple(map(str, data.labels[data.positions_of(ids)]))
+
+
+def is_about(edit: Edit, data: sl.Dataset) -> bool:
+    """Borrowed labels come with only those edits that are about them."""
+    return not edit.relabels or edit.target == target_of(data) or first_part(data).origin.has_borrowed_labels
+
+
 def in_force(data: sl.Dataset, edits: Sequence[Edit]) -> Iterator[tuple[Edit, list[str]]]:
     """Each edit that applies to the unedited `data`, with those of its ids that are still there."""
-    present, target = set(data.ids), target_of(data)
+    present = set(data.ids)
     for edit in edits:
-        ids = [name for name in edit.ids if name in present]
-        if ids and (not edit.relabels or edit.target == target):
+        ids, before = [name for name in edit.ids if name in present], dict(zip(edit.ids, edit.loaded_as, strict=False))
+        if before and ids:
+            ids = [name for name, now in zip(ids, labels_as_text(data, ids), strict=True) if now == before[name]]
+        if ids and is_about(edit, data):
             yield edit, ids
             present -= set() if edit.relabels else set(ids)
 
@@ -113,22 +131,16 @@ def _applied(data: sl.Dataset, edits: Sequence[Edit]) -> sl.Dataset:
     return data
 
 
-def following(data: sl.Dataset, first: sl.Dataset) -> sl.Dataset:
-    """Another similarity's data, with only the items of the edited `first` and with its labels."""
-    data = data.subset(set(data.ids) & set(first.ids))
-    return data.relabel(pd.Series(first.labels, first.ids)[data.ids])
-
-
 def labels_file(whole: sl.Dataset, data: sl.Dataset, edits: Sequence[Edit]) -> pd.DataFrame:
     """Every item that was loaded, so that this can serve as their labels file. One that was left out has no label."""
-    name, target = real_name(data.origin.label_column) or "label", target_of(whole)
+    name = real_name(first_part(data).origin.label_column) or "label"
     labels = pd.Series(data.labels, data.ids, dtype=object).reindex(whole.ids)
     done, about = pd.Series("", whole.ids), whole.described.astype(object)
     by_hand = BY_HAND if has_note(data.reading.notes, "flattered") else ""
     for edit, ids in in_force(whole, edits):
         done[ids] = ("relabelled" if edit.relabels else "left out") + (by_hand if edit.condition is None else "")
     for edit in edits:
-        if edit.relabels and edit.target != target and edit.target[0] in about and edit.target[2] is None:
+        if not is_about(edit, whole) and edit.target[0] in about and edit.target[2] is None:
             about.loc[about.index.isin(edit.ids), edit.target[0]] = edit.label
     table = pd.DataFrame({name: labels, f"{name} before the edits": whole.labels, EDIT_COLUMN: done})
     table = table.join(about.rename(columns=lambda own: f"{own} (as loaded)" if own in table else own))

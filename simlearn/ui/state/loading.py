@@ -17,7 +17,8 @@ from simlearn.errors import LabelsNeeded
 from simlearn.ui import visitors
 from simlearn.ui.state import work, workspace
 from simlearn.ui.state.datasets import Draft
-from simlearn.ui.state.requests import LoadRequest, from_command_line
+from simlearn.ui.state.edits import first_part
+from simlearn.ui.state.requests import File, LoadRequest, from_command_line
 from simlearn.ui.widgets import show
 
 _QUESTIONS = {
@@ -44,6 +45,10 @@ def draft() -> Draft | None:
 def want(request: LoadRequest) -> None:
     """For a button's callback: load this at the start of the script."""
     workspace.current().datasets.want(workspace.tab(), request)
+
+
+def use_labels(request: LoadRequest, labels: File | None) -> None:
+    workspace.current().datasets.use_labels(workspace.tab(), request, labels)
 
 
 def load_wanted() -> None:
@@ -148,18 +153,19 @@ def show_refusal() -> None:
                 st.button("Or predict the number itself", type="primary", on_click=want, args=[regression])
         else:
             (st.warning if isinstance(error, LabelsNeeded) else st.error)(message, icon=":material/error:")
-            if isinstance(error, LabelsNeeded) and not is_a_correction:
+        if not is_a_correction:
+            if isinstance(error, LabelsNeeded) or (getattr(error, "option", None) == "label" and not request.labels):
                 st.button("Go on without labels", on_click=want, args=[request.with_option("label", NONE)])
-            if not is_a_correction:
+            if not isinstance(error, sl.ChoiceNeeded):
                 _other_readings(request)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"Still showing {show.literal(current().request.title)}.")
             if request.labels is not None and not is_a_correction:
                 without = f"Try without {show.literal(request.labels.name)}"
-                st.button(without, type="tertiary", on_click=want, args=[request.with_labels(None)])
+                st.button(without, type="tertiary", on_click=use_labels, args=[request, None])
             elif (spare := refused.spare_labels) is not None:
                 again = f"Try with {show.literal(spare.name)}"
-                st.button(again, type="tertiary", on_click=want, args=[request.with_labels(spare)])
+                st.button(again, type="tertiary", on_click=use_labels, args=[request, spare])
             st.button("Undo this change" if is_a_correction else "Dismiss", type="tertiary", on_click=dismiss)
 
 
@@ -201,7 +207,7 @@ def subject(loaded: Loaded) -> str:
         else titles[str(workspace.tab().data)]
     )
     parts = [title, f"compared by {similarity_name(request, loaded.data)}"]
-    if label := real_name(loaded.data.origin.label_column):
+    if label := real_name(first_part(loaded.data).origin.label_column):
         parts.append(f"label {label!r}")
     if (group := loaded.data.origin.group_column or request.options.get("group")) is not None:
         parts.append("random folds" if group == NONE else f"grouped by {group!r}")

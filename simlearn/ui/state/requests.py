@@ -14,7 +14,7 @@ import simlearn as sl
 from simlearn.assets import SAMPLE_FOLDER, launch
 from simlearn.data.loading.several import ABOUT_LABELS, load_beside
 from simlearn.data.separation import NONE
-from simlearn.ui.state.edits import Edit, edited, following
+from simlearn.ui.state.edits import Edit, edited
 
 _FOR_ITEMS = ("similarity", "similarity_params", "id_column", "ignore")
 _FOR_MATRICES = ("gaps", "symmetrize", "normalize")
@@ -75,6 +75,7 @@ class LoadRequest:
     tuned: tuple[str, tuple[Any, ...]] | None = None
     """A parameter, and the values among which tuning sets it."""
     edits: tuple[Edit, ...] = ()
+    """They hold for the whole. `first` and the parts of a mix have none of their own."""
 
     @property
     def title(self) -> str:
@@ -85,7 +86,8 @@ class LoadRequest:
     @property
     def files(self) -> tuple[Any, ...]:
         """What makes it one dataset of a workspace, whatever its options."""
-        return self.sample and self.sample.name, self.file, self.labels, tuple(name for name, _ in self.mixed)
+        mix = (*dict(self.mixed), self.options.get("label")) if self.mixed else ()
+        return self.sample and self.sample.name, self.file, self.labels, mix
 
     @property
     def key(self) -> tuple[Any, ...]:
@@ -101,7 +103,10 @@ class LoadRequest:
         """Another file of the same items, with the same labels."""
         about_labels = {name: held for name, held in self.options.items() if name in ABOUT_LABELS}
         encoding = {"encoding": self.options["encoding"]} if "encoding" in self.options else {}
-        return LoadRequest(file, self.labels, about_labels | encoding | options, first=self)
+        return LoadRequest(file, self.labels, about_labels | encoding | options, first=self.unedited, edits=self.edits)
+
+    def mixing(self, parts: dict[str, "LoadRequest"]) -> "LoadRequest":
+        return replace(self, mixed=tuple((name, part.unedited) for name, part in parts.items()))
 
     def with_option(self, option: str, value: Any) -> "LoadRequest":
         """None leaves the option to `load`."""
@@ -112,7 +117,8 @@ class LoadRequest:
         if option == "label" and NONE in kept.get("missing", ()):  # that was said of the old label's values
             kept["missing"] = [mark for mark in kept["missing"] if mark != NONE]
         tuned = None if "similarity_params" in dropped else self.tuned
-        return replace(self, options=kept if value is None else {**kept, option: value}, tuned=tuned)
+        mixed = tuple((name, part.with_option(option, value)) for name, part in self.mixed)
+        return replace(self, options=kept if value is None else {**kept, option: value}, tuned=tuned, mixed=mixed)
 
     def with_labels(self, labels: File | None) -> "LoadRequest":
         kept = {name: held for name, held in self.options.items() if name == "missing" or name not in ABOUT_LABELS}
@@ -124,7 +130,7 @@ class LoadRequest:
     def load(self, dataset_of: Callable[["LoadRequest"], sl.Dataset] | None = None) -> sl.Dataset:
         """`dataset_of` gives the data of the requests that this one rests on, so that a cache can."""
         dataset_of = dataset_of or LoadRequest.load
-        if self.edits and self.tuned is None:
+        if self.edits and (self.tuned is None or self.mixed):
             return edited(dataset_of(self.unedited), self.edits)
         if self.mixed:
             from simlearn.studies.compare.mixing import mix_of
@@ -136,8 +142,6 @@ class LoadRequest:
         labels, ids = (None if file is None else file.open() for file in (self.labels, self.ids))
         if self.first is None:
             return sl.load(self.file.open(), labels=labels, ids=ids, **self.options)
-        if self.first.edits:
-            return following(dataset_of(replace(self, first=self.first.unedited)), dataset_of(self.first))
         return load_beside(self.file.open, dataset_of(self.first), labels=labels, **self.options)
 
 

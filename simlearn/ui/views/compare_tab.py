@@ -28,6 +28,7 @@ from simlearn.studies.compare.result import (
 )
 from simlearn.studies.compare.run import ComparisonStudy
 from simlearn.ui.state import loading, menus, studies, work, workspace
+from simlearn.ui.state.edits import is_about
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import Workspace, kept
 from simlearn.ui.widgets import show, snippets, uploads
@@ -75,7 +76,7 @@ def draw(top: Any) -> None:
 
     study, result = _comparison(datasets, options, preview)
     requests = {name: request for name, (request, _) in chosen.items()}
-    mixed = replace(base, mixed=tuple(requests.items()))
+    mixed = base.mixing(requests)
     with top.container():
         _answer(result, requests | {MIX: mixed})
     with picture:
@@ -123,7 +124,7 @@ def _answer(result: Comparison, requests: dict[str, LoadRequest]) -> None:
 
 
 def _use(result: Comparison, request: LoadRequest) -> None:
-    if request.mixed:
+    if request.mixed and not request.edits:
         work.fetch(request.key, lambda: result.mix)
     loading.want(request)
 
@@ -225,7 +226,8 @@ def _on_offer(base: LoadRequest) -> tuple[dict[str, LoadRequest], list[str]]:
     files = [*base.others, *added]
     names = titles([file.name for file in (base.file, *files)])
     own = _own_similarities(base, data, names[0] if files or data.measure is None else None)
-    others = {name: base.beside(file, added.get(file, {})) for name, file in zip(names[1:], files, strict=True)}
+    lender = replace(base, edits=tuple(edit for edit in base.edits if is_about(edit, data)))
+    others = {name: lender.beside(file, added.get(file, {})) for name, file in zip(names[1:], files, strict=True)}
     cheap = [name for name, one in own.items() if one is base or not menus.is_costly(one.options["similarity"])]
     return own | others, [cheap[0], *others] if others else cheap[:_OFFERED_AT_FIRST]
 

@@ -16,7 +16,7 @@ from simlearn.io.writing import to_csv
 from simlearn.results.metrics import METRIC_OF
 from simlearn.results.notes import has_note
 from simlearn.ui.state import loading, studies
-from simlearn.ui.state.edits import Condition, Edit, labels_file, target_of
+from simlearn.ui.state.edits import Condition, Edit, labels_as_text, labels_file, target_of
 from simlearn.ui.widgets import show
 
 _NO_LABEL = "(no label)"
@@ -34,7 +34,8 @@ def actions(data: sl.Dataset, ids: Sequence[str], name: str) -> None:
         with st.popover("Relabel", key=f"relabel {name} {data.digest}"):
             label = _new_label(data, name)
             if st.button("Give this label", key=f"give {name}", type="primary"):
-                _by_hand(data, ids, relabels=True, label=label)
+                whole = loading.dataset_of(loading.current().request.unedited)
+                _by_hand(data, ids, relabels=True, label=label, loaded_as=labels_as_text(whole, ids))
 
 
 def _new_label(data: sl.Dataset, name: str) -> Any:

@@ -225,9 +225,8 @@ def _first_lines(content: bytes) -> str:
 
 
 def _confidence_key() -> str:
-    """Each saved model and each dataset has its own."""
-    tab = workspace.tab()
-    return f"least confidence {tab.model if workspace.saved_model() else tab.data}"
+    """Each saved model and each file of data has its own."""
+    return f"least confidence {(workspace.saved_model() or loading.current().request.file).digest}"
 
 
 def min_confidence(model: sl.Model) -> float | None:

@@ -13,8 +13,7 @@ from simlearn import plots
 from simlearn.data import Combination
 from simlearn.studies.tune.grid import Members, members_of, shown, tunable_parameters
 from simlearn.studies.tune.run import tune
-from simlearn.ui.state import loading, work
-from simlearn.ui.state.requests import samples
+from simlearn.ui.state import loading, work, workspace
 from simlearn.ui.state.workspace import kept
 from simlearn.ui.widgets import show, snippets
 from simlearn.ui.widgets.snippets import Code
@@ -33,8 +32,10 @@ def draw(data: sl.Dataset, top: Any) -> None:
     if reason := _why_not(data):
         with top:
             show.answer(reason)
-        tunable = next(request for request in samples() if request.file.name == _TUNABLE_SAMPLE)
-        st.button(f"Try it on a sample: {tunable.title}", on_click=loading.want, args=[tunable])
+        datasets = workspace.current().datasets
+        key = next(key for key, one in datasets.loaded.items() if one.sample and one.file.name == _TUNABLE_SAMPLE)
+        title = f"Try it on a sample: {datasets.loaded[key].title}"
+        st.button(title, on_click=lambda: workspace.current().datasets.switch(workspace.tab(), key))
         return
     data = loading.dataset_of(replace(loading.current().request, tuned=None))
     try:

@@ -8,6 +8,7 @@ import streamlit as st
 
 from simlearn.results import glossary
 from simlearn.ui.state import workspace
+from simlearn.ui.state.datasets import FIRST_SAMPLE
 
 _SCREEN = "screen"
 _WATCH_THE_WIDTH = """
@@ -68,9 +69,10 @@ def _script() -> str:
 
 
 def set_address(page: str, lesson: Mapping[str, str] | None = None) -> None:
-    """It says which dataset this tab shows, so that a reload finds that. A lesson's holds its settings instead."""
+    """It says which dataset this tab shows, so that a reload finds that. A lesson's holds its settings too."""
     tab = {name: value for name in workspace.IN_THE_ADDRESS if (value := getattr(workspace.tab(), name))}
-    data = {"page": page, "parameters": dict(tab if lesson is None else lesson), "tab": tab}
+    is_usual = lesson is not None and tab == {"data": FIRST_SAMPLE}  # which keeps a teacher's links short
+    data = {"page": page, "parameters": dict(lesson or {}) | ({} if is_usual else tab), "tab": tab}
     st.components.v2.component(_ADDRESS, js=_SET_THE_ADDRESS)(key=_ADDRESS, data=data)
 
 

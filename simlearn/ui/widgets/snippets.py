@@ -36,9 +36,15 @@ def show(*lines: str, loads: bool = True, key: str = "python") -> None:
     """`lines` follow those that make `data` of the data in use, if it `loads`."""
     place = st.expander("This in Python", chosen(key, False), icon=":material/code:", **kept(key))
     if place.open:  # a browser is slow to load the colouring of code
-        start = assigned("data", loading.current().request) if loads else []
+        start = _of_the_data_in_use() if loads else []
         imports = ["import pandas as pd"] if any("pd." in line for line in (*start, *lines)) else []
         place.code("\n".join([*imports, "import simlearn as sl", "", *start, *lines]), "python", wrap_lines=True)
+
+
+def _of_the_data_in_use() -> list[str]:
+    request = loading.current().request
+    lender = request.first if not request.mixed and _borrows_labels(request) else None
+    return [*(assigned("first", lender) if lender else []), *assigned("data", request)]
 
 
 def call(name: str, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> str:
@@ -62,11 +68,6 @@ def assigned(name: str, request: LoadRequest) -> list[str]:
 
 
 def _edits(name: str, request: LoadRequest) -> list[str]:
-    if request.first is not None and request.first.edits:
-        return [
-            f"{name} = {name}.subset(set({name}.ids) & set(edited.ids))",
-            f"{name} = {name}.relabel(pd.Series(edited.labels, edited.ids)[{name}.ids])",
-        ]
     lines, whole = [], loading.dataset_of(replace(request, edits=(), tuned=None)) if request.edits else None
     gone: set[str] = set()
     for edit, ids in in_force(whole, request.edits) if whole is not None else ():
@@ -90,10 +91,8 @@ def _left_out_by(edit: Edit, whole: sl.Dataset) -> set[str]:
 
 def datasets(requests: dict[str, LoadRequest]) -> list[str]:
     lines, entries = [], []
-    if first := next((request.first for request in requests.values() if request.first), None):
-        if any(map(_borrows_labels, requests.values())):
-            lines += assigned("first", first.unedited)
-        lines += assigned("edited", first) if first.edits else []
+    if first := next((request.first for request in requests.values() if _borrows_labels(request)), None):
+        lines += assigned("first", first)
     for number, (name, request) in enumerate(requests.items(), start=1):
         own = assigned(variable := f"data{number}", request)
         lines += own if len(own) > 1 else []

@@ -58,7 +58,7 @@ def data_and_labels() -> None:
             in_use(title, "dataset", lambda: workspace.current().datasets.remove(workspace.tab()))
     if request.sample is None and not request.mixed and request.labels is not None:
         with right:
-            in_use(request.labels, "labels", lambda: loading.want(request.with_labels(None)))
+            in_use(request.labels, "labels", lambda: loading.use_labels(request, None))
 
 
 def _new_data(space: Workspace, file: File) -> None:
