@@ -71,6 +71,7 @@ def test_an_old_undo_leaves_the_later_work():
     second = another_tab(first := leave_out(start(), "s10"))
     leave_out(leave_out(first, "s11"), "s12")
     assert len(loaded(press(second, "Undo"))) == 37
+    assert any("Edits: 3 items left out by hand." in words(one) for one in second.markdown)
     assert len(loaded(press(second, "Undo"))) == 38
 
 

@@ -1,5 +1,6 @@
 """A visitor's edits to a dataset, as values that are applied after each load. Nothing here draws."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -103,7 +104,12 @@ def edited(data: sl.Dataset, edits: Sequence[Edit]) -> sl.Dataset:
     if not (steps := list(in_force(data, edits))):
         return data
     result = _applied(data, edits)
-    reading = found(Topic.EDITS, " and ".join(edit.words(len(ids)) for edit, ids in steps), "Made in the dashboard.")
+    alike: Counter[Edit] = Counter()
+    for edit, ids in steps:
+        alike[replace(edit, ids=(), target=(), loaded_as=())] += len(ids)
+    reading = found(
+        Topic.EDITS, " and ".join(edit.words(count) for edit, count in alike.items()), "Made in the dashboard."
+    )
     if any(edit.condition is None for edit, _ in steps):
         with suppress(sl.InputError):  # then there is no score to flatter
             reading += _score_to_quote(_applied(data, [edit for edit in edits if edit.condition]), result)
