@@ -30,7 +30,8 @@ _QUICK_ITEMS_TIMES_CLASSES = 3_000
 def draw(data: sl.Dataset) -> None:
     top, recipe = st.empty(), sidebar.recipe()
     st.caption(
-        "Landmarks are reference items from your data. A new item is compared only with them, so fewer cost less."
+        "Landmarks are reference items from your data, and a new item is compared only with them. If that is slow, "
+        "lower Landmarks in the sidebar to where the curve levels off."
     )
     is_quick = len(data) * (len(data.classes) or 1) <= _QUICK_ITEMS_TIMES_CLASSES
     is_quick &= recipe["learner"] == menus.defaults(data)["learner"] and "ftune" not in recipe["transfer"]

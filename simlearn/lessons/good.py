@@ -79,8 +79,8 @@ LESSON = Lesson(
     explanation=(
         "A similarity K is good if most items are clearly more like the representatives R of their own class than like "
         "the others. In Definition 1, R holds a share τ of the items, and all but a share ε have a margin "
-        "E[ℓ ℓ′ K(x, x′) | x′ in R] ≥ γ. Here K is the cosine, which sees only directions, and R is sought among the "
-        "outer items. At τ = 1, the far clump drags down the other positives."
+        "E[ℓ ℓ′ K(x, x′) | x′ in R] ≥ γ. Here K is the cosine, and R is picked among the diamonds. At τ = 1, R has "
+        "the top-left clump, which is unlike the other orange items and drags their margins down."
     ),
     to_try="Lower τ to 0.5, which keeps the best half as R, and watch the crosses go. Click an item for its margin.",
     settings=(

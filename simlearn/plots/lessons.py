@@ -48,7 +48,7 @@ def _figure(outcome: object) -> go.Figure:
 
 def good(outcome: Good) -> go.Figure:
     """A held-out item's `customdata` is its number."""
-    titles = "Click an inner item", f"Item {outcome.item} against R", "ε against τ"
+    titles = "Click a dot or a cross", f"Item {outcome.item} against R", "ε against τ"
     figure, (plane, votes, curve) = panels(*titles, widths=(2, 0.9, 1))
     items, candidates = outcome.items, outcome.candidates
     chosen = items.loc[[outcome.item]]

@@ -10,8 +10,8 @@ from simlearn.solvers.ridge import Ridge
 
 METHODS = {
     "joint": "each landmark is the one that helps all tasks most",
-    "alone": "each task chooses and uses its own landmarks, and a new item pays for their union",
-    "alone, pooled": "each task chooses its own, then all are refitted on the union, which costs a new item no more",
+    "alone": "each task chooses and uses its own landmarks, and a new item is compared with them all",
+    "alone, pooled": "each task chooses its own, and then every task may use them all",
     "random": "landmarks drawn without looking at any label",
 }
 _PENALTIES = np.geomspace(1e-7, 10, 17).tolist()

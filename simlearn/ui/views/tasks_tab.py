@@ -38,8 +38,9 @@ def draw(data: sl.Dataset, top: Any) -> None:
         )
         return
     st.markdown(
-        "**Can one set of landmarks serve several tasks?** A task is one label, or one class against the rest. This "
-        "matters if you predict several labels and comparisons are costly. It does not change your model."
+        "**Can one set of landmarks serve several tasks?** This matters if you predict several label columns, such "
+        "as species and habitat, and comparisons are slow. With one column, each class is a task, and you may skip "
+        "this tab."
     )
     others, count = _choose(data, columns)
     if is_mix:
