@@ -7,6 +7,7 @@ import weakref
 import numpy as np
 import pytest
 from cachetools import TTLCache
+from streamlit.runtime.uploaded_file_manager import DeletedFile
 from streamlit.testing.v1 import AppTest
 
 import simlearn as sl
@@ -14,6 +15,7 @@ from simlearn.ui.state import workspace
 from simlearn.ui.state.datasets import Datasets
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.state.workspace import bytes_held
+from simlearn.ui.widgets import uploads
 from tests.ui.driving import control, loaded, open_page, recipe, request_of, space_of, visit, want, words
 
 TABLE = b"u,v,label\n" + b"".join(b"%f,%f,c%d\n" % (i % 2 + i / 50, i % 7 / 3, i % 2) for i in range(30))
@@ -156,3 +158,14 @@ def test_an_array_counts_once_and_a_view_counts_as_its_whole():
 
 def test_the_texts_in_an_array_of_objects_count():
     assert bytes_held(np.array([f"{number:1000}" for number in range(1000)], object)) == pytest.approx(1e6, rel=0.1)
+
+
+def test_an_upload_that_the_browser_reports_again_is_taken_once(monkeypatch):
+    """Streamlit's copy is deleted when it is taken, and a slow page may still send the uploader's old value."""
+    drawn, taken = {}, []
+    monkeypatch.setattr(uploads.st, "file_uploader", lambda title, **options: drawn.update(options))
+    monkeypatch.setattr(uploads.st, "session_state", state := {})
+    uploads.uploader("Data", "data", lambda _, file: taken.append(file))
+    state[drawn["key"]] = DeletedFile("taken before")
+    drawn["on_change"]()
+    assert (taken, list(state)) == ([], [drawn["key"]])

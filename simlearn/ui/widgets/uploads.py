@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from simlearn.ui.state import loading, workspace
 from simlearn.ui.state.requests import File
@@ -23,14 +24,17 @@ def uploader(title: str, name: str, take: Callable[[Workspace, File], None], **o
 
     def move() -> None:
         given, context = st.session_state[key], get_script_run_ctx()
-        for upload in given if isinstance(given, list) else filter(None, [given]):
+        # A slow page can report a file again that has been taken, and so deleted.
+        new = [one for one in (given if isinstance(given, list) else [given]) if isinstance(one, UploadedFile)]
+        for upload in new:
             if workspace.has_room_for(upload.size):
                 take(workspace.for_uploads(), File.uploaded(upload.name, upload.getvalue()))
             else:
                 workspace.tab().notice = f"There is no room for {upload.name}. Remove a dataset on the Data page first."
             if context is not None:  # Streamlit's copy would last as long as the tab, outside the bound on memory
                 context.uploaded_file_mgr.remove_file(context.session_id, upload.file_id)  # type: ignore[attr-defined]
-        st.session_state[count] = st.session_state.get(count, 0) + 1
+        if new:
+            st.session_state[count] = st.session_state.get(count, 0) + 1
 
     st.file_uploader(title, key=key, on_change=move, **options)
 
