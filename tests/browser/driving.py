@@ -1,5 +1,7 @@
 """Using the app in a browser as a visitor would."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -15,6 +17,12 @@ def says(page, text):
 
 def go(page, name):
     page.get_by_test_id("stTopNavLink").filter(has_text=name).click()
+
+
+def reload(page):
+    """Once the address names the tab's dataset, which it does a moment after a new page is drawn."""
+    expect(page).to_have_url(re.compile("data="))
+    page.reload()
 
 
 def upload(page, label, path):

@@ -93,6 +93,7 @@ def test_a_link_opens_its_lesson_on_a_cold_server(page, address):
     assert page.get_by_test_id("stMain").evaluate("element => element.scrollWidth - element.clientWidth") == 0
 
 
+@pytest.mark.slow
 def test_from_two_files_to_a_verdict_beside_another_visitor(page, another_browser, address, tmp_path):
     labels = pd.read_csv(SAMPLE_FOLDER / "digits_labels.csv").query("digit < 2")
     labels.to_csv(tmp_path / "labels.csv", index=False)

@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 
 import simlearn as sl
 from tests.browser.conftest import server
-from tests.browser.driving import download, go, heading, pick, press, says, settle, upload
+from tests.browser.driving import download, go, heading, pick, press, reload, says, settle, upload
+from tests.marks import slow
 
 pytestmark = pytest.mark.browser
 
@@ -188,13 +189,13 @@ def test_each_tab_keeps_its_own_dataset(page, address):
     says(second, "second.csv: 40 items")
     go(page, "Goodness")
     says(page, "Good")
+    reload(page)
     names(page, "mine.csv")
     go(page, "Lessons")
     expect(page).to_have_url(re.compile("lesson=playground"))
     page.reload()
+    expect(page.get_by_text("The claim")).to_be_visible()
     go(page, "Data")
-    names(page, "mine.csv")
-    page.reload()
     names(page, "mine.csv")
     pick(page, "Data", "second.csv")
     names(page, "second.csv")
@@ -202,7 +203,7 @@ def test_each_tab_keeps_its_own_dataset(page, address):
 
 
 @pytest.mark.parametrize(
-    ("menu", "option", "shown"), [("Similarity", "linear", "the linear"), ("Data", "mine.csv", "mine.csv")]
+    ("menu", "option", "shown"), [("Similarity", "linear", "the linear"), slow("Data", "mine.csv", "mine.csv")]
 )
 def test_a_choice_made_during_background_work_stands(page, address, menu, option, shown):
     slow = pd.DataFrame(np.random.default_rng(len(menu)).normal(size=(2_500, 5))).add_prefix("f")
@@ -234,7 +235,7 @@ def test_new_data_takes_the_place_of_a_saved_model_and_its_confidence(page, addr
     slider = page.get_by_role("slider", name="Leave a prediction empty")
     slider.press("End")
     expect(page.get_by_text(re.compile("At this setting|so high a confidence"))).to_be_visible()
-    page.reload()
+    reload(page)
     names(page, "Saved model")
     go(page, "Data")
     upload(page, "Your data", file("mine.csv", TABLE))

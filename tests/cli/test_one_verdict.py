@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import simlearn as sl
+from tests.marks import slow
 from tests.problems import blobs
 
 PARAMS = {"width": 1.0, "standardize": False}
@@ -29,7 +30,7 @@ def noise_four_times():
 
 @pytest.mark.parametrize(
     ("problem", "verdict", "has_replicates"),
-    [(small_beside_large, "good", False), (merging, "weak", False), (noise_four_times, "not good", True)],
+    [(small_beside_large, "good", False), slow(merging, "weak", False), (noise_four_times, "not good", True)],
 )
 def test_every_study_agrees(problem, verdict, has_replicates, write, run, tmp_path):
     X, y = problem()

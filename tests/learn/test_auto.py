@@ -38,6 +38,7 @@ def test_auto_takes_few_landmarks_where_few_suffice():
     assert model.score(*blobs(300, classes=3, spread=0.6, seed=1)) > 0.98
 
 
+@pytest.mark.slow
 def test_auto_takes_many_where_they_are_needed_and_a_budget_is_told_its_cost():
     data, (new, truth) = sl.Dataset.from_items(*islands(), groups="none"), islands(seed=1)
     free, limited = sl.fit(data, cv=3), sl.fit(data, n_landmarks=10, cv=3)
@@ -51,6 +52,7 @@ def test_auto_takes_many_where_they_are_needed_and_a_budget_is_told_its_cost():
     assert not has_note(free.notes, "capped")
 
 
+@pytest.mark.slow
 def test_a_large_budget_does_no_worse_than_the_usual_count():
     """Under a linear similarity, no linear rule can bend a boundary."""
     X = np.random.default_rng(0).normal(size=(1_200, 3))

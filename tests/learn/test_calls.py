@@ -110,6 +110,7 @@ def test_a_sweep_costs_what_its_largest_count_does_and_agrees_with_the_whole_mat
     assert curves[0].equals(curves[1])
 
 
+@pytest.mark.slow
 def test_auto_buys_more_landmarks_only_after_a_gain():
     function = Counted((problem := blobs(N))[0])
     sl.LandmarkClassifier(function).fit(ITEMS, problem[1])

@@ -42,6 +42,7 @@ def test_it_is_the_classifier_with_the_same_options():
     assert model.test_accuracy is None and f"on held-out items is {model.balanced_accuracy:.1%}" in model.summary
 
 
+@pytest.mark.slow
 def test_confidences_match_how_often_unlabelled_items_are_right():
     """One training set of 400 is off by about 0.025 either way, so five are pooled."""
     codes, found = np.arange(2400) % 3, []

@@ -16,6 +16,7 @@ from simlearn.ui.shell.router import PAGES
 from simlearn.ui.state import studies
 from simlearn.ui.state.requests import File, LoadRequest
 from simlearn.ui.widgets import show
+from tests.marks import slow
 from tests.problems import blobs
 from tests.ui.driving import (
     CLASS_VIEWS,
@@ -84,7 +85,7 @@ def figures_in(text):
     return set(re.findall(r"\d+\.\d%", text))
 
 
-@pytest.mark.parametrize("mine", FILES, indirect=True)
+@pytest.mark.parametrize("mine", ["table", "matrix", slow("graph"), slow("hits")], indirect=True)
 def test_the_python_under_every_tab_draws_and_prints_what_the_tab_shows(mine, capsys):
     drawn = 0
     for place, app in every_tab(mine):

@@ -36,6 +36,7 @@ def with_runs(numeric, effect, **options):
     return opened_on(LoadRequest(*files, {"label": "label", **options}), choices).run()
 
 
+@pytest.mark.slow
 def test_every_tab_works_for_a_number_and_its_python_draws_the_same(monkeypatch):
     app, drawn = with_runs(True, 3.0, task="regression"), []
     for place, page in every_tab(app):

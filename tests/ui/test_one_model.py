@@ -13,6 +13,7 @@ from simlearn.learn.landmark_method import LandmarkMethod
 from simlearn.results.metrics import METRIC_OF
 from simlearn.ui.state import menus, studies
 from simlearn.ui.state.requests import File, LoadRequest
+from tests.marks import slow
 from tests.ui.driving import THROUGH_THE_LANDMARKS, answer, control, loaded, open_page, opened_on, words
 
 # Noisy and uneven, so that another count, fold or metric gives another score.
@@ -47,7 +48,7 @@ def ringed(figures, written):
 
 @pytest.mark.parametrize(
     ("task", "count", "is_plain"),
-    [("classification", 3, True), ("classification", 3, False), ("regression", "auto", False)],
+    [slow("classification", 3, True), ("classification", 3, False), ("regression", "auto", False)],
 )
 def test_every_place_states_the_same_count_and_score(task, count, is_plain, run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

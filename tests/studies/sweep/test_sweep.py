@@ -141,6 +141,7 @@ def test_the_sweep_so_far_is_that_of_the_counts_done():
     pd.testing.assert_frame_equal(whole.splits, sl.sweep_landmarks(replace(data), [2, 6, 9], cv=2).splits)
 
 
+@pytest.mark.slow
 def test_the_counts_go_on_while_the_curve_rises_and_stop_where_it_is_flat():
     K, y = families(900, 60)
     rising = sl.sweep_landmarks(sl.Dataset.from_matrix(K, y), [150, "auto"], cv=2)
