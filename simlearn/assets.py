@@ -11,7 +11,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 SAMPLE_FOLDER = APP_FOLDER / "sample_data"
-LESSON_KEYS = Path(__file__).with_name("ui") / "lesson_keys.html"
+LESSON_KEYS = _PACKAGE / "ui" / "lesson_keys.html"
 
 LAUNCH_VARIABLE = "SIMLEARN_START"
 

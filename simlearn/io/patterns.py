@@ -135,7 +135,7 @@ def holds_two_measures(values: np.ndarray) -> bool:
     """
     block = sample_block(values)
     above, below = (side[np.triu(~np.isnan(block + block.T), 1)] for side in (block, block.T))
-    if len(above) < _PAIRS_TO_JUDGE or not (np.ptp(above) and np.ptp(below)):
+    if len(above) < _PAIRS_TO_JUDGE or np.array_equal(above, below) or not (np.ptp(above) and np.ptp(below)):
         return False
     gaps = np.abs(above) - np.abs(below)
     is_clear = np.abs(gaps) > 0.1 * np.abs(above)

@@ -33,7 +33,8 @@ from simlearn.similarities.rows import NEW_ALLELE
 _FEW_VALUES = 10
 # Longer strings than this are content, not names.
 _LONG_TEXT = 30
-_COLUMNS_BESIDE_CONTENT = _COLUMNS_WITH_A_MARK = 3
+_COLUMNS_BESIDE_CONTENT = 3
+_COLUMNS_WITH_A_MARK = 3
 _FEWEST_BITS = 16
 _LONG_NUMBER = 100_000
 _PYTHON_OBJECT = re.compile(r"<[\w.]+ object at 0x\w+>")
@@ -174,12 +175,13 @@ def _sole_column(frame: pd.DataFrame, rest: list[str], free_text: list[str], sim
         return vectors[0]
     if longest is None or not _is_content(frame[longest]):
         return None
+    is_smiles = holds_smiles(frame[longest])
     # A few properties beside a molecule are no fingerprint, so the similarity must get the text, and refuse it.
-    if similarity in SIMILARITIES and "numbers" not in SIMILARITIES[similarity].suits and holds_smiles(frame[longest]):
+    if similarity in SIMILARITIES and "numbers" not in SIMILARITIES[similarity].suits and is_smiles:
         return longest if len(rest) < _FEWEST_BITS else None
     # A database's export has many columns about each molecule, and a table of descriptors has little else but numbers.
     numbers = sum(is_numeric(frame[name]) for name in rest)
-    is_about_it = holds_smiles(frame[longest]) and (numbers < _FEWEST_BITS or numbers < 0.8 * len(rest))
+    is_about_it = is_smiles and (numbers < _FEWEST_BITS or numbers < 0.8 * len(rest))
     return longest if similarity == "auto" and (is_about_it or len(rest) <= _COLUMNS_BESIDE_CONTENT) else None
 
 

@@ -53,8 +53,7 @@ def new_items(data: sl.Dataset, model: sl.Model, options: dict[str, Any]) -> dic
             title = "Example file" if len(examples) == 1 else show.literal(f"Example for {name!r}")
             show.download_file(title, partial(bytes, example.stored), example.name)
         if any(part.measure is None for part in data.parts.values()):
-            table = pd.DataFrame({"id": model.landmark_ids})
-            show.download_file("The landmarks to compare with", lambda: to_csv(table), "compare_with.csv")
+            show.download_file("The landmarks to compare with", partial(_landmarks_csv, model), "compare_with.csv")
     if has_begun or not is_tried:
         return given
     st.caption("The example holds copies of a few loaded items. It shows the file's shape, not the model's accuracy.")
@@ -206,8 +205,11 @@ def file_name(model: sl.Model) -> str:
 
 
 def _landmark_ids(model: sl.Model) -> None:
-    table = pd.DataFrame({"id": model.landmark_ids})
-    show.download_file("Landmark ids", lambda: to_csv(table), "landmarks.csv", "secondary")
+    show.download_file("Landmark ids", partial(_landmarks_csv, model), "landmarks.csv", "secondary")
+
+
+def _landmarks_csv(model: sl.Model) -> bytes:
+    return to_csv(pd.DataFrame({"id": model.landmark_ids}))
 
 
 def _needs(model: sl.Model) -> None:
